@@ -78,16 +78,16 @@ pub struct Setting<'a> {
 /// With [`Strategy::Best`], a model without marks is repaired wherever the failing commands lead.
 pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> Outcome {
     let (counters, mut failing) = (Counters::default(), Vec::new());
-    let answer = Problem::new(model, options, setting, &counters).and_then(|problem| {
+    let answer = Problem::new(model, options, setting, &counters).and_then(|mut problem| {
         failing = problem.failing_commands()?;
         if options.strategy == Strategy::Best && !failing.is_empty() && all_marks(model).is_empty() {
             let marked = diagnose::with_implicit_marks(model, &failing, &options.oracle);
-            return search::answer(&Problem::new(&marked, options, setting, &counters)?, &failing);
+            return search::answer(&problem.with_marks_of(&marked)?, &failing);
         }
         let answer = search::answer(&problem, &failing)?;
         let is_stuck = options.strategy == Strategy::Best && matches!(answer, Answer::Impossible(_));
         match is_stuck.then(|| diagnose::with_marks_to_their_braces(model)).flatten() {
-            Some(widened) => search::answer(&Problem::new(&widened, options, setting, &counters)?, &failing),
+            Some(widened) => search::answer(&problem.with_marks_of(&widened)?, &failing),
             None => Ok(answer),
         }
     });

@@ -48,8 +48,6 @@ pub(crate) struct Component {
 pub(crate) struct Counters {
     pub candidates: AtomicU64,
     pub solver_calls: AtomicU64,
-    /// The states of the longest counterexample to the given model.
-    longest_counterexample: AtomicU64,
 }
 
 pub(crate) struct Problem<'a> {
@@ -62,6 +60,8 @@ pub(crate) struct Problem<'a> {
     pub duties: Vec<Duty>,
     /// The calls that a repair may add.
     pub callable: Vec<Op>,
+    /// How many states the lassos of a pool should have, for the known faults to show in them. Shorter lassos unroll to as many.
+    pub pool_states: usize,
 }
 
 fn wants_instance(command: &Command) -> bool {
@@ -130,7 +130,13 @@ impl<'a> Problem<'a> {
             counters,
             duties,
             callable,
+            pool_states: FEWEST_POOL_STATES,
         })
+    }
+
+    /// The same task, on the model with other marks.
+    pub fn with_marks_of(&self, marked: &'a Model) -> Result<Self, Halt> {
+        Ok(Self { pool_states: self.pool_states, ..Self::new(marked, self.options, self.setting, self.counters)? })
     }
 
     pub fn count_candidates(&self, count: u64) {
@@ -197,34 +203,28 @@ impl<'a> Problem<'a> {
         counted.filter(|&command| self.duties[command].is_held_out == held_out).collect()
     }
 
-    pub fn failing_commands(&self) -> Result<Vec<usize>, Halt> {
+    pub fn failing_commands(&mut self) -> Result<Vec<usize>, Halt> {
         if self.given.syntax.commands.is_empty() {
             let message = "the model has no command, so nothing says what it should do";
             let error = Diagnostic::new(Span::new(ROOT_FILE, 0..0), message);
             return Err(Halt::Invalid(error.with_help("add a `check` or a `run` that the faulty model fails")));
         }
         self.given.commands.iter().try_for_each(|command| admit(self.given, command, None))?;
-        let mut failing = Vec::new();
-        for command in self.commands(false) {
-            self.budget.poll()?;
-            let found = self.solve(self.given, &self.given.commands[command], self.budget)?;
-            if found.is_some() != self.duties[command].wants_instance {
-                let states = found.map_or(0, |(instance, _)| instance.state_count());
-                self.counters.longest_counterexample.fetch_max(states as u64, Ordering::Relaxed);
-                failing.push(command);
-            }
-        }
+        let (failing, longest) = self.failing_among(self.given, self.commands(false))?;
+        self.pool_states = FEWEST_POOL_STATES.max(longest + 1);
         Ok(failing)
     }
 
-    /// How many states the lassos of a pool should have, for the known faults to show in them. Shorter lassos unroll to as many.
-    pub fn pool_states(&self) -> usize {
-        FEWEST_POOL_STATES.max(self.counters.longest_counterexample.load(Ordering::Relaxed) as usize + 1)
-    }
-
-    pub fn failing_among(&self, model: &Model, commands: Vec<usize>) -> Result<Vec<usize>, Halt> {
-        let outcomes = commands.into_iter().map(|command| Ok((!self.passes(model, command)?).then_some(command)));
-        outcomes.filter_map(Result::transpose).collect()
+    /// Those of `commands` that fail, and the states of their longest counterexample.
+    pub fn failing_among(&self, model: &Model, commands: Vec<usize>) -> Result<(Vec<usize>, usize), Halt> {
+        let (mut failing, mut longest) = (Vec::new(), 0);
+        for command in commands {
+            if let Some(states) = self.failure(model, command)? {
+                failing.push(command);
+                longest = longest.max(states);
+            }
+        }
+        Ok((failing, longest))
     }
 
     /// An instance of a command, confirmed by the evaluator.
@@ -234,9 +234,15 @@ impl<'a> Problem<'a> {
         Ok(analysis.next_instance()?.map(|instance| (instance, analysis.bounds().clone())))
     }
 
-    pub fn passes(&self, model: &Model, command: usize) -> Result<bool, Halt> {
+    /// If a command fails, the states of its counterexample: 0 where it lacks an instance.
+    fn failure(&self, model: &Model, command: usize) -> Result<Option<usize>, Halt> {
         self.budget.poll()?;
-        Ok(self.solve(model, &model.commands[command], self.budget)?.is_some() == self.duties[command].wants_instance)
+        let states = self.solve(model, &model.commands[command], self.budget)?.map(|found| found.0.state_count());
+        Ok((states.is_some() != self.duties[command].wants_instance).then_some(states.unwrap_or(0)))
+    }
+
+    pub fn passes(&self, model: &Model, command: usize) -> Result<bool, Halt> {
+        Ok(self.failure(model, command)?.is_none())
     }
 }
 

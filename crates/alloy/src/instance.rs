@@ -131,16 +131,16 @@ impl Instance {
     }
 
     pub fn named(&self, model: &Model, bounds: &Bounds) -> NamedInstance {
-        let states = (0..self.state_count()).map(|state| self.named_in(model, bounds, state)).collect();
+        let names = self.atom_names(model, bounds);
+        let states = (0..self.state_count()).map(|state| self.named_in(model, bounds, &names, state)).collect();
         NamedInstance { states, loop_start: self.lasso.as_ref().map(|lasso| lasso.loop_start) }
     }
 
-    fn named_in(&self, model: &Model, bounds: &Bounds, state: usize) -> Vec<NamedRelation> {
-        let (names, (sigs, fields)) = (self.atom_names(model, bounds), self.state(state));
+    fn named_in(&self, model: &Model, bounds: &Bounds, names: &[String], state: usize) -> Vec<NamedRelation> {
+        let (sigs, fields) = self.state(state);
         let relation = |name: String, role: Role, mutable: bool, value: &Tuples| {
-            let named =
-                |&tuple: &u64| bounds.columns(tuple, value.arity).map(|atom| names[atom as usize].clone()).collect();
-            NamedRelation { name, role, mutable, arity: value.arity, tuples: value.tuples.iter().map(named).collect() }
+            let tuples = value.tuples.iter().map(|&tuple| bounds.named(tuple, value.arity, names)).collect();
+            NamedRelation { name, role, mutable, arity: value.arity, tuples }
         };
         let mut relations = Vec::new();
         for id in model.declared_sigs() {

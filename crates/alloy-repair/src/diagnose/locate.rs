@@ -35,10 +35,11 @@ pub struct Suspect {
 /// The failing commands, and the suspects, the likeliest first. If the model has marks, only they are suspected.
 pub fn locate(model: &Model, options: &Options, setting: &Setting<'_>) -> Result<(Vec<usize>, Vec<Suspect>), Halt> {
     let counters = Counters::default();
-    let failing = Problem::new(model, options, setting, &counters)?.failing_commands()?;
+    let mut given = Problem::new(model, options, setting, &counters)?;
+    let failing = given.failing_commands()?;
     let marked =
         if all_marks(model).is_empty() { with_implicit_marks(model, &failing, &options.oracle) } else { model.clone() };
-    let problem = Problem::new(&marked, options, setting, &counters)?;
+    let problem = given.with_marks_of(&marked)?;
     let mut suspects = Vec::new();
     for mark in all_marks(&marked) {
         let reached = problem.commands_reaching(mark).filter(|command| failing.contains(command)).count();

@@ -50,15 +50,15 @@ pub fn mutants(
 ) -> Result<(), Halt> {
     let counters = Counters::default();
     let has_commands = !model.syntax.commands.is_empty();
-    let failing =
-        if has_commands { Problem::new(model, options, setting, &counters)?.failing_commands()? } else { Vec::new() };
+    let mut given = Problem::new(model, options, setting, &counters)?;
+    let failing = if has_commands { given.failing_commands()? } else { Vec::new() };
     let commands: Vec<usize> = (0..model.commands.len()).collect();
     let marked = if all_marks(model).is_empty() {
         with_implicit_marks(model, &commands, &options.oracle)
     } else {
         model.clone()
     };
-    let mut problem = Problem::new(&marked, options, setting, &counters)?;
+    let mut problem = given.with_marks_of(&marked)?;
     failing.iter().for_each(|&command| problem.duties[command].marks.clear());
     Mutator { problem: &problem, found }.mutate(&marked, &all_marks(&marked), &[], limit)
 }

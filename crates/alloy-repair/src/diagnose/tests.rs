@@ -24,7 +24,7 @@ pub struct Test {
 /// Up to `count` tests for each command that has an instance and should have none.
 pub fn tests(model: &Model, options: &Options, count: u32, setting: &Setting<'_>) -> Result<Vec<Test>, Halt> {
     let (counters, mut tests) = (Counters::default(), Vec::new());
-    let problem = Problem::new(model, options, setting, &counters)?;
+    let mut problem = Problem::new(model, options, setting, &counters)?;
     for index in problem.failing_commands()?.into_iter().filter(|&index| !problem.duties[index].wants_instance) {
         let command = &model.commands[index];
         let mut analysis = Analysis::new(model, command, problem.analysis_options(), problem.budget)?;

@@ -44,7 +44,7 @@ impl Positions {
     fn add(&mut self, terms: &mut Terms, position: Position) {
         let (at, op, mut scope) = (self.len(), terms[position.term].op, position.scope.clone());
         let operands = Operands::from_slice(terms.written_operands(position.term));
-        let is_under_join = if matches!(op, Op::Binary(_)) { op == Op::JOIN } else { position.is_under_join };
+        let is_under_join = if matches!(op, Op::Binary(_)) { matches!(op, Op::JOIN) } else { position.is_under_join };
         let is_transparent =
             position.is_outermost && matches!(op, Op::And | Op::Or | Op::Let(_) | Op::Bind(Binder::Quantifier(_), _));
         self.0.push(position);

@@ -8,7 +8,7 @@ use smallscope_alloy::Halt;
 use super::{Operator, Positions, replacements};
 use crate::Strategy;
 use crate::oracle::Focus;
-use crate::terms::Term;
+use crate::terms::{Digest, Term};
 
 /// Past this many, terms are no longer remembered, and some are met twice.
 const MOST_REMEMBERED: usize = 900_000;
@@ -23,7 +23,7 @@ pub(crate) struct Walk {
     /// The terms one edit away. A deeper level has one branch for each.
     pub first: Vec<(Operator, Term)>,
     /// The level at which each term was first met, and the last pass that met it.
-    seen: FxHashMap<[u64; 2], (u16, u16)>,
+    seen: FxHashMap<Digest, (u16, u16)>,
     pass: u16,
     trail: Vec<Operator>,
 }
@@ -57,8 +57,7 @@ impl Walk {
     }
 
     fn is_new(&mut self, focus: &Focus<'_>, term: Term, level: u16) -> bool {
-        let digest = focus.terms[term].digest;
-        let key = [digest as u64, (digest >> 64) as u64];
+        let key = focus.terms[term].digest;
         let has_room = self.seen.len() < MOST_REMEMBERED;
         match self.seen.get_mut(&key) {
             Some(met) if met.0 < level || *met == (level, self.pass) => return false,

@@ -73,8 +73,7 @@ impl<L: Logic> Scratch<L> {
 
     /// The lanes in which the commands surely fail.
     fn violated(&mut self, verdict: &Program, all_holes: &Gather, fixed: &[Word]) -> Word {
-        self.violated.clear();
-        self.machine.run(verdict, 1, &[(all_holes, &self.holes)], fixed, &mut self.violated);
+        self.machine.run(verdict, 1, [(all_holes, &self.holes[..])].into_iter(), fixed, &mut self.violated);
         !self.violated[0].negated_if(true).possibly()
     }
 }

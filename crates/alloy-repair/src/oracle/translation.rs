@@ -87,7 +87,7 @@ impl Translation {
         let mut algebra = Algebra::new(model, group.bounds.clone(), problem.options.prevent_overflow, problem.budget)?;
         let loops = group
             .states
-            .map(|most| algebra.declare_lasso(model, most.min(problem.pool_states())))
+            .map(|most| algebra.declare_lasso(model, most.min(problem.pool_states)))
             .transpose()?
             .unwrap_or_default();
         let (mut holes, mut is_complete) = (Vec::new(), true);

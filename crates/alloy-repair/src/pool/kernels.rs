@@ -15,13 +15,12 @@ use smallvec::SmallVec;
 
 use super::layout::{Axes, Axis, LayoutId, Layouts, ShapeId, row_count, select_rows, tuples_of};
 use super::program::{Fixed, Gather, Program};
+use crate::terms::{Digest, Node};
 
 /// A term with a larger value is left to the solver.
 pub(crate) const MOST_WORDS: usize = 1 << 15;
 
 id_type!(pub(crate) KernelId);
-
-pub(crate) type OperandLayouts = SmallVec<[LayoutId; 4]>;
 
 pub(crate) struct Kernel {
     pub layout: LayoutId,
@@ -49,7 +48,7 @@ pub(crate) struct Kernels {
     open: Vec<MarkId>,
     placeholders: Vec<Lit>,
     kernels: Vec<Kernel>,
-    kernel_ids: FxHashMap<(Op, OperandLayouts), Option<KernelId>>,
+    kernel_ids: FxHashMap<Digest, Option<KernelId>>,
     pub(super) programs: FxHashMap<(Op, SmallVec<[ShapeId; 4]>), Compiled>,
     /// Roughly the nanoseconds spent on compiling and running.
     pub work: u64,
@@ -81,17 +80,28 @@ impl Kernels {
     }
 
     /// `None` if the pool cannot evaluate this.
-    pub fn get(&mut self, model: &Model, op: Op, operands: OperandLayouts) -> Option<KernelId> {
-        let key = (op, operands);
-        if let Some(&known) = self.kernel_ids.get(&key) {
-            return known;
-        }
+    #[inline]
+    pub fn get(
+        &mut self,
+        model: &Model,
+        node: &Node,
+        operands: impl Iterator<Item = LayoutId> + Clone,
+    ) -> Option<KernelId> {
+        let key = Digest::of_indices(node.code, operands.clone().map(LayoutId::index));
+        self.kernel_ids
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| self.add(key, model, node.op, &operands.collect::<Vec<_>>()))
+    }
+
+    #[cold]
+    fn add(&mut self, key: Digest, model: &Model, op: Op, operands: &[LayoutId]) -> Option<KernelId> {
         let kernel = match op {
             Op::Variable(variable) => self.variable(model, variable),
-            Op::Bind(binder, bindings) => self.binder(model, binder, &model[bindings], &key.1),
+            Op::Bind(binder, bindings) => self.binder(model, binder, &model[bindings], operands),
             _ if self.reaches_open_mark(model, op) => None,
-            _ if self.is_timed(model, op) => self.timed(model, op, &key.1),
-            _ => self.operator(model, op, &key.1),
+            _ if self.is_timed(model, op) => self.timed(model, op, operands),
+            _ => self.operator(model, op, operands),
         };
         let id = kernel.map(|kernel| {
             self.work += 1000 + 10 * kernel.runs as u64;

@@ -4,6 +4,7 @@
 mod fit;
 mod kernels;
 mod layout;
+mod machine;
 mod program;
 mod time;
 mod word;
@@ -11,7 +12,8 @@ mod word;
 pub(crate) use fit::Fit;
 pub(crate) use kernels::{Contexts, Kernels, MOST_WORDS};
 pub(crate) use layout::{Axes, Axis, LayoutId, cells_of, row_count, select_rows, tuples_of};
-pub(crate) use program::{Gather, Machine, Program};
+pub(crate) use machine::Machine;
+pub(crate) use program::{Gather, Program};
 use smallscope_alloy::model::Op;
 use smallvec::SmallVec;
 pub(crate) use word::{LANES, Logic, Partial, Word};
@@ -55,9 +57,10 @@ fn unwrapped(terms: &Terms, mut term: Term) -> Term {
     term
 }
 
+#[inline]
 fn is_higher_order(terms: &Terms, term: Term) -> bool {
-    let bounds = terms.operands(term).split_last().map_or(&[][..], |(_, bounds)| bounds);
-    matches!(terms[term].op, Op::Bind(..)) && !bounds.iter().all(|&bound| terms.binds_one_atom(bound))
+    matches!(terms[term].op, Op::Bind(..))
+        && !terms.operands(term).iter().rev().skip(1).all(|&bound| terms.binds_one_atom(bound))
 }
 
 impl Pool {
@@ -97,20 +100,27 @@ impl Pool {
         self.ensure(kernels, terms, term).map(|index| &self.entries[index].table)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ensure(&mut self, kernels: &mut Kernels, terms: &Terms, term: Term) -> Option<usize> {
         let term = unwrapped(terms, term);
         let (index, stamp) = (term.index(), (terms[term].serial, self.added));
         if self.entries.get(index).is_none_or(|entry| entry.stamp != stamp) {
-            let table = Table { layout: LayoutId::from_index(0), words: Vec::new(), doubt: Word::ZERO };
-            let blank = || Entry { stamp: (0, 0), has_value: false, table: table.clone() };
-            self.entries.resize_with(self.entries.len().max(index + 1), blank);
-            self.entries[index].has_value = self.compute(kernels, terms, term).is_some();
-            self.entries[index].stamp = stamp;
+            self.refresh(kernels, terms, term);
         }
         self.entries[index].has_value.then_some(index)
     }
 
+    fn refresh(&mut self, kernels: &mut Kernels, terms: &Terms, term: Term) {
+        while self.entries.len() <= term.index() {
+            let table = Table { layout: LayoutId::from_index(0), words: Vec::new(), doubt: Word::ZERO };
+            self.entries.push(Entry { stamp: (0, 0), has_value: false, table });
+        }
+        let has_value = self.compute(kernels, terms, term).is_some();
+        let entry = &mut self.entries[term.index()];
+        (entry.has_value, entry.stamp) = (has_value, (terms[term].serial, self.added));
+    }
+
+    #[inline(always)]
     fn compute(&mut self, kernels: &mut Kernels, terms: &Terms, term: Term) -> Option<()> {
         if is_higher_order(terms, term) {
             return None;
@@ -122,14 +132,12 @@ impl Pool {
         // Operands are older than the terms that use them.
         let (older, rest) = self.entries.split_at_mut(term.index());
         let tables = || operands.iter().map(|&operand| &older[operand].table);
-        let id = kernels.get(&terms.model, terms[term].op, tables().map(|table| table.layout).collect())?;
+        let id = kernels.get(&terms.model, &terms[term], tables().map(|table| table.layout))?;
         kernels.fixed.simulate(&mut self.fixed);
         let (kernel, result) = (&kernels[id], &mut rest[0].table);
-        let sources: SmallVec<[_; 4]> = kernel.gathers.iter().zip(tables().map(|table| &table.words[..])).collect();
-        result.words.clear();
-        let doubt = self.machine.run(&kernel.program, kernel.runs, &sources, &self.fixed, &mut result.words);
+        let sources = kernel.gathers.iter().zip(tables().map(|table| &table.words[..]));
+        let doubt = self.machine.run(&kernel.program, kernel.runs, sources, &self.fixed, &mut result.words);
         (result.layout, result.doubt) = (kernel.layout, tables().fold(doubt, |doubt, table| doubt | table.doubt));
-        drop(sources);
         kernels.work += (80 + kernel.runs * kernel.program.cost()) as u64;
         Some(())
     }
@@ -143,7 +151,7 @@ impl Pool {
         hole: &Table<Partial>,
     ) -> Option<Table<Partial>> {
         let term = unwrapped(terms, term);
-        if terms[term].op == HOLE {
+        if matches!(terms[term].op, HOLE) {
             return Some(hole.clone());
         }
         if !terms[term].has_hole {
@@ -159,11 +167,11 @@ impl Pool {
         }
         let tables = terms.operands(term).iter().map(|&operand| self.evaluate_around(kernels, terms, operand, hole));
         let tables = tables.collect::<Option<Vec<_>>>()?;
-        let id = kernels.get(&terms.model, terms[term].op, tables.iter().map(|table| table.layout).collect())?;
+        let id = kernels.get(&terms.model, &terms[term], tables.iter().map(|table| table.layout))?;
         kernels.fixed.simulate(&mut self.fixed);
         let (kernel, mut words) = (&kernels[id], Vec::new());
-        let sources: Vec<_> = kernel.gathers.iter().zip(tables.iter().map(|table| &table.words[..])).collect();
-        let doubt = self.partial_machine.run(&kernel.program, kernel.runs, &sources, &self.fixed, &mut words);
+        let sources = kernel.gathers.iter().zip(tables.iter().map(|table| &table.words[..]));
+        let doubt = self.partial_machine.run(&kernel.program, kernel.runs, sources, &self.fixed, &mut words);
         let table =
             Table { layout: kernel.layout, words, doubt: tables.iter().fold(doubt, |all, each| all | each.doubt) };
         kernels.work += (300 + 2 * kernel.runs * kernel.program.cost()) as u64;

@@ -1,6 +1,5 @@
 //! Parts of a circuit as straight-line programs of two-input gates.
 
-use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 use smallscope_sat::{Circuit, Lit};
 
@@ -26,8 +25,7 @@ fn renumbered(numbers: &FxHashMap<usize, u32>, lit: Lit) -> Lit {
     Lit::positive(numbers[&lit.variable()] as usize).negated_if(lit.is_negated())
 }
 
-#[inline(always)]
-pub(crate) fn read<L: Logic>(registers: &[L], lit: Lit) -> L {
+fn read(registers: &[Word], lit: Lit) -> Word {
     registers[lit.variable()].negated_if(lit.is_negated())
 }
 
@@ -48,6 +46,7 @@ impl Fixed {
     }
 
     /// Extends `words`, which starts with true and the inputs, to every fixed node.
+    #[inline]
     pub fn simulate(&self, words: &mut Vec<Word>) {
         for &[a, b] in &self.gates[words.len() - 1 - self.inputs.len()..] {
             words.push(read(words, a) & read(words, b));
@@ -57,12 +56,12 @@ impl Fixed {
 
 /// Its registers are its arguments, then the fixed nodes that it reads, then its gates.
 pub(crate) struct Program {
-    arguments: usize,
-    fixed: Vec<u32>,
-    gates: Vec<[Lit; 2]>,
-    outputs: Vec<Lit>,
+    pub(super) arguments: usize,
+    pub(super) fixed: Vec<u32>,
+    pub(super) gates: Vec<[Lit; 2]>,
+    pub(super) outputs: Vec<Lit>,
     /// Holds where the outputs cannot be relied on.
-    doubt: Lit,
+    pub(super) doubt: Lit,
 }
 
 /// Where the arguments of each run come from: `width` words at each of `per_run` offsets.
@@ -110,69 +109,4 @@ impl Program {
     pub fn cost(&self) -> usize {
         self.arguments + self.gates.len() + self.outputs.len() + 4
     }
-}
-
-/// The memory that runs work in.
-pub(crate) struct Machine<L> {
-    registers: Vec<L>,
-}
-
-impl<L> Default for Machine<L> {
-    fn default() -> Self {
-        Self { registers: Vec::new() }
-    }
-}
-
-impl<L: Logic> Machine<L> {
-    /// Runs a program `runs` times, appends the outputs to `results`, and returns the lanes that are in doubt.
-    pub fn run(
-        &mut self,
-        program: &Program,
-        runs: usize,
-        sources: &[(&Gather, &[L])],
-        fixed: &[Word],
-        results: &mut Vec<L>,
-    ) -> Word {
-        let size = program.arguments + program.fixed.len() + program.gates.len();
-        if self.registers.len() < size {
-            self.registers.resize(size, Word::ZERO.into());
-        }
-        execute(program, runs, sources, fixed, &mut self.registers, results)
-    }
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn execute<L: Logic>(
-    program: &Program,
-    runs: usize,
-    sources: &[(&Gather, &[L])],
-    fixed: &[Word],
-    registers: &mut [L],
-    results: &mut Vec<L>,
-) -> Word {
-    for (register, &number) in registers[program.arguments..].iter_mut().zip(&program.fixed) {
-        *register = fixed[number as usize].into();
-    }
-    let (first_gate, mut doubt) = (program.arguments + program.fixed.len(), Word::ZERO);
-    results.reserve(runs * program.outputs.len());
-    for run in 0..runs {
-        let mut next = 0;
-        for (gather, words) in sources {
-            for &offset in &gather.offsets[run * gather.per_run..][..gather.per_run] {
-                // Most values are a few words, for which a call of `memcpy` costs more than the copy.
-                for &word in &words[offset as usize..][..gather.width] {
-                    registers[next] = word;
-                    next += 1;
-                }
-            }
-        }
-        for (index, &[a, b]) in program.gates.iter().enumerate() {
-            registers[first_gate + index] = read(registers, a).and(read(registers, b));
-        }
-        for &output in &program.outputs {
-            results.push(read(registers, output));
-        }
-        doubt |= read(registers, program.doubt).possibly();
-    }
-    doubt
 }

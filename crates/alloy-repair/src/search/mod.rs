@@ -62,7 +62,7 @@ fn finished(problem: &Problem<'_>, patch: Patch, failing: Option<usize>) -> Resu
     let edits = patch.without_marks(problem.given);
     let source = apply_edits(&problem.given.sources[ROOT_FILE].text, &edits);
     let model = splice::read_passing(problem, &source, &problem.commands(false))?.ok_or(Halt::Unconfirmed)?;
-    let spurious = problem.failing_among(&model, problem.commands(true))?;
+    let spurious = problem.failing_among(&model, problem.commands(true))?.0;
     let vacuity = if failing.is_some() { review::vacuity(problem, &model)? } else { None };
     let difference = failing.and_then(|command| review::difference(problem, &model, command));
     Ok(Repair {

@@ -10,7 +10,7 @@ use crate::edits::{Operator, Walk};
 use crate::oracle::Focus;
 use crate::pool::LANES;
 use crate::synthesis::{Sketch, Synthesis};
-use crate::terms::Term;
+use crate::terms::{Digest, Term};
 use crate::{LargerScope, Progress, Strategy, review};
 
 /// The work of each way of searching in the first round: some milliseconds. It doubles in each round.
@@ -58,7 +58,7 @@ pub(super) struct Shortlist {
     /// The best first.
     pub entries: Vec<Entry>,
     is_enlarged: bool,
-    met: FxHashSet<u128>,
+    met: FxHashSet<Digest>,
     /// More rounds could find more.
     pub is_open: bool,
 }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use rustc_hash::FxHashMap;
 use smallscope_alloy::model::{Op, Reach, Type};
 use smallscope_alloy_syntax::ast::{Binary, Comparison, Quantifier, Unary};
 
@@ -16,7 +17,6 @@ const MOST_BYTES: usize = 300 << 20;
 const BYTES_PER_TERM: usize = 500;
 const LESS: Op = Op::Binary(Binary::Compare { comparison: Comparison::Less, negated: false });
 const PRIME: Op = Op::Unary(Unary::Prime);
-const SYMMETRIC: [Op; 3] = [Op::Binary(Binary::Union), Op::Binary(Binary::Intersection), Op::EQUAL];
 const ON_TWO_RELATIONS: [Binary; 7] = [
     Binary::Join,
     Binary::Intersection,
@@ -50,15 +50,22 @@ type Place = (usize, usize);
 
 /// The size of a name. An operator adds about as much.
 pub(super) const NAME: usize = 2;
+const LARGEST_OPERATOR: usize = 2 * NAME;
 
 /// What an operator adds to the size of its operands. Navigation and inclusion are what Alloy is mostly written in;
 /// a restriction multiplies the bank, and a join can usually say the same.
 fn size_of_operator(op: Op) -> usize {
     match op {
-        Op::Binary(Binary::DomainRestriction | Binary::RangeRestriction) | Op::Counted(Quantifier::One) => 2 * NAME,
+        Op::Binary(Binary::DomainRestriction | Binary::RangeRestriction) | Op::Counted(Quantifier::One) => {
+            LARGEST_OPERATOR
+        }
         Op::JOIN | Op::IN | Op::Unary(_) | Op::Counted(_) => NAME / 2,
         _ => NAME,
     }
+}
+
+fn is_symmetric(op: Op) -> bool {
+    matches!(op, Op::Binary(Binary::Union | Binary::Intersection) | Op::EQUAL)
 }
 
 /// Whether a term with this operator is worth having under `outer`. If not, the same can be had no larger another way.
@@ -103,15 +110,19 @@ impl Run<'_, '_> {
         let places = sizes.flat_map(|(size, shelves)| (0..shelves.len()).map(move |index| (size, index)));
         let places: Vec<Place> = places.filter(|&place| self.shelf(place).ty != TypeId::FORMULA).collect();
         let (unary, binary) = self.operators(formulas);
+        let mut costs = FxHashMap::default();
         // Long left sides first, so that of `a.b.c` and `a.(b.c)` the first is kept.
         for &left in places.iter().rev() {
             let Some(cost) = self.cost_of(self.shelf(left).mask) else { continue };
             let mut due = unary.iter().filter(|&&op| left.0 + size_of_operator(op) + cost == level);
             due.try_for_each(|&op| self.apply(op, &[left]))?;
-            for &right in places.iter().take_while(|right| left.0 + right.0 <= level) {
-                let Some(cost) = self.cost_of(self.shelf(left).mask | self.shelf(right).mask) else { continue };
-                for &op in binary.iter().filter(|&&op| left.0 + right.0 + size_of_operator(op) + cost == level) {
-                    if left >= right || !SYMMETRIC.contains(&op) {
+            // More variables never cost less.
+            for &right in places.iter().take_while(|right| left.0 + right.0 + cost < level) {
+                let mask = self.shelf(left).mask | self.shelf(right).mask;
+                let Some(cost) = *costs.entry(mask).or_insert_with(|| self.cost_of(mask)) else { continue };
+                let Some(room @ ..=LARGEST_OPERATOR) = level.checked_sub(left.0 + right.0 + cost) else { continue };
+                for &op in binary.iter().filter(|&&op| size_of_operator(op) == room) {
+                    if left >= right || !is_symmetric(op) {
                         self.apply(op, &[left, right])?;
                     }
                 }
@@ -193,11 +204,12 @@ impl Run<'_, '_> {
             if !self.take_step()? {
                 continue;
             }
-            let start = if second == Some(first) && SYMMETRIC.contains(&op) { left + 1 } else { 0 };
+            let start = if second == Some(first) && is_symmetric(op) { left + 1 } else { 0 };
             for right in start..second.map_or(1, |second| self.shelf(second).terms.len()) {
                 let operands = [self.shelf(first).terms[left], self.shelf(second.unwrap_or(first)).terms[right]];
                 let terms = &self.focus.terms;
-                let is_idle = op == PRIME && terms.model.timing_of(terms[operands[0]].op).reach == Reach::Constant;
+                let is_idle =
+                    matches!(op, PRIME) && terms.model.timing_of(terms[operands[0]].op).reach == Reach::Constant;
                 if is_idle || !operands.iter().all(|&operand| may_nest(op, terms[operand].op)) {
                     continue;
                 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallscope_alloy::model::{BindingsId, Op, ROOT_FILE, Variable, VariableGroup, VariableId};
 use smallscope_core::Span;
 
-use super::{HOLE, Operands, Term, Terms, TypeId};
+use super::{HOLE, Node, OpCode, Operands, Term, Terms, TypeId};
 
 /// Gives equal declarations equal ids, so that equal terms have equal digests.
 #[derive(Default)]
@@ -89,6 +89,22 @@ impl Terms {
 
     /// `parent` with another operand, if that is well typed.
     pub fn with_operand(&mut self, parent: Term, index: usize, operand: Term) -> Option<Term> {
+        let Node { op, code, .. } = self[parent];
+        let mut operands = [operand; 2];
+        match (op, self.operands(parent)) {
+            (Op::Let(_), _) => return self.with_any_operand(parent, index, operand),
+            (Op::Bind(..), &[bound, _]) if index == 0 && self[bound].ty != self[operand].ty => {
+                return self.with_any_operand(parent, index, operand);
+            }
+            (_, &[_]) => return self.make_coded(op, code, &[operand]),
+            (_, old @ &[_, _]) => operands[1 - index] = old[1 - index],
+            _ => return self.with_any_operand(parent, index, operand),
+        }
+        self.make_coded(op, code, &operands)
+    }
+
+    /// The same for any number of operands, and for a bound that gives its variables another type.
+    fn with_any_operand(&mut self, parent: Term, index: usize, operand: Term) -> Option<Term> {
         let (mut op, mut operands) = (self[parent].op, Operands::from_slice(self.operands(parent)));
         let (old, ty) = (std::mem::replace(&mut operands[index], operand), self[operand].ty);
         match op {
@@ -119,18 +135,22 @@ impl Terms {
     }
 
     /// `term` with `replacement` wherever it has the variable or the hole `name`.
-    pub fn substituted(&mut self, mut term: Term, name: Op, replacement: Term) -> Option<Term> {
+    pub fn substituted(&mut self, term: Term, name: Op, replacement: Term) -> Option<Term> {
+        self.substituted_coded(term, OpCode::of(name), replacement)
+    }
+
+    fn substituted_coded(&mut self, mut term: Term, name: OpCode, replacement: Term) -> Option<Term> {
         let node = &self[term];
-        if node.op == name {
+        if node.code == name {
             return Some(replacement);
         }
-        if matches!(node.op, Op::Variable(_)) || (name == HOLE && !node.has_hole) {
+        if matches!(node.op, Op::Variable(_)) || (name == OpCode::of(HOLE) && !node.has_hole) {
             return Some(term);
         }
-        let expansion = node.original.filter(|_| node.op == Op::Expansion);
+        let expansion = node.original.filter(|_| matches!(node.op, Op::Expansion));
         for index in 0..self.operands(term).len() {
             let operand = self.operands(term)[index];
-            let changed = self.substituted(operand, name, replacement)?;
+            let changed = self.substituted_coded(operand, name, replacement)?;
             if changed != operand {
                 term = self.with_operand(term, index, changed)?;
                 // A macro's call is printed as it was written, whatever the types of its variables are now.

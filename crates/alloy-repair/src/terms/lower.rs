@@ -3,7 +3,7 @@
 use smallscope_alloy::model::{ExprId, Op, ROOT_FILE, VariableId};
 use smallscope_core::Span;
 
-use super::{Operands, Term, Terms};
+use super::{OpCode, Operands, Term, Terms};
 
 impl Terms {
     pub fn import(&mut self, id: ExprId) -> Term {
@@ -23,7 +23,7 @@ impl Terms {
         lets.truncate(outer);
         operands.extend(lets.iter().find(|(variable, _)| expr.op == Op::Variable(*variable)).map(|&(_, value)| value));
         let ty = self.intern(expr.ty);
-        let term = self.push(expr.op, &operands, ty);
+        let term = self.push(expr.op, OpCode::of(expr.op), &operands, ty);
         self.nodes[term.index()].original = Some(id);
         term
     }

@@ -3,12 +3,12 @@
 //! Every term is well typed. A variable has one type for good, so a term whose bound changes type gets new variables.
 
 mod binding;
+mod digest;
 mod lower;
 mod tokens;
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
+pub(crate) use digest::{Digest, OpCode};
+use rustc_hash::FxHashMap;
 use smallscope_alloy::Model;
 use smallscope_alloy::model::{ExprId, Op, Type};
 use smallscope_alloy_syntax::ast::{Binary, Comparison, Multiplicity, Quantifier, Unary};
@@ -28,9 +28,10 @@ pub(crate) type Operands = SmallVec<[Term; 4]>;
 pub(crate) struct Node {
     /// A variable of a `let` has its value as an operand.
     pub op: Op,
+    pub code: OpCode,
     pub ty: TypeId,
-    /// Equal for equal terms, and wide enough that no others share it.
-    pub digest: u128,
+    /// Equal for equal terms.
+    pub digest: Digest,
     /// Tells the node from those that had its place before a rollback.
     pub serial: u64,
     pub has_hole: bool,
@@ -51,7 +52,7 @@ pub(crate) struct Terms {
     serial: u64,
     types: Vec<Type>,
     type_ids: FxHashMap<Type, TypeId>,
-    result_types: FxHashMap<(Op, [TypeId; 3]), Option<TypeId>>,
+    result_types: FxHashMap<Digest, Option<TypeId>>,
     binders: binding::Binders,
 }
 
@@ -129,35 +130,37 @@ impl Terms {
         self.operands.truncate(checkpoint.1);
     }
 
+    #[inline]
     pub fn result_type(&mut self, op: Op, operands: &[TypeId]) -> Option<TypeId> {
-        let mut key = (op, [TypeId(u32::MAX); 3]);
-        let is_remembered = operands.len() <= key.1.len();
-        if is_remembered {
-            key.1.iter_mut().zip(operands).for_each(|(slot, &ty)| *slot = ty);
-            if let Some(&known) = self.result_types.get(&key) {
-                return known;
-            }
-        }
-        let types: SmallVec<[&Type; 4]> = operands.iter().map(|&ty| &self.types[ty.index()]).collect();
-        let result = self.model.type_of(op, &types).ok();
-        drop(types);
-        let result = result.map(|ty| self.intern(ty));
-        if is_remembered {
-            self.result_types.insert(key, result);
-        }
+        let key = Digest::of_indices(OpCode::of(op), operands.iter().map(|ty| ty.index()));
+        self.result_types.get(&key).copied().unwrap_or_else(|| self.infer(key, op, operands))
+    }
+
+    #[cold]
+    fn infer(&mut self, key: Digest, op: Op, operands: &[TypeId]) -> Option<TypeId> {
+        let types: Vec<&Type> = operands.iter().map(|&ty| &self.types[ty.index()]).collect();
+        let result = self.model.type_of(op, &types).ok().map(|ty| self.intern(ty));
+        self.result_types.insert(key, result);
         result
     }
 
     /// `None` if it is ill typed.
+    #[inline]
     pub fn make(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
+        self.make_coded(op, OpCode::of(op), operands)
+    }
+
+    fn make_coded(&mut self, op: Op, code: OpCode, operands: &[Term]) -> Option<Term> {
         for (index, &operand) in operands.iter().enumerate() {
             if self[operand].has_multiplicity && !op.allows_multiplicity(index, operands.len()) {
                 return None;
             }
         }
-        let types: SmallVec<[TypeId; 4]> = operands.iter().map(|&operand| self[operand].ty).collect();
-        let ty = self.result_type(op, &types)?;
-        Some(self.push(op, operands, ty))
+        let key = Digest::of_indices(code, operands.iter().map(|&operand| self[operand].ty.index()));
+        let ty = self.result_types.get(&key).copied().unwrap_or_else(|| {
+            self.infer(key, op, &operands.iter().map(|&operand| self[operand].ty).collect::<Vec<_>>())
+        })?;
+        Some(self.push(op, code, operands, ty))
     }
 
     pub fn leaf(&mut self, op: Op) -> Term {
@@ -188,17 +191,17 @@ impl Terms {
     }
 
     pub fn hole(&mut self, ty: TypeId) -> Term {
-        self.push(HOLE, &[], ty)
+        self.push(HOLE, OpCode::of(HOLE), &[], ty)
     }
 
-    fn push(&mut self, op: Op, operands: &[Term], ty: TypeId) -> Term {
-        const ODD: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
-        let mix = |digest: u128, more: u128| (digest.rotate_left(61) ^ more).wrapping_mul(ODD);
-        let mut digest = mix(ODD, FxBuildHasher.hash_one(op).into());
-        let (mut has_hole, mut inner_multiplicity) = (op == HOLE, false);
+    #[inline(always)]
+    fn push(&mut self, op: Op, code: OpCode, operands: &[Term], ty: TypeId) -> Term {
+        let digest = Digest::of(code, operands.iter().map(|&operand| self[operand].digest));
+        let (mut has_hole, mut inner_multiplicity) = (matches!(op, HOLE), false);
+        let first_operand = self.operands.len() as u32;
         for &operand in operands {
+            self.operands.push(operand);
             let node = &self[operand];
-            digest = mix(digest, node.digest);
             has_hole |= node.has_hole;
             inner_multiplicity |= node.has_multiplicity;
         }
@@ -211,16 +214,16 @@ impl Terms {
         self.serial += 1;
         self.nodes.push(Node {
             op,
+            code,
             ty,
-            digest: digest ^ digest >> 67,
+            digest,
             serial: self.serial,
             has_hole,
             has_multiplicity,
             original: None,
-            first_operand: self.operands.len() as u32,
+            first_operand,
             operand_count: operands.len() as u32,
         });
-        self.operands.extend_from_slice(operands);
         Term::from_index(self.nodes.len() - 1)
     }
 
@@ -241,7 +244,7 @@ impl Terms {
 
     /// Whether a variable with this bound stands for one atom.
     pub fn binds_one_atom(&self, bound: Term) -> bool {
-        let is_one = self[bound].op == Op::Declared(Multiplicity::One);
+        let is_one = matches!(self[bound].op, Op::Declared(Multiplicity::One));
         is_one || (!self[bound].has_multiplicity && self.type_of(bound).arity() == Some(1))
     }
 

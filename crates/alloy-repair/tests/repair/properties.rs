@@ -102,7 +102,8 @@ fn the_best_strategy_mends_random_faults() {
 #[test]
 fn a_mutant_is_killed_just_if_it_fails_a_command() {
     let text = format!(
-        "{DECLARATIONS} fact {{ lone B }} pred p[a: A] {{ a not in a.r }} check {{ (all a: A | p[a]) implies r != A -> A or no A }} run {{ some r and all a: A | p[a] }}"
+        "{DECLARATIONS} fact {{ lone B }} pred p[a: A] {{ a not in a.r }} \
+         check {{ (all a: A | p[a]) implies r != A -> A or no A }} run {{ some r and all a: A | p[a] }}"
     );
     let mutants = mutants_of(&text, 1, 1);
     for mutant in &mutants {

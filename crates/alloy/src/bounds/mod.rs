@@ -183,6 +183,11 @@ impl Bounds {
         (0..arity as u32).rev().map(move |column| ((tuple >> (column * bits)) & ((1 << bits) - 1)) as Atom)
     }
 
+    /// `names` has one for each atom.
+    pub fn named(&self, tuple: u64, arity: usize, names: &[String]) -> Vec<String> {
+        self.columns(tuple, arity).map(|atom| names[atom as usize].clone()).collect()
+    }
+
     pub fn tuple(&self, atoms: impl IntoIterator<Item = Atom>) -> u64 {
         atoms.into_iter().fold(0, |tuple, atom| tuple << self.column_bits | u64::from(atom))
     }

@@ -5,7 +5,7 @@ use smallscope_core::{Budget, Diagnostic, Stop};
 use super::{Content, Evaluator, TOP};
 use crate::analysis::recursive_call;
 use crate::model::{ExprId, Model, Op, SigId, Type};
-use crate::{Atom, Bounds, Instance, Options, Rejected, Tuples};
+use crate::{Bounds, Instance, Options, Rejected, Tuples};
 
 /// The most tuples that a product in a query could hold.
 const LARGEST_PRODUCT: u64 = 1 << 22;
@@ -58,8 +58,7 @@ pub fn answer(
         Content::Number(number) => Answer::Number(number),
         _ => {
             let set = evaluator.set(&value);
-            let name = |atom: Atom| atom_names[atom as usize].clone();
-            Answer::Relation(set.iter().map(|tuple| bounds.columns(tuple, set.arity).map(name).collect()).collect())
+            Answer::Relation(set.iter().map(|tuple| bounds.named(tuple, set.arity, &atom_names)).collect())
         }
     })
 }

@@ -77,7 +77,8 @@ impl Evaluator<'_> {
             Op::Unary(Unary::Temporal(After)) => holds(now + 1, operands[0])?,
             Op::Unary(Unary::Temporal(Before)) => now > 0 && holds(now - 1, operands[0])?,
             _ => {
-                // `until`, `since`, `eventually` and `once` seek a position where the last operand holds; the others fear one where it fails.
+                // `until`, `since`, `eventually` and `once` seek a position where the last operand holds;
+                // the others fear one where it fails.
                 let seeks = matches!(
                     op,
                     Op::Unary(Unary::Temporal(Eventually | Once)) | Op::Binary(Binary::Temporal(Until | Since))
