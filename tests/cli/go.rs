@@ -211,6 +211,17 @@ steps = [{ command = ["sh", "-c", "sleep 60 & echo $! > child; wait"] }]
     }
 
     #[test]
+    fn a_hangup_stops_a_run_unless_it_is_under_nohup() {
+        for (setup, code) in [("", 3), ("trap '' HUP;", 0)] {
+            let scratch = with_checkers();
+            scratch.write("m.go", LEAK);
+            let run = "go compare --programs m.go --config k.toml --checkers slow --timeout 3 --out o";
+            let hang_up = "(while kill -0 $$ && [ ! -s o/runs/1-m/slow/child ]; do sleep 0.05; done; kill -HUP $$) &";
+            scratch.in_shell(&format!("{setup} {hang_up} true"), run).assert().code(code);
+        }
+    }
+
+    #[test]
     fn a_journal_of_version_1_is_still_read() {
         let scratch = with_checkers();
         scratch.write("m.go", "package main\nfunc main() {}\n");

@@ -111,6 +111,13 @@ fn what_is_explored_and_sliced_passes() {
 }
 
 #[test]
+fn a_mutant_has_at_most_10_000_changes() {
+    let mutate = |changes| scratch(&[]).run(&format!("traces mutate s.hsf whole.htf --by append --changes {changes}"));
+    assert_eq!([mutate(10_000).code, mutate(10_001).code], [0, 2]);
+    assert_contains(&mutate(10_001).stderr, "at most 10000 changes");
+}
+
+#[test]
 fn mutants_follow_the_seed() {
     let scratch = scratch(&[]);
     for mutation in ["swap-actions", "swap-components", "insert", "append", "remove"] {

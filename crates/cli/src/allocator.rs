@@ -20,9 +20,9 @@ static ALLOCATOR: Staged = Staged(AtomicUsize::new(0));
 
 impl Staged {
     #[inline]
-    fn is_early(&self, layout: Layout) -> bool {
+    fn is_early(&self, bytes: usize) -> bool {
         self.0.load(Ordering::Relaxed) < BYTES_FROM_SYSTEM
-            && self.0.fetch_add(layout.size(), Ordering::Relaxed) < BYTES_FROM_SYSTEM
+            && self.0.fetch_add(bytes, Ordering::Relaxed) < BYTES_FROM_SYSTEM
     }
 
     #[inline]
@@ -36,12 +36,14 @@ impl Staged {
 unsafe impl GlobalAlloc for Staged {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        unsafe { if self.is_early(layout) { System.alloc(layout) } else { MiMalloc.alloc(layout) } }
+        unsafe { if self.is_early(layout.size()) { System.alloc(layout) } else { MiMalloc.alloc(layout) } }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        unsafe { if self.is_early(layout) { System.alloc_zeroed(layout) } else { MiMalloc.alloc_zeroed(layout) } }
+        unsafe {
+            if self.is_early(layout.size()) { System.alloc_zeroed(layout) } else { MiMalloc.alloc_zeroed(layout) }
+        }
     }
 
     #[inline]
@@ -56,6 +58,9 @@ unsafe impl GlobalAlloc for Staged {
         unsafe {
             if Self::is_mimallocs(block) {
                 return MiMalloc.realloc(block, layout, size);
+            }
+            if self.is_early(size.saturating_sub(layout.size())) {
+                return System.realloc(block, layout, size);
             }
             // Moved by hand, so that a table that keeps growing comes to lie in huge pages.
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));

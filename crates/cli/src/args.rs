@@ -1,12 +1,15 @@
 //! Arguments that verbs of every engine share.
+//!
+//! A group of arguments has no doc comment, since clap would show it in place of the verb's.
 
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use smallscope_jobs::Limits;
+use smallscope_jobs::{Limits, Task};
 
 use crate::input::is_standard_stream;
 use crate::save::Destination;
+use crate::work::Plan;
 
 pub const MAX_JOBS: i64 = 1024;
 
@@ -38,12 +41,16 @@ impl Common {
         limits
     }
 
+    pub fn plan(&self, task: Task, paths: Vec<PathBuf>) -> Plan {
+        Plan { task, paths, limits: self.limits(), json: self.json }
+    }
+
     pub fn threads(&self) -> usize {
         self.jobs.map_or_else(all_cores, usize::from)
     }
 }
 
-/// For verbs that change a program.
+// For verbs that change a program.
 #[derive(Args)]
 pub struct Saving {
     /// Write the changed text to this file, or with `-` to standard output

@@ -1,19 +1,18 @@
 //! What the command line lends to the job of one file, and what it does with the reports.
 
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use smallscope_jobs::{File, Host, Progress, Report, Status, Workers};
 
-use crate::batch::Batch;
+use crate::each_file::EachFile;
 use crate::input;
 use crate::present;
 use crate::save::{self, Destination};
 use crate::terminal::{Console, Output, diagnostic, diff, text};
 
 pub struct FileHost<'a> {
-    batch: &'a Batch,
+    verb: &'a EachFile,
     index: usize,
     /// Absent if it could not be read.
     file: Option<&'a File>,
@@ -26,19 +25,19 @@ pub struct FileHost<'a> {
 
 impl<'a> FileHost<'a> {
     pub fn new(
-        batch: &'a Batch,
+        verb: &'a EachFile,
         index: usize,
         file: Option<&'a File>,
         console: &'a Console,
         workers: &'a dyn Workers,
     ) -> Self {
-        Self { batch, index, file, imports: Mutex::default(), has_heading: AtomicBool::new(false), console, workers }
+        Self { verb, index, file, imports: Mutex::default(), has_heading: AtomicBool::new(false), console, workers }
     }
 
     fn for_people(&self, report: &Report) -> Output {
-        let view = self.batch.view;
+        let view = self.verb.view;
         let mut output = Output::new(report.status);
-        if self.batch.paths.len() > 1 && !self.has_heading.swap(true, Ordering::Relaxed) {
+        if self.verb.paths.len() > 1 && !self.has_heading.swap(true, Ordering::Relaxed) {
             output.results += &present::heading(&report.file, self.index);
         }
         output.results += &present::result(report, view);
@@ -50,7 +49,7 @@ impl<'a> FileHost<'a> {
         }
 
         let mut export = view.export(report);
-        match (&self.batch.destination, view.program(report), self.file) {
+        match (&self.verb.destination, view.program(report), self.file) {
             (Some(Destination::StandardOutput), program, _) => {
                 export = Some(program.map_or("", |program| program.text).to_owned())
             }
@@ -68,9 +67,9 @@ impl<'a> FileHost<'a> {
     }
 
     fn save_companions(&self, report: &Report, output: &mut Output) {
-        let files = self.batch.view.companions(report, &self.batch.paths[self.index]);
+        let files = self.verb.view.companions(report, &self.verb.paths[self.index]);
         for (path, text) in &files {
-            if let Err(error) = save::write_beside(path, text, &self.batch.paths) {
+            if let Err(error) = save::write_beside(path, text, &self.verb.paths) {
                 output.messages += &diagnostic::error(&format!("cannot write {}: {error}", path.display()));
                 output.status = Status::Invalid;
                 return;
@@ -83,9 +82,9 @@ impl<'a> FileHost<'a> {
     }
 
     fn save(&self, report: &Report, output: &mut Output) {
-        let (Some(program), Some(file)) = (self.batch.view.program(report), self.file) else { return };
-        let input = &self.batch.paths[self.index];
-        let (path, outcome) = match &self.batch.destination {
+        let (Some(program), Some(file)) = (self.verb.view.program(report), self.file) else { return };
+        let input = &self.verb.paths[self.index];
+        let (path, outcome) = match &self.verb.destination {
             Some(Destination::File(path)) => (path, save::write(path, program.text)),
             Some(Destination::InPlace) if program.is_changed => (input, save::replace(input, &file.text, program.text)),
             _ => return,
@@ -102,7 +101,7 @@ impl<'a> FileHost<'a> {
 
 impl Host for FileHost<'_> {
     fn report(&self, report: Report) {
-        let mut output = if self.batch.common.json {
+        let mut output = if self.verb.common.json {
             Output { verbatim: present::json_line(&report), ..Output::new(report.status) }
         } else {
             self.for_people(&report)
@@ -113,18 +112,16 @@ impl Host for FileHost<'_> {
     }
 
     fn progress(&self, progress: Progress) {
-        self.console.show_progress(self.index, || self.batch.view.activity(&progress));
+        self.console.show_progress(self.index, || self.verb.view.activity(&progress));
     }
 
     fn read(&self, path: &str) -> Option<Result<String, String>> {
-        match input::read_file(Path::new(path)) {
-            Ok(text) => {
-                self.imports.lock().unwrap().push(File { name: path.to_owned(), text: text.clone() });
-                Some(Ok(text))
-            }
-            Err(error) if error.is_absence() => None,
-            Err(error) => Some(Err(error.to_string())),
-        }
+        let found = input::read_import(path)?;
+        self.imports
+            .lock()
+            .unwrap()
+            .extend(found.iter().map(|text| File { name: path.to_owned(), text: text.clone() }));
+        Some(found)
     }
 
     fn cancel_flag(&self) -> Arc<AtomicBool> {

@@ -23,6 +23,14 @@ pub fn read_file(path: &Path) -> Result<String, ReadError> {
     read(std::fs::File::open(path).map_err(ReadError::Io)?)
 }
 
+/// As [`smallscope_jobs::Host::read`] answers.
+pub fn read_import(path: &str) -> Option<Result<String, String>> {
+    match read_file(Path::new(path)) {
+        Err(error) if error.is_absence() => None,
+        text => Some(text.map_err(|error| error.to_string())),
+    }
+}
+
 pub fn read(reader: impl Read) -> Result<String, ReadError> {
     read_at_most(reader, MAX_SOURCE_BYTES)
 }

@@ -1,14 +1,14 @@
 //! The `smallscope` binary: arguments, files, threads and the terminal. All analysis is behind `smallscope_jobs::run`.
 //!
-//! Each engine has a folder that turns its arguments into a [`batch::Batch`] and its reports into text.
+//! Each engine has a folder that turns its arguments into [`Work`] and its reports into text.
 //! The other modules know no engine.
 
 mod allocator;
 mod alloy;
 mod alpha;
 mod args;
-mod batch;
 mod bulk;
+mod each_file;
 mod go;
 mod grade;
 mod host;
@@ -16,19 +16,22 @@ mod input;
 mod journal;
 mod link;
 mod markup;
-mod plan;
 mod present;
 mod reference;
 mod save;
+mod signals;
 mod terminal;
 mod threads;
 mod traces;
+mod work;
 mod workers;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use smallscope_jobs::Status;
+
+use crate::work::Work;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -48,6 +51,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Engine {
     /// Analyse and repair Alloy models
     #[command(subcommand, subcommand_value_name = "VERB", subcommand_help_heading = "Verbs")]
@@ -80,25 +84,25 @@ enum Engine {
 
 impl Engine {
     /// Fails with a mistake of usage.
-    fn run(self) -> Result<Status, String> {
-        match self {
-            Self::Alloy(verb) => verb.run(),
-            Self::Traces(verb) => verb.run(),
-            Self::Threads(verb) => verb.run(),
-            Self::Go(verb) => verb.run(),
-            Self::Alpha(verb) => verb.run(),
-            Self::Link(link) => link.run(),
-            Self::Run(run) => run.run(),
-            Self::Bulk(tool) => tool.run(),
-            Self::Completions(completions) => completions.run(Cli::command()),
-            Self::Man(man) => man.run(Cli::command()),
-            Self::Grade(grade) => grade.run(),
-        }
+    fn into_work(self) -> Result<Work, String> {
+        Ok(match self {
+            Self::Alloy(verb) => verb.into_work()?,
+            Self::Traces(verb) => verb.into_work()?,
+            Self::Threads(verb) => verb.into_work()?,
+            Self::Go(verb) => verb.into_work()?,
+            Self::Alpha(verb) => verb.into_work()?,
+            Self::Link(link) => Work::new(None, || link.run()),
+            Self::Run(run) => Work::new(None, || run.run()),
+            Self::Bulk(tool) => Work::new(None, || tool.run()),
+            Self::Completions(completions) => Work::new(None, || completions.run(Cli::command())),
+            Self::Man(man) => Work::new(None, || man.run(Cli::command())),
+            Self::Grade(grade) => Work::new(None, || grade.run()),
+        })
     }
 }
 
 fn main() -> ExitCode {
-    let outcome = Cli::parse_from(alpha::aprolog::respell(std::env::args_os())).engine.run();
+    let outcome = Cli::parse_from(alpha::aprolog::respell(std::env::args_os())).engine.into_work().and_then(Work::run);
     let misuse = |message: String| -> Status {
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message + "\n").exit()
     };

@@ -55,8 +55,12 @@ impl Svg {
 
 /// For SVG and HTML alike, in an element or in a quoted attribute.
 pub fn escaped(text: &str) -> String {
-    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
-    text.replace(char::is_control, " ")
+    html_escape::encode_double_quoted_attribute(text).replace(char::is_control, " ")
+}
+
+/// A quoted string for Graphviz, which also reads HTML's entities in one.
+pub fn dot_string(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
 }
 
 /// The powers of ten to mark between two of them.

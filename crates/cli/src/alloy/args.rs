@@ -2,15 +2,16 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
+use smallscope_jobs::Task;
 use smallscope_jobs::alloy::{AlloyTask, MutantOptions, RepairOptions, Strategy};
-use smallscope_jobs::{Status, Task};
 
 use super::beafix::{Beafix, BeafixBatch};
 use super::files::Files;
 use super::solving::{Eval, Run};
 use super::view::AlloyView;
 use crate::args::{Common, Saving};
-use crate::batch::Batch;
+use crate::each_file::EachFile;
+use crate::work::Work;
 
 const REPAIR_EXAMPLES: &str = "\
 Mark a suspect expression e by writing {#m#() e}. A repair changes marked expressions so that every command passes.
@@ -24,6 +25,7 @@ Examples:
 const STRATEGIES: [(&str, Strategy); 2] = [("best", Strategy::Best), ("beafix", Strategy::Beafix)];
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Find the instances and counterexamples that a model's commands ask for
     Run(Run),
@@ -130,11 +132,11 @@ impl Oracle {
 }
 
 impl Verb {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         let (mut destination, mut view) = (None, AlloyView::PLAIN);
         let (task, paths, common) = match self {
-            Self::Run(run) => return run.run(),
-            Self::Eval(eval) => return eval.run(),
+            Self::Run(run) => return run.into_work(),
+            Self::Eval(eval) => return Ok(Work::new(None, || eval.run())),
             Self::Repair(repair) => {
                 let task = AlloyTask::Repair(repair.options());
                 destination = repair.saving.into_destination();
@@ -152,10 +154,10 @@ impl Verb {
                 view = AlloyView::writing(Files::Mutants(mutants.out));
                 (AlloyTask::Mutants(options), mutants.files, mutants.common)
             }
-            Self::Beafix(beafix) => return beafix.run(),
-            Self::BeafixBatch(batch) => return batch.run(),
+            Self::Beafix(beafix) => return Ok(Work::new(None, || beafix.run())),
+            Self::BeafixBatch(batch) => return Ok(Work::new(None, || batch.run())),
         };
-        Batch { task: Task::Alloy(task), paths, common, destination, view }.run()
+        EachFile { task: Task::Alloy(task), paths, common, destination, view }.into_work()
     }
 }
 

@@ -10,7 +10,7 @@ use smallscope_jobs::{Status, Task};
 use super::files::Files;
 use super::view::AlloyView;
 use crate::args::Common;
-use crate::batch::Batch;
+use crate::each_file::EachFile;
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "UPPER")]
@@ -56,7 +56,7 @@ pub struct Beafix {
     common: Common,
 }
 
-/// These tune BeAFix's pruning. Ours is always on, and never loses a repair.
+// These tune BeAFix's pruning. Ours is always on, and never loses a repair.
 #[derive(Args)]
 #[command(rename_all = "lower", next_help_heading = "Accepted, and without effect")]
 struct Ignored {
@@ -120,7 +120,9 @@ fn beafix_options(depth: u32) -> RepairOptions {
 }
 
 fn run(task: AlloyTask, paths: Vec<PathBuf>, common: Common, files: Files) -> Result<Status, String> {
-    Batch { task: Task::Alloy(task), paths, common, destination: None, view: AlloyView::writing(files) }.run()
+    EachFile { task: Task::Alloy(task), paths, common, destination: None, view: AlloyView::writing(files) }
+        .into_work()?
+        .run()
 }
 
 impl Beafix {

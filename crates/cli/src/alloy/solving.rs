@@ -10,7 +10,8 @@ use smallscope_jobs::{Status, Task};
 use super::files::Files;
 use super::view::AlloyView;
 use crate::args::Common;
-use crate::batch::Batch;
+use crate::each_file::EachFile;
+use crate::work::Work;
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -29,7 +30,6 @@ Examples:
   smallscope alloy eval model.als --state 2 'once some sent' Evaluate in the third state of a trace
   smallscope alloy eval model.als                            Read expressions from standard input, one per line";
 
-/// How instances are found.
 #[derive(Args)]
 struct Solving {
     /// Run only this command; indices start at 0
@@ -165,7 +165,7 @@ impl Solving {
 }
 
 impl Run {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         let (mut options, form) = (self.solving.into_options(), self.format.map(Form::with_ending));
         (options.count, options.dimacs, options.certify) = (self.count, self.dimacs, self.certify);
         (options.explain, options.format) = (self.explain.unwrap_or(!self.common.json), form.map(|form| form.0));
@@ -175,14 +175,14 @@ impl Run {
             None if form.is_some() => AlloyView::writing(Files::Printed),
             None => AlloyView::PLAIN,
         };
-        Batch {
+        EachFile {
             task: Task::Alloy(AlloyTask::Run(options)),
             paths: self.files,
             common: self.common,
             destination: None,
             view,
         }
-        .run()
+        .into_work()
     }
 }
 
@@ -194,7 +194,9 @@ impl Eval {
             let mut options = options.clone();
             options.expressions = expressions;
             let (task, paths) = (Task::Alloy(AlloyTask::Eval(options)), vec![self.file.clone()]);
-            Batch { task, paths, common: self.common.clone(), destination: None, view: AlloyView::PLAIN }.run()
+            EachFile { task, paths, common: self.common.clone(), destination: None, view: AlloyView::PLAIN }
+                .into_work()?
+                .run()
         };
         if !self.expressions.is_empty() {
             return evaluate(self.expressions.clone());

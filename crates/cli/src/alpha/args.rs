@@ -12,7 +12,7 @@ use super::session::Session;
 use super::view::AlphaView;
 use crate::args::Common;
 use crate::input::is_standard_stream;
-use crate::plan;
+use crate::work::Work;
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -51,6 +51,7 @@ const MODES: [(&str, AlphaMode, &str); 6] = [
 const MAX_BOUND: i64 = 10_000;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Answer the queries in a program
     #[command(after_help = RUN_EXAMPLES)]
@@ -214,19 +215,17 @@ impl Program {
         Ok(options)
     }
 
-    fn run(
+    fn to_work(
         &self,
         task: impl FnOnce(AlphaProgramOptions) -> AlphaTask,
         view: AlphaView,
         common: Common,
-    ) -> Result<Status, String> {
+    ) -> Result<Work, String> {
         let (last, before) = self.files.split_last().ok_or("name a file")?;
         let options = self.options(before)?;
         let task = if self.types_only { AlphaTask::Outline(options) } else { task(options) };
-        if plan::is_wanted() {
-            return plan::offer(Task::Alpha(task), std::slice::from_ref(last), common.limits());
-        }
-        Ok(Session::new(view, common).run_file(task, last))
+        let (plan, last) = (common.plan(Task::Alpha(task.clone()), vec![last.clone()]), last.clone());
+        Ok(Work::new(Some(plan), move || Ok(Session::new(view, common).run_file(task, &last))))
     }
 }
 
@@ -253,24 +252,26 @@ impl Answering {
 }
 
 impl Verb {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         match self {
-            Self::Run(Run { program, query, answering, common }) => {
-                program.run(|parts| AlphaTask::Run(answering.run_options(parts, query)), AlphaView::default(), common)
-            }
-            Self::Query(Query { program, goal, answering, common }) => program.run(
+            Self::Run(Run { program, query, answering, common }) => program.to_work(
+                |parts| AlphaTask::Run(answering.run_options(parts, query)),
+                AlphaView::default(),
+                common,
+            ),
+            Self::Query(Query { program, goal, answering, common }) => program.to_work(
                 |parts| AlphaTask::Query(answering.query_options(parts, goal)),
                 AlphaView::default(),
                 common,
             ),
-            Self::Check(check) => check.run(),
-            Self::Repl(repl) => repl.run(),
+            Self::Check(check) => check.into_work(),
+            Self::Repl(repl) => Ok(Work::new(None, || repl.run())),
         }
     }
 }
 
 impl Check {
-    fn run(self) -> Result<Status, String> {
+    fn into_work(self) -> Result<Work, String> {
         let mut options = AlphaCheckOptions::default();
         (options.check, options.mode, options.bound) = (self.check, self.mode, self.bound);
         (options.counterexamples, options.shrink) = (self.counterexamples, !self.no_shrink);
@@ -280,7 +281,7 @@ impl Check {
             options.program = program;
             AlphaTask::Check(options)
         };
-        self.program.run(task, AlphaView::new(listing, self.coverage)?, self.common)
+        self.program.to_work(task, AlphaView::new(listing, self.coverage)?, self.common)
     }
 }
 

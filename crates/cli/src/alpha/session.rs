@@ -1,7 +1,6 @@
 //! Runs jobs one after another, as the prompt needs to.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -11,15 +10,17 @@ use smallscope_jobs::{Details, File, Host, Job, Progress, Report, Status, Task, 
 
 use super::view::AlphaView;
 use crate::args::Common;
-use crate::batch::{Batch, cancel_on_interrupt};
+use crate::each_file::EachFile;
 use crate::host::FileHost;
 use crate::input;
+use crate::signals::cancel_on_interrupt;
 use crate::terminal::Console;
+use crate::work::run_job;
 use crate::workers::run_lanes;
 
 pub struct Session {
     /// Says how reports are shown. It is never run.
-    batch: Batch,
+    verb: EachFile,
     /// Made for the first job, so that Ctrl-C still ends a wait for standard input before it.
     cancel: OnceLock<Arc<AtomicBool>>,
     /// Whether to keep quiet about a job that had nothing to do.
@@ -38,7 +39,11 @@ impl Session {
         let task = Task::Alpha(AlphaTask::Outline(AlphaProgramOptions::default()));
         // However many files a program has, its reports are shown as those of one.
         let (paths, view) = (vec![PathBuf::new()], Box::leak(Box::new(view)));
-        Self { batch: Batch { task, paths, common, destination: None, view }, cancel: OnceLock::new(), is_terse: false }
+        Self {
+            verb: EachFile { task, paths, common, destination: None, view },
+            cancel: OnceLock::new(),
+            is_terse: false,
+        }
     }
 
     fn cancel(&self) -> &Arc<AtomicBool> {
@@ -61,24 +66,17 @@ impl Session {
     pub fn run(&self, task: AlphaTask, file: &File, shown: usize) -> Ending {
         let goal = if let AlphaTask::Query(options) = &task { options.goal.clone() } else { String::new() };
         let mut job = Job::new(Task::Alpha(task), vec![file.clone()]);
-        job.limits = self.batch.common.limits();
+        job.limits = self.verb.common.limits();
         self.cancel().store(false, Ordering::Relaxed);
-        self.with_host(Some(file), &goal, shown, &|host| {
-            if catch_unwind(AssertUnwindSafe(|| crate::link::run_or_link(&job, host))).is_err() {
-                host.report(Report::unreadable(
-                    &file.name,
-                    "internal error: this is a bug in smallscope, not in the file",
-                ));
-            }
-        })
+        self.with_host(Some(file), &goal, shown, &|host| run_job(&job, host))
     }
 
     fn with_host(&self, file: Option<&File>, goal: &str, shown: usize, work: &(dyn Fn(&dyn Host) + Sync)) -> Ending {
         let goal = File { name: GOAL_FILE.to_owned(), text: goal.to_owned() };
         let (console, answers) = (Console::new(1, Arc::clone(self.cancel())), Mutex::new(None));
-        run_lanes(1, self.batch.common.threads(), |workers| {
+        run_lanes(1, self.verb.common.threads(), |workers| {
             let [of_file, of_goal] =
-                [file, Some(&goal)].map(|file| FileHost::new(&self.batch, 0, file, &console, workers));
+                [file, Some(&goal)].map(|file| FileHost::new(&self.verb, 0, file, &console, workers));
             work(&SessionHost { session: self, of_file, of_goal, shown, answers: &answers });
         });
         console.end_file(0);

@@ -38,6 +38,7 @@ Exit status:
   0  the runs agree    1  some job has different verdicts    2  bad input or usage";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Tool {
     /// Run many jobs of any engine, each within limits, into a results file
     #[command(after_help = BATCH_EXAMPLES)]

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use smallscope_jobs::go::{GoCheckOptions, GoDetails, GoProgress, GoTask};
-use smallscope_jobs::{Details, Progress, Report, Status, Task};
+use smallscope_jobs::{Details, Progress, Report, Task};
 
 use super::suite::go_files;
 use crate::args::Common;
-use crate::batch::Batch;
+use crate::each_file::EachFile;
 use crate::present::{Program, View};
 use crate::terminal::style::DIM;
 use crate::terminal::text::{counted, one_line};
 use crate::terminal::{Activity, schedule};
+use crate::work::Work;
 
 #[derive(Args)]
 pub struct Check {
@@ -45,20 +46,20 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         let mut options = GoCheckOptions::default();
         options.entry = self.entry;
         options.shared_loop_variables = self.shared_loop_variables;
         (options.max_args, options.max_states, options.seed) = (self.max_args, self.max_states, self.seed);
         let paths = go_files(&self.files)?;
-        Batch {
+        EachFile {
             task: Task::Go(GoTask::Check(options)),
             paths,
             common: self.common,
             destination: None,
             view: &CheckView,
         }
-        .run()
+        .into_work()
     }
 }
 

@@ -6,7 +6,8 @@ mod suite;
 mod synth;
 
 use clap::Subcommand;
-use smallscope_jobs::Status;
+
+use crate::work::Work;
 
 /// Shows the results of a link.
 pub const VIEW: &dyn crate::present::View = &check::CheckView;
@@ -32,6 +33,7 @@ Examples:
   smallscope go compare --config mine.toml --programs bugs   Run your checker on the Go files under a folder";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Run a program under every schedule, to find deadlocks, goroutine leaks and panics
     #[command(after_help = CHECK_EXAMPLES)]
@@ -45,11 +47,11 @@ pub enum Verb {
 }
 
 impl Verb {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         match self {
-            Self::Check(check) => check.run(),
-            Self::Synth(synth) => synth.run(),
-            Self::Compare(compare) => compare.run(),
+            Self::Check(check) => check.into_work(),
+            Self::Synth(synth) => Ok(Work::new(None, || synth.run())),
+            Self::Compare(compare) => Ok(Work::new(None, || compare.run())),
         }
     }
 }

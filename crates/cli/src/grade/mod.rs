@@ -5,7 +5,6 @@ mod table;
 
 use std::fs;
 use std::io::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -15,9 +14,10 @@ use smallscope_jobs::exercise::{ExerciseDetails, ExerciseHandout, ExerciseTask, 
 use smallscope_jobs::{Details, File, Host, Job, Limits, Report, Status, Task, Verdict};
 
 use crate::args::Common;
-use crate::batch::cancel_on_interrupt;
+use crate::signals::cancel_on_interrupt;
 use crate::terminal::diagnostic;
 use crate::terminal::text::{counted, one_line};
+use crate::work::run_job;
 use crate::workers::run_lanes;
 use crate::{present, save};
 use submissions::Submission;
@@ -76,9 +76,8 @@ impl Marker {
         let mut job = Job::new(Task::Exercise(task), files);
         job.limits = self.limits.clone();
         let desk = Desk { cancel: Arc::clone(&self.cancel), report: Mutex::default() };
-        let outcome = catch_unwind(AssertUnwindSafe(|| smallscope_jobs::run(&job, &desk)));
-        let report = outcome.ok().and_then(|()| desk.report.into_inner().ok().flatten());
-        report.unwrap_or_else(|| Report::unreadable("", "internal error: this is a bug in smallscope, not in the file"))
+        run_job(&job, &desk);
+        desk.report.into_inner().ok().flatten().expect("a job on an exercise ends with a report")
     }
 
     /// The error is a message.

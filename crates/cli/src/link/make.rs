@@ -1,15 +1,19 @@
-//! `smallscope link`. The verb that follows builds its job as it always does, and the job is printed in place of being run.
+//! `smallscope link`. The verb that follows plans its jobs as it always does, and each is printed in place of being run.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use clap::{Args, Parser};
 use serde_json::{Value, json};
-use smallscope_jobs::{File, Host, Job, Report, Status, Task, link};
+use smallscope_jobs::{File, Host, Job, Report, STACK_BYTES, Status, Task, link};
 
 use crate::Cli;
-use crate::terminal::{Console, Output};
+use crate::input::{self, ReadError, is_standard_stream};
+use crate::present::json_line;
+use crate::terminal::{Console, Output, diagnostic};
+use crate::work::Plan;
 
 /// Where `cargo xtask serve` puts the playground.
 const LOCAL_SITE: &str = "http://127.0.0.1:4173/";
@@ -22,9 +26,6 @@ const VERBS: [(&str, &[&str]); 5] = [
     ("go", &["check"]),
     ("alpha", &["run", "query", "check"]),
 ];
-
-/// Set, for the rest of the process, when jobs are to become links to this address.
-static SITE: OnceLock<String> = OnceLock::new();
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,43 +52,52 @@ impl Link {
             return Err(format!("a link can be made of these commands: {}", known.join(", ")));
         }
         let site = self.site.or_else(|| std::env::var("SMALLSCOPE_SITE").ok()).unwrap_or_else(|| LOCAL_SITE.to_owned());
-        SITE.get_or_init(|| site.split('#').next().unwrap_or_default().to_owned());
-        Cli::parse_from([OsString::from("smallscope")].into_iter().chain(self.command)).engine.run()
+        let site = site.split('#').next().unwrap_or_default();
+        let command = Cli::parse_from([OsString::from("smallscope")].into_iter().chain(self.command)).engine;
+        let plan = command.into_work()?.plan.expect("each of these verbs is a job");
+        let console = Console::new(plan.paths.len(), Default::default());
+        for (index, path) in plan.paths.iter().enumerate() {
+            let output = match stacker::grow(STACK_BYTES, || fragment(&plan, path)) {
+                Ok(fragment) => Output { verbatim: format!("{site}{fragment}\n"), ..Output::new(Status::Success) },
+                Err(report) if plan.json => Output { verbatim: json_line(&report), ..Output::new(report.status) },
+                Err(report) => Output {
+                    messages: report.diagnostics.iter().map(|fault| diagnostic::render(fault, None)).collect(),
+                    ..Output::new(report.status)
+                },
+            };
+            console.print(index, output);
+            console.end_file(index);
+        }
+        Ok(console.close())
     }
 }
 
-/// Runs a job, or under `smallscope link` prints its link.
-pub fn run_or_link(job: &Job, host: &dyn Host) {
-    let Some(site) = SITE.get() else { return smallscope_jobs::run(job, host) };
-    let name = &job.files[0].name;
-    let encode = |job: Job| link::encode(&job).map_err(|error| Box::new(Report::unreadable(name, &error.to_string())));
-    match self_contained(job, host).and_then(encode) {
-        Ok(fragment) => {
-            let console = Console::new(1, host.cancel_flag());
-            console.print(0, Output { verbatim: format!("{site}{fragment}\n"), ..Output::new(Status::Success) });
-            console.end_file(0);
-            if console.close() != Status::Success {
-                host.report(Report::unreadable(name, "its link could not be written"));
-            }
-        }
-        Err(report) => host.report(*report),
-    }
+fn fragment(plan: &Plan, path: &Path) -> Result<String, Box<Report>> {
+    let name = path.to_string_lossy();
+    let mut job = Job::new(plan.task.clone(), vec![read(&name).map_err(|error| error.to_report(&name))?]);
+    job.limits = plan.limits.clone();
+    link::encode(&self_contained(&job)?).map_err(|error| Box::new(Report::unreadable(&name, &error.to_string())))
+}
+
+fn read(name: &str) -> Result<File, ReadError> {
+    let path = Path::new(name);
+    let text = if is_standard_stream(path) { input::read(io::stdin()) } else { input::read_file(path) }?;
+    Ok(File { name: name.to_owned(), text })
 }
 
 /// The job with every file that it would read, named without the folder that they all share.
-fn self_contained(job: &Job, host: &dyn Host) -> Result<Job, Box<Report>> {
+fn self_contained(job: &Job) -> Result<Job, Box<Report>> {
     let mut task = serde_json::to_value(&job.task).expect("a task is plain data");
     let mut files = job.files.clone();
     for name in named_files(&task["options"]) {
         if !files.iter().any(|file| file.name == name) {
-            let text = host.read(name).unwrap_or_else(|| Err("cannot read the file: there is none".to_owned()));
-            files.push(File { name: name.to_owned(), text: text.map_err(|cause| Report::unreadable(name, &cause))? });
+            files.push(read(name).map_err(|error| error.to_report(name))?);
         }
     }
     // Reading a program for the editor asks for all of its imports, and searches nothing.
     let outline = json!({ "engine": task["engine"], "verb": "outline", "options": task["options"]["program"] });
     if let Ok(outline @ (Task::Alloy(_) | Task::Alpha(_))) = serde_json::from_value(outline) {
-        let recorder = Recorder { host, imports: Mutex::default() };
+        let recorder = Recorder { imports: Mutex::default() };
         smallscope_jobs::run(&Job::new(outline, files.clone()), &recorder);
         files.extend(recorder.imports.into_inner().unwrap_or_default());
     }
@@ -141,16 +151,15 @@ fn shared_folder(files: &[File]) -> String {
 }
 
 /// Notes the files that a job asks for. Faults in them are left for the playground to show.
-struct Recorder<'a> {
-    host: &'a dyn Host,
+struct Recorder {
     imports: Mutex<Vec<File>>,
 }
 
-impl Host for Recorder<'_> {
+impl Host for Recorder {
     fn report(&self, _: Report) {}
 
     fn read(&self, path: &str) -> Option<Result<String, String>> {
-        let (text, mut imports) = (self.host.read(path), self.imports.lock().unwrap());
+        let (text, mut imports) = (input::read_import(path), self.imports.lock().unwrap());
         if let Some(Ok(text)) = text.as_ref().filter(|_| !imports.iter().any(|file| file.name == path)) {
             imports.push(File { name: path.to_owned(), text: text.clone() });
         }

@@ -5,5 +5,5 @@ mod make;
 mod run;
 
 pub use case::jobs_in;
-pub use make::{Link, run_or_link};
+pub use make::Link;
 pub use run::Run;

@@ -1,6 +1,5 @@
 //! `smallscope run`. A link comes from someone else, so its job can neither read nor write a file of this machine.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,10 +10,11 @@ use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, W
 
 use super::case::jobs_of;
 use crate::args::Common;
-use crate::batch::cancel_on_interrupt;
 use crate::present::{self, View};
+use crate::signals::cancel_on_interrupt;
 use crate::terminal::text::{counted, one_line};
 use crate::terminal::{Console, Output, diagnostic, diff};
+use crate::work::run_job;
 use crate::workers::run_lanes;
 use crate::{alloy, alpha, go, threads, traces};
 
@@ -69,10 +69,7 @@ impl Run {
             if jobs.len() > 1 && !self.common.json {
                 console.print(index, Output { results: present::heading(name, index), ..Output::new(Status::Success) });
             }
-            let host = LinkHost { job: &job, index, json: self.common.json, console, workers };
-            if catch_unwind(AssertUnwindSafe(|| smallscope_jobs::run(&job, &host))).is_err() {
-                host.report(Report::unreadable(name, "internal error: this is a bug in smallscope, not in the file"));
-            }
+            run_job(&job, &LinkHost { job: &job, index, json: self.common.json, console, workers });
             console.end_file(index);
         }
     }

@@ -2,15 +2,16 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
+use smallscope_jobs::Task;
 use smallscope_jobs::threads::{ThreadsMode, ThreadsRepairOptions, ThreadsTask, ThreadsVerifyOptions};
-use smallscope_jobs::{Status, Task};
 
 use super::view::ThreadsView;
 use super::{cancel, files};
 use crate::args::Common;
-use crate::batch::Batch;
+use crate::each_file::EachFile;
 use crate::input::is_standard_stream;
 use crate::save::Destination;
+use crate::work::Work;
 
 const VERIFY_EXAMPLES: &str = "\
 Examples:
@@ -28,6 +29,7 @@ Examples:
   smallscope threads repair driver.c --out results      Save the repair, the statistics and graphs";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Try every schedule, and show one that fails an assertion or deadlocks
     #[command(after_help = VERIFY_EXAMPLES)]
@@ -104,10 +106,10 @@ pub struct Repair {
 }
 
 impl Verb {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         match self {
-            Self::Verify(verify) => verify.run(),
-            Self::Repair(repair) => repair.run(),
+            Self::Verify(verify) => verify.into_work(),
+            Self::Repair(repair) => repair.into_work(),
         }
     }
 }
@@ -123,15 +125,15 @@ impl Programs {
 }
 
 impl Verify {
-    fn run(self) -> Result<Status, String> {
+    fn into_work(self) -> Result<Work, String> {
         let task = Task::Threads(ThreadsTask::Verify(self.programs.options()));
         let view = &ThreadsView { folder: None, shows_statistics: false };
-        Batch { task, paths: self.programs.files, common: self.common, destination: None, view }.run()
+        EachFile { task, paths: self.programs.files, common: self.common, destination: None, view }.into_work()
     }
 }
 
 impl Repair {
-    fn run(self) -> Result<Status, String> {
+    fn into_work(self) -> Result<Work, String> {
         let (shared, mut options) = (self.programs.options(), ThreadsRepairOptions::default());
         (options.fine, options.stuck, options.cache) = (shared.fine, shared.stuck, shared.cache);
         (options.mode, options.eager_atomic) = (self.mode, self.eager_atomic);
@@ -145,11 +147,16 @@ impl Repair {
             None => (self.write.then_some(Destination::InPlace), None),
         };
         folder.as_ref().map_or(Ok(()), |folder| files::validate(folder, &paths))?;
-        if !crate::plan::is_wanted() && !paths.iter().any(|path| is_standard_stream(path)) {
-            cancel::listen();
-        }
+        let is_piped = paths.iter().any(|path| is_standard_stream(path));
         let view = Box::leak(Box::new(ThreadsView { folder, shows_statistics: self.statistics }));
-        Batch { task: Task::Threads(ThreadsTask::Repair(options)), paths, common: self.common, destination, view }.run()
+        let task = Task::Threads(ThreadsTask::Repair(options));
+        let mut work = EachFile { task, paths, common: self.common, destination, view }.into_work()?;
+        Ok(Work::new(work.plan.take(), move || {
+            if !is_piped {
+                cancel::listen();
+            }
+            work.run()
+        }))
     }
 }
 

@@ -9,7 +9,7 @@ use signal_hook::consts::SIGINT;
 /// A search that ends sooner leaves the input alone, for a shell loop that may be reading from it.
 const DELAY: Duration = Duration::from_millis(500);
 
-/// To be called just before a batch runs.
+/// To be called just before the jobs run.
 pub fn listen() {
     // Should the thread or the signal fail, there is still Ctrl-C.
     let _ = thread::Builder::new().spawn(|| {

@@ -52,7 +52,7 @@ pub fn of_repair(folder: &Path, input: &Path, repair: &ThreadsRepair, source: Op
 }
 
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", one_line(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
+    smallscope_svg::dot_string(&one_line(text))
 }
 
 fn graph(title: &str, body: &[String]) -> String {

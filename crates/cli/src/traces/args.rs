@@ -69,6 +69,7 @@ fn three_names(text: &str) -> Result<[String; 3], &'static str> {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Decide whether multi-traces or logs fit a model, and say why
     #[command(after_help = ANALYZE_EXAMPLES, alias = "analyse")]

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -13,12 +12,13 @@ use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, W
 
 use super::paths::name_of;
 use super::view::{self, Tally, TracesView};
-use crate::batch::cancel_on_interrupt;
 use crate::input::{self, ReadError, is_standard_stream};
 use crate::present::{self, View};
 use crate::save;
+use crate::signals::cancel_on_interrupt;
 use crate::terminal::text::{counted, one_line};
 use crate::terminal::{Console, Output, diagnostic};
+use crate::work::{Plan, Work, run_job};
 use crate::workers::run_lanes;
 
 pub struct Session {
@@ -89,11 +89,13 @@ impl Session {
         Err(refusal.to_owned())
     }
 
-    pub fn run(&self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         self.validate()?;
-        if crate::plan::is_wanted() {
-            return crate::plan::offer(Task::Traces(self.task.clone()), &self.carried, self.limits.clone());
-        }
+        let (task, paths, limits) = (Task::Traces(self.task.clone()), self.carried.clone(), self.limits.clone());
+        Ok(Work::new(Some(Plan { task, paths, limits, json: self.json }), move || self.run()))
+    }
+
+    fn run(&self) -> Result<Status, String> {
         // Read before Ctrl-C is caught, so that it still ends a wait for the keyboard.
         let piped = self.inputs().any(is_standard_stream).then(|| input::read_at_most(io::stdin(), MAX_LOG_BYTES));
         let piped = piped.transpose().map_err(|error| format!("on standard input: {error}"))?;
@@ -124,10 +126,7 @@ impl SessionHost<'_> {
         }
         let mut job = Job::new(Task::Traces(self.session.task.clone()), files);
         job.limits = self.session.limits.clone();
-        if catch_unwind(AssertUnwindSafe(|| crate::link::run_or_link(&job, self))).is_err() {
-            let name = &job.files[0].name;
-            self.report(Report::unreadable(name, "internal error: this is a bug in smallscope, not in the file"));
-        }
+        run_job(&job, self);
     }
 
     fn text_of(&self, path: &Path) -> Result<String, ReadError> {

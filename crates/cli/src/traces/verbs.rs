@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use smallscope_jobs::Status;
 use smallscope_jobs::traces::{
     AnalyzeOptions, Cuts, DrawOptions, ExperimentOptions, ExploreOptions, Format, Inputs, MutateOptions, PlotOptions,
     Runs, SliceOptions, TracesTask,
@@ -13,12 +12,13 @@ use super::paths::{has_extension, holds_traces, name_of, sources};
 use super::session::{Session, Target};
 use crate::args::Common;
 use crate::input::is_standard_stream;
+use crate::work::Work;
 
 /// A bounded simulation may never end, and one case should not hold up thousands.
 const EXPERIMENT_TIMEOUT: f64 = 10.0;
 
 impl Verb {
-    pub fn run(self) -> Result<Status, String> {
+    pub fn into_work(self) -> Result<Work, String> {
         match self {
             Self::Analyze(arguments) => analyze(arguments),
             Self::Explore(arguments) => Ok(explore(arguments)),
@@ -28,7 +28,7 @@ impl Verb {
             Self::Experiment(arguments) => Ok(experiment(arguments)),
             Self::Plot(arguments) => Ok(plot(arguments)),
         }?
-        .run()
+        .into_work()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::Cli;
 use crate::alpha::aprolog::respell;
 use crate::bulk::record::JobId;
 use crate::input::is_standard_stream;
-use crate::plan::{self, Plan};
+use crate::work::Plan;
 
 const PLACEHOLDER: &str = "{file}";
 const VERBS: [&str; 10] = [
@@ -90,7 +90,7 @@ impl Planner {
             return Err(format!("a job cannot take --{option}: a batch writes nothing but its results"));
         }
         let command = Cli::from_arg_matches(&matches).map_err(first_paragraph)?.engine;
-        let Plan { task, paths, mut limits } = plan::of(|| command.run())?.ok_or_else(other_verb)?;
+        let Plan { task, paths, mut limits, .. } = command.into_work()?.plan.ok_or_else(other_verb)?;
         let file = only(paths)?;
 
         let mut inherited = Vec::new();

@@ -180,7 +180,7 @@ impl Drop for Worker {
 #[cfg(unix)]
 fn is_request_to_stop(status: ExitStatus) -> bool {
     std::os::unix::process::ExitStatusExt::signal(&status)
-        .is_some_and(|signal| crate::batch::stop_signals().any(|known| known == signal))
+        .is_some_and(|signal| crate::signals::stop_signals().any(|known| known == signal))
 }
 
 #[cfg(not(unix))]

@@ -14,8 +14,8 @@ use super::checkers::{Answer, Checker};
 use super::journal::{Journal, Run};
 use super::process;
 use super::table::{Cell, Row, Subject, Table, name_of};
-use crate::batch::{cancel_on_signals, stop_signals};
 use crate::go::suite::reports_of;
+use crate::signals::{cancel_on_signals, stop_signals};
 use crate::terminal::{Activity, Console};
 use crate::workers::run_lanes;
 

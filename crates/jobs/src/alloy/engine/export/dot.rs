@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::alloy::{Instance, Relation, RelationKind};
+use smallscope_svg::dot_string as quoted;
 
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
-}
+use crate::alloy::{Instance, Relation, RelationKind};
 
 pub(super) fn dot(label: &str, instance: &Instance) -> String {
     let mut text = format!("digraph {} {{\n  node [shape=box]\n", quoted(label));

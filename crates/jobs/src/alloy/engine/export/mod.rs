@@ -41,12 +41,6 @@ impl Solution<'_> {
         let is_in_root = !sig.is_builtin() && self.model[sig].path.is_empty();
         format!("{}{}", if is_in_root { "this/" } else { "" }, self.model[sig].label())
     }
-
-    fn named(&self, names: &[String], value: &smallscope_alloy::Tuples) -> Vec<Vec<String>> {
-        let atoms =
-            |&tuple: &u64| self.bounds.columns(tuple, value.arity).map(|atom| names[atom as usize].clone()).collect();
-        value.tuples.iter().map(atoms).collect()
-    }
 }
 
 /// Each signature of a state, with its fields.

@@ -9,7 +9,10 @@ use crate::alloy::engine::instances::in_braces;
 pub(super) fn text(solution: &Solution<'_>) -> String {
     let Solution { model, instance, bounds, .. } = *solution;
     let names = instance.atom_names(model, bounds);
-    let line = |name: String, value: &Tuples| format!("{name}={}\n", in_braces(&solution.named(&names, value)));
+    let line = |name: String, value: &Tuples| {
+        let tuples = value.tuples.iter().map(|&tuple| solution.bounds.named(tuple, value.arity, &names));
+        format!("{name}={}\n", in_braces(&tuples.collect::<Vec<_>>()))
+    };
     let mut text = "---Trace---\n".to_owned();
     for state in 0..instance.state_count() {
         text += &format!("------State {state}{}-------\n", if state == solution.loop_start() { " (loop)" } else { "" });

@@ -131,7 +131,12 @@ impl Writer<'_> {
         let types = ty
             .products()
             .map(|product| format!("  <types>{} </types>\n", product.iter().map(type_of).collect::<String>()));
-        self.solution.named(&self.names, value).into_iter().map(tuple).chain(types).collect()
+        value
+            .tuples
+            .iter()
+            .map(|&each| tuple(self.solution.bounds.named(each, value.arity, &self.names)))
+            .chain(types)
+            .collect()
     }
 }
 

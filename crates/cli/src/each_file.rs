@@ -1,24 +1,23 @@
 //! Runs one task on each of several files.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use signal_hook::consts::{SIGINT, TERM_SIGNALS};
-use smallscope_jobs::{File, Host, Job, Report, Status, Task, Workers};
+use smallscope_jobs::{File, Host, Job, Status, Task, Workers};
 
 use crate::args::Common;
 use crate::host::FileHost;
 use crate::input::{self, ReadError, is_standard_stream};
-use crate::plan;
 use crate::present::View;
 use crate::save::Destination;
+use crate::signals::cancel_on_interrupt;
 use crate::terminal::Console;
+use crate::work::{Work, run_job};
 use crate::workers::run_lanes;
 
-pub struct Batch {
+pub struct EachFile {
     pub task: Task,
     pub paths: Vec<PathBuf>,
     pub common: Common,
@@ -26,7 +25,7 @@ pub struct Batch {
     pub view: &'static dyn View,
 }
 
-impl Batch {
+impl EachFile {
     /// Finds the mistakes of usage that involve several arguments.
     fn validate(&self) -> Result<(), String> {
         if self.paths.iter().filter(|path| is_standard_stream(path)).count() > 1 {
@@ -41,12 +40,15 @@ impl Batch {
         }
     }
 
-    /// Prints every result, and returns the status that outranks the others, or else a mistake of usage.
-    pub fn run(&self) -> Result<Status, String> {
+    /// Fails with a mistake of usage.
+    pub fn into_work(self) -> Result<Work, String> {
         self.validate()?;
-        if plan::is_wanted() {
-            return plan::offer(self.task.clone(), &self.paths, self.common.limits());
-        }
+        let plan = self.common.plan(self.task.clone(), self.paths.clone());
+        Ok(Work::new(Some(plan), move || Ok(self.run())))
+    }
+
+    /// Prints every result, and returns the status that outranks the others.
+    fn run(&self) -> Status {
         // Read before Ctrl-C is caught, so that it still ends a wait for the keyboard.
         let piped = self.paths.iter().any(|path| is_standard_stream(path)).then(|| input::read(io::stdin()));
         let cancel = cancel_on_interrupt();
@@ -63,7 +65,7 @@ impl Batch {
                 console.end_file(index);
             }
         });
-        Ok(console.close())
+        console.close()
     }
 
     fn run_file(&self, index: usize, text: &Result<String, ReadError>, console: &Console, workers: &dyn Workers) {
@@ -72,37 +74,8 @@ impl Batch {
             Ok(text) => text.clone(),
             Err(error) => return FileHost::new(self, index, None, console, workers).report(error.to_report(&name)),
         };
-        let mut job = Job::new(self.task.clone(), vec![File { name: name.clone(), text }]);
+        let mut job = Job::new(self.task.clone(), vec![File { name, text }]);
         job.limits = self.common.limits();
-        let host = FileHost::new(self, index, job.files.first(), console, workers);
-        if catch_unwind(AssertUnwindSafe(|| crate::link::run_or_link(&job, &host))).is_err() {
-            host.report(Report::unreadable(&name, "internal error: this is a bug in smallscope, not in the file"));
-        }
-    }
-}
-
-/// The first Ctrl-C sets the flag; the second ends the process.
-pub fn cancel_on_interrupt() -> Arc<AtomicBool> {
-    let cancel = Arc::new(AtomicBool::new(false));
-    // Should this fail, Ctrl-C keeps its usual meaning, which is no reason not to work.
-    let _ = signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&cancel))
-        .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&cancel)));
-    cancel
-}
-
-/// The signals that ask a process to stop.
-pub fn stop_signals() -> impl Iterator<Item = i32> {
-    #[cfg(unix)]
-    let hangup = Some(signal_hook::consts::SIGHUP);
-    #[cfg(not(unix))]
-    let hangup = None;
-    TERM_SIGNALS.iter().copied().chain(hangup)
-}
-
-/// From now on, these signals set the flag, and none of them ends the process.
-pub fn cancel_on_signals(signals: impl Iterator<Item = i32>, cancel: &Arc<AtomicBool>) {
-    for signal in signals {
-        // Should this fail, the signal keeps its usual meaning, which is no reason not to work.
-        let _ = signal_hook::flag::register(signal, Arc::clone(cancel));
+        run_job(&job, &FileHost::new(self, index, job.files.first(), console, workers));
     }
 }
