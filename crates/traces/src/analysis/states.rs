@@ -45,8 +45,14 @@ pub(super) struct States {
     /// Those of all states, one after the other.
     positions: Vec<u32>,
     width: usize,
+    /// By the number of events read, the first state to have read so many. Long logs have few others, and a hash
+    /// table of millions would miss the cache each time.
+    pioneers: Vec<u32>,
+    /// The other states.
     table: HashTable<u32>,
 }
+
+const NO_STATE: u32 = u32::MAX;
 
 /// The table takes bits from both ends of a hash.
 fn widened(hash: u32) -> u64 {
@@ -59,24 +65,36 @@ impl States {
     pub fn new(first: &State) -> Self {
         let (width, room) = (first.positions.len(), 28);
         let (links, positions) = (Vec::with_capacity(room), Vec::with_capacity(room * width));
-        let mut states = Self { links, positions, width, table: HashTable::with_capacity(room) };
+        let mut states =
+            Self { links, positions, width, pioneers: Vec::with_capacity(room), table: HashTable::with_capacity(room) };
         states.add(first, Self::FIRST, Step::from_index(0));
         states
     }
 
     pub fn bytes(&self) -> usize {
-        self.links.capacity() * size_of::<Link>() + 4 * self.positions.capacity() + 5 * self.table.capacity()
+        self.links.capacity() * size_of::<Link>()
+            + 4 * (self.positions.capacity() + self.pioneers.capacity())
+            + 5 * self.table.capacity()
     }
 
     /// The number of the state, if it is new.
     pub fn add(&mut self, state: &State, parent: usize, step: Step) -> Option<usize> {
-        let Self { links, positions, width, table } = self;
-        let hash = FxBuildHasher.hash_one((state.term, state.allowance, &state.positions[..])) as u32;
+        let Self { links, positions, width, pioneers, table } = self;
+        let read = state.positions.iter().sum::<u32>() as usize;
+        pioneers.resize(pioneers.len().max(read + 1), NO_STATE);
+        if pioneers[read] == NO_STATE {
+            pioneers[read] = links.len() as u32;
+            return Some(self.add_unique(state, parent, step));
+        }
         let is_same = |&id: &u32| {
             let link = &links[id as usize];
-            (link.hash, link.term, link.allowance) == (hash, state.term, state.allowance)
+            (link.term, link.allowance) == (state.term, state.allowance)
                 && positions[id as usize * *width..][..*width] == state.positions[..]
         };
+        if is_same(&pioneers[read]) {
+            return None;
+        }
+        let hash = FxBuildHasher.hash_one((state.term, state.allowance, &state.positions[..])) as u32;
         let Entry::Vacant(slot) = table.entry(widened(hash), is_same, |&id| widened(links[id as usize].hash)) else {
             return None;
         };

@@ -95,7 +95,15 @@ pub(super) fn between<'a>(start: &'a str, rest: &'a str) -> &'a str {
     &start[..start.offset(rest)]
 }
 
+#[inline]
 pub(super) fn space(input: &str) -> Parsed<'_, ()> {
+    match input.as_bytes().first() {
+        Some(next) if next.is_ascii_graphic() && *next != b'/' => Ok((input, ())),
+        _ => blanks_and_comments(input),
+    }
+}
+
+fn blanks_and_comments(input: &str) -> Parsed<'_, ()> {
     let mut rest = input.trim_start();
     while rest.starts_with("/*") {
         let comment: Parsed<'_, _> = delimited(tag("/*"), take_until("*/"), tag("*/")).parse(rest);
