@@ -5,6 +5,7 @@ export default defineConfig({
   reporter: "list",
   forbidOnly: true,
   fullyParallel: true,
+  workers: "100%",
   // These only bound a test that has already failed, so they are generous enough for a busy machine.
   timeout: 180_000,
   expect: { timeout: 60_000 },

@@ -71,7 +71,8 @@ fn control_flow_is_that_of_c() {
         "",
         "int n = 0; do { n++; } while (n < 3); do n++; while (0); while (1) { if (n++ > 5) break; } assert(n == 7);",
     );
-    let pick = "enum { A, B = 5, C }; f(int k) { int r = 0; switch (k) { case A: r++; case B: r += 2; break; default: r = 9; case C: r++; } return r; }";
+    let pick = "enum { A, B = 5, C }; f(int k) { int r = 0; \
+        switch (k) { case A: r++; case B: r += 2; break; default: r = 9; case C: r++; } return r; }";
     assert_runs(pick, "assert(f(A) == 3 && f(B) == 2 && f(C) == 1 && f(1) == 10);");
     assert_runs(
         "int n; bump() { return ++n; }",
@@ -132,7 +133,8 @@ fn nondet_is_exact_or_says_that_it_is_not() {
     assert_fails(Fault::Assertion, "main() { char c = nondet; assert(c * c != 49 * 49); }");
     assert_fails(Fault::Assertion, "main() { int unset; assert(unset != 9); }");
     assert_safe("main() { int r = rand() % 4; assert(r * r < 10); }");
-    let lucky = "void *f(void *p) { assume(nondet_int() * 3 == 300003); } main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); }";
+    let lucky = "void *f(void *p) { assume(nondet_int() * 3 == 300003); } \
+        main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); }";
     assert_incomplete("only sampled", lucky);
     assert_incomplete("only sampled", "main() { int x = nondet_int(); assert(x * 7 != 7000021); }");
 }

@@ -30,7 +30,8 @@ fn run(text: &str, mode: Mode, eager_sections: bool) -> (Outcome, Log) {
 /// Beside a thread that needs `data` to be set before `flag`.
 fn with_reader(body: &str) -> String {
     format!(
-        "int flag, data, other;\nw_thread() {{{body}}}\nr_thread() {{ assume(flag); assert(data); }}\nmain() {{ w_thread(); r_thread(); }}\n"
+        "int flag, data, other;\nw_thread() {{{body}}}\nr_thread() {{ assume(flag); assert(data); }}\n\
+         main() {{ w_thread(); r_thread(); }}\n"
     )
 }
 

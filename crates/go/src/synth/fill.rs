@@ -8,7 +8,8 @@ use super::template::{BOUND_HOLE, Context, Import, PRIMITIVES, SNIPPET_HOLE, Sni
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
 
 /// The packages that need no `import` in a context or a snippet.
-const KNOWN_PACKAGES: &str = "bufio bytes context errors fmt io log math math/rand os os/signal runtime slices sort strconv strings sync sync/atomic time";
+const KNOWN_PACKAGES: &str = "bufio bytes context errors fmt io log math math/rand os os/signal \
+    runtime slices sort strconv strings sync sync/atomic time";
 
 /// Without a snippet, the control.
 pub(super) fn fill(context: &Context, snippet: Option<&Snippet>, bound: Option<&str>) -> String {

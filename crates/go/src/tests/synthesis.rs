@@ -16,7 +16,8 @@ fn programs(contexts: &[(&str, &str)], snippets: &[(&str, &str)]) -> Vec<Synthes
 
 /// The default suite, and programs from templates with everything that could go wrong in filling them.
 pub(super) fn suite_and_oddities() -> Vec<Synthesised> {
-    let odd = "\u{feff}// type = ALL\r\n// bounds = 10 000, len(os.Args) + 1\r\npackage main // CS\r\n\r\nimport (\r\n\t\"os\"\r\n\tclock \"time\"\r\n)\r\n\
+    let odd = "\u{feff}// type = ALL\r\n// bounds = 10 000, len(os.Args) + 1\r\npackage main // CS\r\n\r\n\
+        import (\r\n\t\"os\"\r\n\tclock \"time\"\r\n)\r\n\
         func main() { CPU, inbound := \"CP bound\", 2 * bound; println(CPU, inbound, clock.Second)\r\n\tCP\r\n\tfunc() { CS }()\r\n}";
     let snippets = [("a", "// type = RWMU\r\nimport \"os\"\r\nmu.RLock(); fmt.Println(os.Args) // done")];
     [programs(CONTEXTS, SNIPPETS), programs(&[("odd", odd)], &snippets)].concat()

@@ -164,7 +164,8 @@ fn the_wider_library() {
         ("deadlock", "c, stop := context.WithCancel(context.TODO()); stop(); <-context.WithoutCancel(c).Done()"),
         (
             "safe",
-            "c, end := context.WithCancel(context.TODO()); d := make(chan int); stop := context.AfterFunc(c, func() { d <- 1 }); go end(); if !stop() { <-d }",
+            "c, end := context.WithCancel(context.TODO()); d := make(chan int); \
+             stop := context.AfterFunc(c, func() { d <- 1 }); go end(); if !stop() { <-d }",
         ),
         ("panic", "var p sync.Pool; p.Put(1); _ = p.Get().(int)"),
         ("panic", "p := sync.Pool{New: func() any { return 0 }}; p.Put(1); if p.Get() == 1 { panic(0) }"),
@@ -218,7 +219,8 @@ fn inputs_and_entries() {
         ),
         (
             "deadlock",
-            "type T struct{ sync.Mutex }; func (t *T) String() string { t.Lock(); return \"\" }; func main() { t := &T{}; t.Lock(); fmt.Println(t) }",
+            "type T struct{ sync.Mutex }; func (t *T) String() string { t.Lock(); return \"\" }; \
+             func main() { t := &T{}; t.Lock(); fmt.Println(t) }",
         ),
     ]);
 }
