@@ -107,7 +107,7 @@ impl Shortlist {
         match best.rank() {
             (false, (..=2, _)) => true,
             (false, (..=6, _)) => rounds >= 1,
-            (false, _) => rounds >= 3,
+            (false, _) => rounds >= 2,
             (true, _) => rounds >= since + 6,
         }
     }
