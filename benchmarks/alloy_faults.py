@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import argparse
-import csv
 import random
 import re
 import sys
@@ -12,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import HERE, RELEASE, Outcome, header, row, run, share
+from measuring import HERE, Outcome, cases, header, row, share, smallscope
 
 TOKEN = re.compile(r"\w+|!=|\S")
 RULE = re.compile(r"^pred (\w+) \{ (.*) \}$", re.MULTILINE)
@@ -58,7 +57,8 @@ class Model:
     def faulty(self, rule: str, edits: int, rng: random.Random) -> tuple[list[str], int]:
         tokens = TOKEN.findall(self.rules[rule])
         keywords = {"sig", "abstract", "extends", "var", "set", "one", "lone", "in"}
-        names = sorted(set(re.findall(r"\w+", self.declarations)) - keywords | {token for token in tokens if re.fullmatch("[a-z]", token)})
+        variables = {token for token in tokens if re.fullmatch("[a-z]", token)}
+        names = sorted(set(re.findall(r"\w+", self.declarations)) - keywords | variables)
         for _ in range(edits):
             tokens, at = slip(tokens, names, self.is_temporal, rng)
         return tokens, at
@@ -71,10 +71,8 @@ def planted(options: argparse.Namespace, folder: str) -> Iterator[tuple[Model, s
         yield model, rng.choice(list(model.rules)), rng
 
 
-def repaired(options: argparse.Namespace, text: str, oracle: str, seconds: int) -> Outcome:
-    # The limit is on CPU time, so that other load on the machine does not count.
-    command = [options.smallscope, "alloy", "repair", "-", "--json", "--jobs", 1, "--oracle", oracle]
-    return run("prlimit", f"--cpu={seconds}", *command, text=text)
+def repaired(text: str, oracle: str, seconds: int) -> Outcome:
+    return smallscope("alloy", "repair", "-", "--oracle", oracle, text=text, limit=seconds)
 
 
 def print_rates(groups: dict[str, list[Outcome]]) -> None:
@@ -83,7 +81,8 @@ def print_rates(groups: dict[str, list[Outcome]]) -> None:
         mended = [each for each in outcomes if each.report["verdict"] == "repaired"]
         counts = [len(mended), sum(each.seconds <= 0.1 for each in mended), sum(each.report["distance"] <= 6 for each in mended)]
         kinds = [sum(each.report["kind"] == kind for each in mended) for kind in ("edit", "hole", "rewrite")]
-        row(name, f"{len(outcomes):,}", *[share(count, len(outcomes)) for count in counts], *kinds, f"{max(each.megabytes for each in outcomes):.0f}")
+        peak = max(each.megabytes for each in outcomes)
+        row(name, f"{len(outcomes):,}", *[share(count, len(outcomes)) for count in counts], *kinds, f"{peak:.0f}")
 
 
 def generated(options: argparse.Namespace) -> None:
@@ -93,8 +92,9 @@ def generated(options: argparse.Namespace) -> None:
     for model, rule, rng in planted(options, options.kind):
         edits = depths[0] + len(outcomes) % 3
         faulty = " ".join(model.faulty(rule, edits, rng)[0])
-        text = f"{model.declarations}pred rule {{ {{#m#() {faulty}}} }}\npred intended {{ {model.rules[rule]} }}\ncheck {{ rule iff intended }}\n"
-        outcome = repaired(options, text, "intended", 10)
+        text = f"{model.declarations}pred rule {{ {{#m#() {faulty}}} }}\n"
+        text += f"pred intended {{ {model.rules[rule]} }}\ncheck {{ rule iff intended }}\n"
+        outcome = repaired(text, "intended", 10)
         if outcome.report["verdict"] not in ("error", "correct"):
             outcomes.append(outcome)
             print(outcome.report["verdict"], f"{outcome.seconds:.2f}", rule, faulty, sep="\t", file=sys.stderr)
@@ -109,15 +109,17 @@ def located(options: argparse.Namespace) -> None:
         others = rng.sample(sorted(set(model.rules) - {rule}), 4)
         chosen = sorted([rule, *others])
         opening = f"pred {rule} {{ "
-        text = f"{opening}{' '.join(tokens)} }}\n{model.declarations}" + "".join(f"pred {name} {{ {model.rules[name]} }}\n" for name in others)
+        text = f"{opening}{' '.join(tokens)} }}\n{model.declarations}"
+        text += "".join(f"pred {name} {{ {model.rules[name]} }}\n" for name in others)
         intended = " and ".join(f"({model.rules[name]})" for name in chosen)
         text += f"pred intended {{ {intended} }}\ncheck {{ ({' and '.join(chosen)}) iff intended }}\n"
-        report = run(options.smallscope, "alloy", "locate", "-", "--json", "--oracle", "intended", text=text).report
+        report = smallscope("alloy", "locate", "-", "--oracle", "intended", text=text).report
         if report["verdict"] != "faulty":
             continue
         column = len(opening + " ".join([*tokens[:at], ""])) + 1
         # A token that was dropped stood just before the next, or just after the last.
-        holds_slip = [each["range"]["line"] == 1 and each["range"]["column"] <= column <= each["range"]["end_column"] + 1 for each in report["suspects"]]
+        ranges = [suspect["range"] for suspect in report["suspects"]]
+        holds_slip = [each["line"] == 1 and each["column"] <= column <= each["end_column"] + 1 for each in ranges]
         ranks.append(holds_slip.index(True) + 1 if any(holds_slip) else sys.maxsize)
         lengths += [len(TOKEN.findall(report["suspects"][0]["text"])) / len(tokens)] if ranks[-1] == 1 else []
         if len(ranks) == options.count:
@@ -128,16 +130,15 @@ def located(options: argparse.Namespace) -> None:
 
 
 def listed(options: argparse.Namespace) -> None:
-    with options.table.open() as table:
-        cases = [case for case in csv.DictReader(table, delimiter="\t") if case["state"] == "faulty" and case["set"].startswith(options.only)]
+    faulty = [case for case in cases(options.table) if case["state"] == "faulty" and case["set"].startswith(options.only)]
     groups = defaultdict(list)
-    for case in cases[:: options.every]:
+    for case in faulty[:: options.every]:
         text = (options.table.parent / case["file"]).read_text()
         text = re.sub(r"#m#\([^)]*\)", "", text) if options.unmarked else text
         oracle = ",".join(name for name in f"{case['oracle_defs']},{case['oracle_asserts']}".split(",") if name != "-")
-        outcome = repaired(options, text, oracle, 60 if case["set"].startswith("arepair") else 10)
+        outcome = repaired(text, oracle, 60 if case["set"].startswith("arepair") else 10)
         print(outcome.report["verdict"], f"{outcome.seconds:.2f}", case["file"], sep="\t", file=sys.stderr)
-        groups[case["set"]].append(outcome)
+        groups[case["set"] + (", marks stripped" if options.unmarked else "")].append(outcome)
         if options.keep and outcome.report.get("source"):
             (options.keep / Path(case["file"]).name).write_text(outcome.report["source"])
     print_rates(groups)
@@ -145,15 +146,14 @@ def listed(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--smallscope", type=Path, default=RELEASE)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=200, help="how many faults to plant")
     verbs = parser.add_subparsers(required=True)
     for kind in ("static", "temporal"):
         verbs.add_parser(kind, help=f"repair faults planted in alloy/{kind}/").set_defaults(measure=generated, kind=kind)
     verbs.add_parser("locate", help="locate single faults among five rules").set_defaults(measure=located)
-    table = verbs.add_parser("cases", help="repair the cases of a table with the columns file, set, state, oracle_defs and oracle_asserts")
-    table.add_argument("table", type=Path)
+    table = verbs.add_parser("cases", help="repair the cases of a table")
+    table.add_argument("table", type=Path, help="with the columns file, set, state, oracle_defs and oracle_asserts")
     table.add_argument("--only", default="", metavar="SET")
     table.add_argument("--every", type=int, default=1, metavar="N")
     table.add_argument("--unmarked", action="store_true", help="strip the marks first")

@@ -5,106 +5,107 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import re
 import statistics
-import subprocess
+import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from measuring import SMALLSCOPE, Outcome, header, row, run, smallscope
+
 HANG_SECONDS = 10
 FAILURE = re.compile(r"^(panic:|fatal error:)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Run:
-    output: str
-    seconds: float
-    mebibytes: float
+def print_checks(groups: dict[str, list[Outcome]]) -> None:
+    header("programs", "count", "bug", "safe", "undecided", "CPU s", "median, ms", "slowest, s", "peak MB")
+    for name, outcomes in groups.items():
+        verdicts, times = Counter(each.report["verdict"] for each in outcomes), [each.seconds for each in outcomes]
+        counts = verdicts["bug"], verdicts["safe"], len(outcomes) - verdicts["bug"] - verdicts["safe"]
+        figures = f"{sum(times):.2f}", f"{statistics.median(times) * 1000:.1f}", f"{max(times):.2f}"
+        row(name, len(outcomes), *counts, *figures, f"{max(each.megabytes for each in outcomes):.0f}")
 
 
-@dataclass
-class Repetitions:
-    """What repeating one test showed, and the CPU seconds that it took."""
-
-    failed: bool = False
-    build_seconds: float = 0
-    run_seconds: float = 0
+def check(options: argparse.Namespace) -> None:
+    """Verdicts, CPU time and memory, with a process per file."""
+    outcomes = [smallscope("go", "check", file, "--timeout", options.timeout) for file in options.paths]
+    print_checks({"all": outcomes, "decided": [each for each in outcomes if each.report["verdict"] in ("bug", "safe")]})
 
 
-def run(command: list[str], folder: Path) -> Run:
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
-        child = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        usage = os.wait4(child.pid, 0)[2]
-        output.seek(0)
-        return Run(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def check(files: list[Path], binary: Path, timeout: float) -> None:
-    runs = [run([str(binary), "go", "check", str(file), "--json", "--jobs", "1", "--timeout", str(timeout)], Path.cwd()) for file in files]
-    results = [json.loads(each.output) for each in runs]
-    seconds = [each.seconds for each in runs]
-    print(dict(Counter(result.get("kind") or result["verdict"] for result in results)))
-    print(f"CPU: {sum(seconds):.2f} s in all, median {statistics.median(seconds) * 1000:.1f} ms, most {max(seconds) * 1000:.0f} ms")
-    print(f"memory: at most {max(each.mebibytes for each in runs):.0f} MiB")
-    for result in results:
-        if result["verdict"] not in ("bug", "safe"):
-            print(f"{result['file']}: {result['message']}")
+def suite(options: argparse.Namespace) -> None:
+    """The same for the programs made of a folder of contexts and one of snippets. Go must accept each."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        smallscope("go", "synth", *options.paths, "--out", folder)
+        (folder / "go.mod").write_text("module suite\n\ngo 1.19\n")
+        if errors := run("go", "build", "./...", folder=folder).errors:
+            sys.exit(errors)
+        outcomes = {file: smallscope("go", "check", file) for file in sorted(folder.glob("*/main.go"))}
+        crowded = [outcome for file, outcome in outcomes.items() if "120000" in file.read_text()]
+    print_checks({"all": list(outcomes.values())} | ({"with 120,000 goroutines": crowded} if crowded else {}))
 
 
 def build_test(file: Path, folder: Path) -> float:
-    text = file.read_text(encoding="utf-8")
     folder.mkdir()
     (folder / "go.mod").write_text("module kernel\n\ngo 1.19\n")
-    (folder / "kernel_test.go").write_text(text, encoding="utf-8")
-    built = run(["go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", "test"], folder)
-    assert (folder / "test").exists(), f"{file}: {built.output}"
+    (folder / "kernel_test.go").write_bytes(file.read_bytes())
+    built = run("go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", "test", folder=folder)
+    assert (folder / "test").exists(), f"{file}: {built.errors}"
     return built.seconds
 
 
-def repeat(folder: Path, build_seconds: float, count: int) -> Repetitions:
-    """Each run is a process, so that the time limit is per run. It stops at the first hang or panic."""
-    seen = Repetitions(build_seconds=build_seconds)
+def repeat(folder: Path, count: int) -> tuple[bool, float]:
+    """Whether a run hung or panicked, and the CPU seconds until then. Each run is a process, so that the time limit is per run."""
+    seconds = 0.0
     for _ in range(count):
-        once = run(["./test", f"-test.timeout={HANG_SECONDS}s"], folder)
-        seen.run_seconds += once.seconds
-        if FAILURE.search(once.output):
-            seen.failed = True
-            break
-    return seen
+        once = run("./test", f"-test.timeout={HANG_SECONDS}s", folder=folder)
+        seconds += once.seconds
+        if FAILURE.search(once.errors):
+            return True, seconds
+    return False, seconds
 
 
-def go_test(files: list[Path], count: int) -> None:
+def test(options: argparse.Namespace) -> None:
+    """What repeating each file's tests finds."""
     with tempfile.TemporaryDirectory() as name:
-        folders = [Path(name, str(index)) for index in range(len(files))]
+        folders = [Path(name, str(index)) for index in range(len(options.paths))]
         # Fills Go's cache with the standard library, which is then not counted.
-        build_test(files[0], Path(name, "first"))
-        builds = list(map(build_test, files, folders))
+        build_test(options.paths[0], Path(name, "first"))
+        building = sum(map(build_test, options.paths, folders))
         # Tests mostly sleep.
-        with ThreadPoolExecutor(8) as pool:
-            seen = list(pool.map(repeat, folders, builds, [count] * len(files)))
-    print(f"of {len(files)} files, {sum(each.failed for each in seen)} hang or panic")
-    print(f"CPU: {sum(each.build_seconds for each in seen):.0f} s to build, {sum(each.run_seconds for each in seen):.0f} s to run")
+        with ThreadPoolExecutor(16) as pool:
+            failures, running = zip(*pool.map(repeat, folders, [options.count] * len(folders)))
+    header("tool", "programs", "hang or panic", "building, CPU s", "running, CPU s")
+    row(f"`go test`, {options.count} times", len(folders), sum(failures), f"{building:.0f}", f"{sum(running):.0f}")
+
+
+def compare(options: argparse.Namespace) -> None:
+    """Other checkers on those programs, through `go compare`, whose times are on the clock."""
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--checkers", options.checkers, "--timeout", options.timeout, "--out", folder]
+        run(SMALLSCOPE, "go", "compare", *options.paths, *flags)
+        programs = [json.loads(line) for line in Path(folder, "results.jsonl").read_text().splitlines()]
+    header("checker", "bugs found", "missed", "false alarms", "no answer", "total, s", "median, ms")
+    for name in options.checkers.split(","):
+        runs = [(program["verdict"], program["checkers"][name]) for program in programs]
+        pairs, times = Counter((truth, each["answer"]) for truth, each in runs), [each["ms"] for _, each in runs]
+        counts = pairs["bug", "bug"], pairs["bug", "none"], pairs["safe", "bug"]
+        unanswered = len(runs) - sum(counts) - pairs["safe", "none"]
+        row(name, *counts, unanswered, f"{sum(times) / 1000:.1f}", f"{statistics.median(times):.0f}")
 
 
 def main() -> None:
+    tasks = {task.__name__: task for task in (check, suite, test, compare)}
     parser = argparse.ArgumentParser(description=__doc__)
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    ours = verbs.add_parser("check", help="verdicts, CPU time and memory, with a process per file")
-    ours.add_argument("--bin", type=Path, default=ROOT / "target/release/smallscope")
-    ours.add_argument("--timeout", type=float, default=60)
-    theirs = verbs.add_parser("test", help="what repeating each file's tests finds (needs Go)")
-    theirs.add_argument("--count", type=int, default=100)
-    for verb in (ours, theirs):
-        verb.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("task", choices=tasks)
+    parser.add_argument("paths", nargs="+", type=Path, help="Go files; for `suite` and `compare`, the contexts and the snippets")
+    parser.add_argument("--timeout", type=float, default=10, help="seconds for each program")
+    parser.add_argument("--count", type=int, default=100, help="how often `test` repeats a test")
+    parser.add_argument("--checkers", default="smallscope,runtime,gomela")
     options = parser.parse_args()
-    if options.verb == "check":
-        return check(options.files, options.bin.resolve(), options.timeout)
-    return go_test(options.files, options.count)
+    tasks[options.task](options)
 
 
 if __name__ == "__main__":

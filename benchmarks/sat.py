@@ -4,16 +4,15 @@
 from __future__ import annotations
 
 import argparse
-import json
 import math
-import resource
 import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parent.parent / "target" / "release"
+from measuring import SMALLSCOPE, run, smallscope
+
 EASY_MS = 10.0
 
 
@@ -28,14 +27,12 @@ class Run:
 Row = dict[str, Run]
 
 
-def export(smallscope: Path, commands: list[str], folder: Path) -> None:
+def export(commands: list[str], folder: Path) -> None:
     """Write the CNF of each FILE or FILE:INDEX that has at least one clause."""
     folder.mkdir(parents=True, exist_ok=True)
     for command in commands:
         file, _, index = command.partition(":")
-        arguments = [str(smallscope), "alloy", "run", file, "--dimacs", "--json", "--jobs", "1", "--timeout", "0.5"]
-        output = subprocess.run(arguments + (["--command", index] if index else []), capture_output=True, check=False)
-        for result in map(json.loads, output.stdout.splitlines()):
+        for result in smallscope("alloy", "run", file, "--dimacs", "--timeout", 0.5, *(["--command", index] if index else [])).reports:
             dimacs = result.get("dimacs") or ""
             if any(line[:1] not in "cp0" for line in dimacs.splitlines()):
                 name = "_".join(Path(file).with_suffix("").parts).lstrip("/_.")
@@ -49,31 +46,20 @@ def run_backend(replay: Path, backend: str, load: str, seconds: int, cnf: Path) 
     return Run(None, seconds * 1000.0) if answer == "timeout" else Run(int(answer), float(ms))
 
 
-def children_cpu_ms() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return (usage.ru_utime + usage.ru_stime) * 1000
-
-
 def run_outside(program: str, seconds: int, cnf: Path) -> Run:
-    """Time the whole process of a solver that answers with the SAT Competition's exit codes."""
-    before = children_cpu_ms()
-    status = subprocess.run(
-        [program, cnf],
-        stdout=subprocess.DEVNULL,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds)),
-        check=False,
-    ).returncode
-    if status < 0:
+    """Time the whole process of a solver that answers in the SAT Competition's format."""
+    outcome = run(program, cnf, limit=seconds)
+    if "SATISFIABLE" not in outcome.output:
         return Run(None, seconds * 1000.0)
-    return Run({10: 1, 20: 0}[status], children_cpu_ms() - before)
+    return Run(int("UNSATISFIABLE" not in outcome.output), outcome.seconds * 1000)
 
 
 def measure(cnf: Path, options: argparse.Namespace) -> Row:
     row = {name: run_backend(options.replay, name, options.load, options.timeout, cnf) for name in options.backends}
     row |= {program: run_outside(program, options.timeout, cnf) for program in options.outside}
-    if len({run.models for run in row.values()} - {None}) > 1:
+    if len({each.models for each in row.values()} - {None}) > 1:
         sys.exit(f"{cnf}: the solvers disagree: {row}")
-    print(cnf.name, *(f"{name}={run.ms:.2f}" for name, run in row.items()), file=sys.stderr)
+    print(cnf.name, *(f"{name}={each.ms:.2f}" for name, each in row.items()), file=sys.stderr)
     return row
 
 
@@ -93,7 +79,7 @@ def compare(options: argparse.Namespace) -> None:
     if options.load != "solve":
         summarise(options.load, rows)
         return
-    easy = [min(run.ms for run in row.values()) < EASY_MS for row in rows]
+    easy = [min(each.ms for each in row.values()) < EASY_MS for row in rows]
     summarise("Easy", [row for row, is_easy in zip(rows, easy) if is_easy])
     summarise("Hard", [row for row, is_easy in zip(rows, easy) if not is_easy])
 
@@ -104,17 +90,16 @@ def main() -> None:
     exporting = verbs.add_parser("export", help="translate Alloy commands to DIMACS files")
     exporting.add_argument("commands", nargs="+", metavar="FILE[:INDEX]")
     exporting.add_argument("--out", type=Path, required=True)
-    exporting.add_argument("--smallscope", type=Path, default=BUILD / "smallscope")
     comparing = verbs.add_parser("compare", help="time every solver on DIMACS files, and check that they agree")
     comparing.add_argument("cnfs", nargs="+", type=Path, metavar="CNF")
     comparing.add_argument("--load", choices=["solve", "assume", "enumerate"], default="solve")
     comparing.add_argument("--timeout", type=int, default=5, help="CPU seconds for each solver and file")
     comparing.add_argument("--backends", type=lambda names: names.split(","), default="cdcl,batsat,varisat")
     comparing.add_argument("--outside", action="append", default=[], metavar="PROGRAM", help="such as cadical")
-    comparing.add_argument("--replay", type=Path, default=BUILD / "examples" / "replay")
+    comparing.add_argument("--replay", type=Path, default=SMALLSCOPE.parent / "examples" / "replay")
     options = parser.parse_args()
     if options.verb == "export":
-        export(options.smallscope, options.commands, options.out)
+        export(options.commands, options.out)
     elif options.outside and options.load != "solve":
         parser.error("an outside solver can take only the load `solve`")
     else:

@@ -4,8 +4,6 @@
 from __future__ import annotations
 
 import argparse
-import json
-import os
 import re
 import subprocess
 import tempfile
@@ -13,23 +11,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-RUNS = 3
+from measuring import fastest, header, in_wasm, row, run, smallscope
 
-WASM_RUNNER = """
-import { readFileSync } from "node:fs";
-const [folder, file, runs] = process.argv.slice(1);
-const { initSync, run } = await import(`${folder}/engine.js`);
-initSync({ module: readFileSync(`${folder}/engine_bg.wasm`) });
-const job = { engine: "threads", verb: "verify", options: {}, files: [{ name: file, text: readFileSync(file, "utf8") }] };
-const seconds = Array.from({ length: Number(runs) }, () => {
-  const before = process.cpuUsage();
-  if (run(job)[0].verdict !== "safe") throw new Error(`${file} is not safe`);
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1e6;
-});
-console.log(Math.min(...seconds));
-"""
+RUNS = 3
+# The best seconds that ConRepair's authors published for each test case, and the atomic sections that its repair adds.
+CONREPAIR = {
+    "paper1": (1.3, 0),
+    "ex-regr": (1.5, 1),
+    "ex1": (2.2, 0),
+    "ex2": (2.9, 0),
+    "ex3": (1.1, 0),
+    "ex4": (3.9, 1),
+    "ex5": (1.9, 1),
+    "iwl3945": (2.5, 0),
+    "lc-rc": (8.9, 0),
+    "dv1394": (20.7, 0),
+    "usb-serial": (2260, 0),
+    "rtl8169": (3292, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -97,19 +96,6 @@ def tickets(count: int) -> Model:
 FAMILIES: list[tuple[Callable[[int], Model], list[int]]] = [(philosophers, [8, 9, 10]), (tickets, [6, 7])]
 
 
-def measure(command: list[str], folder: Path) -> tuple[str, float, float]:
-    """The output, the least CPU seconds of several runs, and the peak memory in MiB."""
-    best = []
-    for _ in range(RUNS):
-        with tempfile.TemporaryFile("w+") as output:
-            child = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output)
-            usage = os.wait4(child.pid, 0)[2]
-            output.seek(0)
-            best.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read()))
-    seconds, mebibytes, text = min(best)
-    return text, seconds, mebibytes
-
-
 def spin(promela: str, folder: Path) -> tuple[int, float]:
     """States and seconds of the compiled verifier alone, with its table and stack sized by a first run."""
     (folder / "model.pml").write_text(promela)
@@ -118,58 +104,45 @@ def spin(promela: str, folder: Path) -> tuple[int, float]:
     subprocess.run(["gcc", *flags, "-o", "pan", "pan.c"], cwd=folder, check=True)
     first = subprocess.run(["./pan", "-E", "-n", "-m20000000", "-w24"], cwd=folder, capture_output=True, text=True).stdout
     depth, states = (int(float(re.search(pattern, first)[1])) for pattern in [r"depth reached (\d+)", r"(\S+) states, stored"])
-    report, seconds, _ = measure(["./pan", "-E", "-n", f"-m{depth + 10}", f"-w{max(states.bit_length(), 10)}"], folder)
-    assert "errors: 0" in report and not re.search("not completed|too small", report), report
-    return states, seconds
+    pan = fastest(*(run("./pan", "-E", "-n", f"-m{depth + 10}", f"-w{max(states.bit_length(), 10)}", folder=folder) for _ in range(RUNS)))
+    assert "errors: 0" in pan.output and not re.search("not completed|too small", pan.output), pan.output
+    return states, pan.seconds
 
 
-def compare(models: list[Model], binary: Path, wasm: Path | None) -> None:
-    print("| program | spin: states | spin: s | states | s | MiB | spin / ours | wasm: s | wasm / native |")
-    print("| --- |" + " ---: |" * 8)
+def compare(models: list[Model]) -> None:
+    header("program", "spin: states", "spin: s", "states", "s", "peak MB", "spin / ours", "wasm / native")
     for model in models:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            (folder / "model.c").write_text(model.c)
-            spin_states, spin_seconds = spin(model.promela, folder)
-            text, seconds, memory = measure([str(binary), "threads", "verify", "model.c", "--json", "--jobs", "1"], folder)
-            result = json.loads(text)
-            assert result["verdict"] == "safe", result
-            browser = "| |"
-            if wasm:
-                command = ["node", "--input-type=module", "-e", WASM_RUNNER, str(wasm), str(folder / "model.c"), str(RUNS + 2)]
-                wasm_seconds = float(subprocess.check_output(command))
-                browser = f"{wasm_seconds:.3f} | {wasm_seconds / seconds:.1f} |"
-        ours = f"{result['states']:,.0f} | {seconds:.3f} | {memory:.0f} | {spin_seconds / seconds:.1f}"
-        print(f"| {model.name} | {spin_states:,} | {spin_seconds:.3f} | {ours} | {browser}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "model.c")
+            file.write_text(model.c)
+            states, seconds = spin(model.promela, Path(folder))
+            ours, wasm = fastest(*(smallscope("threads", "verify", file) for _ in range(RUNS))), in_wasm("threads", "verify", file)
+        assert ours.report["verdict"] == wasm.report["verdict"] == "safe", ours.report
+        own = f"{ours.report['states']:,.0f}", f"{ours.seconds:.3f}", f"{ours.megabytes:.0f}"
+        row(model.name, f"{states:,}", f"{seconds:.3f}", *own, f"{seconds / ours.seconds:.1f}", f"{wasm.seconds / ours.seconds:.1f}")
 
 
-def repair(files: list[Path], binary: Path) -> None:
-    print("| program | ms | MiB | rounds | moves | new sections | proved cheapest |")
-    print("| --- |" + " ---: |" * 5 + " --- |")
+def repair(files: list[Path]) -> None:
+    header("program", "proved cheapest", "ms", "peak MB", "moves", "new sections", "ConRepair: s", "its new sections", words=2)
     for file in files:
-        text, seconds, memory = measure([str(binary), "threads", "repair", str(file), "--json", "--jobs", "1"], Path.cwd())
-        result = json.loads(text)
-        assert result["verdict"] == "repaired", result
-        cost = f"{result['moves']} | {result['sections']} | {'yes' if result['cheapest'] else 'no'}"
-        print(f"| {file.stem} | {seconds * 1000:.1f} | {memory:.0f} | {result['searches'][0]['round_count']} | {cost} |")
+        if file.stem in CONREPAIR:
+            outcome = fastest(*(smallscope("threads", "repair", file) for _ in range(RUNS)))
+            report, figures = outcome.report, (f"{outcome.seconds * 1000:,.0f}", f"{outcome.megabytes:.0f}")
+            assert report["verdict"] == "repaired", report
+            row(file.stem, "yes" if report["cheapest"] else "no", *figures, report["moves"], report["sections"], *CONREPAIR[file.stem])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=ROOT / "target/release/smallscope")
     verbs = parser.add_subparsers(dest="verb", required=True)
     verify = verbs.add_parser("verify", help="complete searches, beside spin (needs spin and gcc)")
-    verify.add_argument("--wasm", action="store_true", help="also run what `cargo xtask wasm` built, in Node")
     verify.add_argument("--pair", nargs=2, action="append", default=[], type=Path, metavar=("C", "PROMELA"))
-    verify.add_argument("--only", default="", help="part of the names of the programs to run")
-    verbs.add_parser("repair", help="repairs of the given files").add_argument("files", nargs="+", type=Path)
+    verbs.add_parser("repair", help="repairs of ConRepair's test cases").add_argument("files", nargs="+", type=Path)
     options = parser.parse_args()
     if options.verb == "repair":
-        return repair(options.files, options.bin.resolve())
-    models = [Model(c.name, c.read_text(), promela.read_text()) for c, promela in options.pair]
-    models += [family(count) for family, counts in FAMILIES for count in counts]
-    wasm = ROOT / "web/generated/threads" if options.wasm else None
-    return compare([model for model in models if options.only in model.name], options.bin.resolve(), wasm)
+        return repair(options.files)
+    given = [Model(c.name, c.read_text(), promela.read_text()) for c, promela in options.pair]
+    return compare(given + [family(count) for family, counts in FAMILIES for count in counts])
 
 
 if __name__ == "__main__":

@@ -4,47 +4,24 @@
 from __future__ import annotations
 
 import argparse
-import json
-import os
 import random
 import re
-import resource
 import statistics
-import subprocess
+import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-CHECKOUT = ROOT / "examples" / "traces" / "checkout"
+from measuring import EXAMPLES, Outcome, cases, fastest, header, row, run, smallscope
+
+CHECKOUT = [EXAMPLES / "traces" / "checkout" / name for name in ("names.hsf", "model.hif")]
 Logs = dict[str, list[str]]
 
 
-@dataclass(frozen=True)
-class Measured:
-    results: list[dict]
-    cpu_s: float
-    peak_mb: float
-
-
-def analyze(binary: Path, *arguments: object) -> Measured:
-    """One process on one thread. Its time includes start-up, reading, explaining and printing."""
-    with tempfile.TemporaryFile() as out:
-        command = [binary, "traces", "analyze", *map(str, arguments), "--json", "--jobs", "1"]
-        child = subprocess.Popen(command, stdout=out)
-        peak_kb = 0
-        # The child's own `ru_maxrss` starts at that of this script, so its peak is read while it runs.
-        while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-            found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
-            peak_kb = int(found[1]) if found else peak_kb
-            time.sleep(0.005)
-        child.returncode, usage = 0, ended[2]
-        out.seek(0)
-        return Measured([json.loads(line) for line in out], usage.ru_utime + usage.ru_stime, peak_kb / 1024)
+def analyze(*arguments: object) -> Outcome:
+    return smallscope("traces", "analyze", *arguments)
 
 
 def checkout_run(actions: int) -> Iterator[str]:
@@ -56,9 +33,9 @@ def checkout_run(actions: int) -> Iterator[str]:
         yield from (f"bank!{answer}", f"shop?{answer}", f"shop!{reply}", f"customer?{reply}")
 
 
-def split(run: Iterator[str]) -> Logs:
+def split(actions: Iterator[str]) -> Logs:
     logs: Logs = {}
-    for action in run:
+    for action in actions:
         logs.setdefault(re.split("[!?]", action)[0], []).append(action)
     return logs
 
@@ -93,8 +70,9 @@ WORKLOADS: dict[str, tuple[Callable[[int], Logs], str]] = {
 }
 
 
-def write(logs: Logs, folder: Path, as_csv: bool) -> list[Path]:
-    if not as_csv:
+def write(workload: str, size: int, folder: Path) -> list[Path]:
+    logs = WORKLOADS[workload][0](size)
+    if "CSV" not in workload:
         components = ";\n".join(f"[{name}] {'.'.join(log)}" for name, log in logs.items())
         (folder / "log.htf").write_text(f"{{{components}}}\n")
         return [folder / "log.htf"]
@@ -104,66 +82,64 @@ def write(logs: Logs, folder: Path, as_csv: bool) -> list[Path]:
     return [folder / f"{name}.csv" for name in logs]
 
 
+def long_log(workload: str, size: int) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        # Another process makes the logs, so that this one stays small.
+        with ProcessPoolExecutor(1) as other:
+            files = other.submit(write, workload, size, Path(folder)).result()
+        best = fastest(*(analyze(*CHECKOUT, *files, "--timeout", 60) for _ in range(3)))
+    assert best.report.get("class") == WORKLOADS[workload][1] and (best.report["run"] or best.report["conflict"]), best.report["message"]
+    return f"{best.seconds:.2f} s, {best.megabytes:.0f} MB"
+
+
 def long_logs(options: argparse.Namespace) -> None:
-    print("| logs | class | " + " | ".join(f"{size:,} actions" for size in options.sizes) + " |")
-    print("| --- | --- |" + " ---: |" * len(options.sizes))
-    for name, (make, expected) in WORKLOADS.items():
-        cells = []
-        for size in options.sizes:
-            with tempfile.TemporaryDirectory() as folder:
-                files = write(make(size), Path(folder), "CSV" in name)
-                model = [CHECKOUT / "names.hsf", CHECKOUT / "model.hif"]
-                runs = [analyze(options.bin, *model, *files, "--timeout", 60) for _ in range(options.tries)]
-            best = min(runs, key=lambda run: run.cpu_s)
-            result = best.results[0]
-            is_right = result.get("class") == expected and (result["run"] or result["conflict"])
-            cells.append(f"{best.cpu_s:.2f} s, {best.peak_mb:.0f} MB" if is_right else f"FAILED: {result['message']}")
-        print(f"| {name} | `{expected}` | {' | '.join(cells)} |", flush=True)
-
-
-def hibou(options: argparse.Namespace, trace: Path) -> tuple[str, float]:
-    """HIBOU's verdict, and the CPU seconds of its process."""
-    command = [options.hibou, "analyze", options.signature, options.model, trace, options.config]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (options.limit, options.limit))
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    verdict = re.search(r"verdict\W+(\w+)", done.stdout)
-    if not verdict and done.returncode >= 0:
-        raise SystemExit(f"HIBOU gave no verdict on {trace}:\n{done.stdout}")
-    return verdict[1] if verdict else "timeout", after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    header("logs", "class", *(f"{size:,} actions" for size in options.sizes), words=2)
+    for name, (_, expected) in WORKLOADS.items():
+        row(name, f"`{expected}`", *(long_log(name, size) for size in options.sizes))
 
 
 def beside_hibou(options: argparse.Namespace) -> None:
-    traces = sorted(options.folder.glob("*.htf"))
+    sample = cases(options.table)[:: options.every]
+    signature, model, config = (options.table.parent / sample[0][column] for column in ("signature", "interaction", "config"))
+
+    def hibou(trace: Path) -> tuple[str, float]:
+        outcome = run(options.hibou, "analyze", signature, model, trace, config, limit=options.limit)
+        verdict = re.search(r"verdict\W+(\w+)", outcome.output)
+        assert verdict or outcome.seconds > 0.9 * options.limit, outcome.output
+        return verdict[1] if verdict else "timeout", outcome.seconds
+
     with tempfile.TemporaryDirectory() as folder:
         (empty := Path(folder, "empty.htf")).write_text("{[#all]}")
-        start_up = statistics.median(hibou(options, empty)[1] for _ in range(15))
-    theirs = [hibou(options, trace) for trace in traces]
+        start_up = statistics.median(hibou(empty)[1] for _ in range(15))
+        traces = [Path(folder, f"{case['id']}.htf") for case in sample]
+        for trace, case in zip(traces, sample):
+            trace.write_text(case["multitrace"])
+        theirs = [hibou(trace) for trace in traces]
+        ours = [analyze(signature, model, *traces, *flags, "--timeout", 10) for flags in ([], ["--brief"], ["--config", config])]
+    for outcome in ours:
+        pairs = Counter((verdict, own["verdict"]) for (verdict, _), own in zip(theirs, outcome.reports, strict=True))
+        print(sorted(pairs.items()), file=sys.stderr)
+        assert all(verdict == own for verdict, own in pairs if "Pass" in verdict), "a pass of HIBOU's is none here"
     net = sum(seconds - start_up for verdict, seconds in theirs if verdict != "timeout")
-    print(f"{len(traces)} multi-traces. HIBOU: {sum(seconds for _, seconds in theirs):.2f} s CPU in all;", end=" ")
-    print(f"{net:.2f} s on those that it finished, less {1000 * start_up:.1f} ms of start-up each")
-    for name, flags in {"exact": [], "exact, --brief": ["--brief"], "--config": ["--config", options.config]}.items():
-        ours = analyze(options.bin, options.signature, options.model, *traces, *flags, "--timeout", 10)
-        pairs = Counter(f"{verdict} -> {own['verdict']}" for (verdict, _), own in zip(theirs, ours.results, strict=True))
-        print(f"{name}: {ours.cpu_s:.3f} s CPU, {net / ours.cpu_s:.0f} times faster; {dict(sorted(pairs.items()))}")
+    header("model", "multi-traces", "HIBOU did not finish", "HIBOU", "exact", "exact, `--brief`", "`--config`")
+    times = (f"{outcome.seconds:.3f} s ({net / outcome.seconds:.0f}x)" for outcome in ours)
+    row(f"`{model.stem}`", len(sample), sum(verdict == "timeout" for verdict, _ in theirs), f"{net:.2f} s", *times)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=ROOT / "target" / "release" / "smallscope")
     modes = parser.add_subparsers(required=True)
     long = modes.add_parser("long", help="logs of the checkout example, whole, cut and damaged")
     long.add_argument("--sizes", type=int, nargs="+", default=[100_000, 300_000, 1_000_000])
-    long.add_argument("--tries", type=int, default=3)
-    long.set_defaults(run=long_logs)
-    peer = modes.add_parser("hibou", help="every .htf file of a folder, with both tools")
-    for name in ("hibou", "signature", "model", "config", "folder"):
-        peer.add_argument(name, type=Path)
+    long.set_defaults(measure=long_logs)
+    peer = modes.add_parser("hibou", help="the multi-traces of one model, with both tools")
+    peer.add_argument("hibou", type=Path)
+    peer.add_argument("table", type=Path, help="with the columns id, signature, interaction, config and multitrace")
+    peer.add_argument("--every", type=int, default=1, metavar="N")
     peer.add_argument("--limit", type=int, default=1, help="CPU seconds that HIBOU gets per multi-trace")
-    peer.set_defaults(run=beside_hibou)
+    peer.set_defaults(measure=beside_hibou)
     options = parser.parse_args()
-    options.run(options)
+    options.measure(options)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallscope_alloy::model::{Command, ExprId, FunctionId, MarkId, Op, ROOT_FILE};
 use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Model, admit, is_temporal};
-use smallscope_core::{Budget, Diagnostic, Span, Workers};
+use smallscope_core::{Budget, Diagnostic, Span, Workers, order_by};
 
 use crate::{Options, Progress, Setting};
 
@@ -77,7 +77,7 @@ pub(crate) fn marks_under(model: &Model, roots: impl IntoIterator<Item = ExprId>
     let reached = model.reachable(roots).into_iter();
     let mut marks: Vec<MarkId> =
         reached.filter_map(|id| if let Op::Mark(mark) = model[id].op { Some(mark) } else { None }).collect();
-    marks.sort_unstable_by_key(|&mark| (model[mark].header.start, mark));
+    order_by(&mut marks, |&mark| (model[mark].header.start, mark));
     marks.dedup();
     marks
 }
@@ -182,13 +182,13 @@ impl<'a> Problem<'a> {
                 merged.marks.extend(other.marks);
                 merged.commands.extend(other.commands);
             }
-            merged.marks.sort_unstable_by_key(|&mark| self.given[mark].header.start);
+            order_by(&mut merged.marks, |&mark| self.given[mark].header.start);
             merged.marks.dedup();
             merged.commands.sort_unstable();
             components.push(merged);
         }
         components.retain(|component| component.commands.iter().any(|command| failing.contains(command)));
-        components.sort_by_key(|component| component.marks.first().map(|&mark| self.given[mark].header.start));
+        order_by(&mut components, |component| component.marks.first().map(|&mark| self.given[mark].header.start));
         components
     }
 

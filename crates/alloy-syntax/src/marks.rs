@@ -1,6 +1,6 @@
 //! Finding, adding and removing repair marks, as edits of the user's text.
 
-use smallscope_core::{Diagnostic, Edit, Span};
+use smallscope_core::{Diagnostic, Edit, Span, order_by};
 
 use crate::ast::*;
 
@@ -69,7 +69,7 @@ fn collect<'a>(text: &str, parent: &'a Expr, sites: &mut Vec<MarkSite<'a>>) {
 pub fn marks<'a>(module: &'a Module, text: &str) -> Vec<MarkSite<'a>> {
     let mut sites = Vec::new();
     bodies(module).for_each(|body| collect(text, body, &mut sites));
-    sites.sort_by_key(|site| site.mark.header.start);
+    order_by(&mut sites, |site| site.mark.header.start);
     // `sig A, B {} { .. }` holds its fact twice.
     sites.dedup_by_key(|site| site.mark.header);
     sites

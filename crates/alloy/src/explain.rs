@@ -1,6 +1,6 @@
 //! Why a command has the verdict that it has. Each answer comes from solving variants of the command.
 
-use smallscope_core::{Budget, Span};
+use smallscope_core::{Budget, Span, order_by};
 
 use crate::load::library;
 use crate::model::{Command, ExprId, Formula, Model, Op, Type};
@@ -76,7 +76,7 @@ pub fn conflict(model: &Model, command: &Command, options: Options, budget: &Bud
             .map_or(span, |field| Span { end: model[field.bound].span.end, ..span })
     };
     let mut constraints: Vec<Span> = needed.iter().map(|formula| whole(model[formula.body].span)).collect();
-    constraints.sort_by_key(|span| (span.file, span.start, span.end));
+    order_by(&mut constraints, |span| (span.file, span.start, span.end));
     constraints.dedup();
     Ok(Some(Conflict { constraints, is_minimal }))
 }

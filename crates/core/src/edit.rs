@@ -1,4 +1,4 @@
-use crate::Span;
+use crate::{Span, order_by};
 
 /// Replaces one span of a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub struct Edit {
 /// Applies edits that do not overlap, given in any order. Everything between them stays as it is.
 pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
     let mut ordered: Vec<&Edit> = edits.iter().collect();
-    ordered.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    order_by(&mut ordered, |edit| (edit.span.start, edit.span.end));
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for edit in ordered {

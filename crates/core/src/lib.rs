@@ -3,12 +3,14 @@
 mod budget;
 mod diagnostic;
 mod edit;
+mod order;
 mod source;
 mod workers;
 
 pub use budget::{Budget, Stop};
 pub use diagnostic::{Diagnostic, nearest_name};
 pub use edit::{Edit, apply_edits};
+pub use order::order_by;
 pub use source::{FileId, Position, Source, Sources, Span};
 pub use workers::{OneWorker, Workers};
 

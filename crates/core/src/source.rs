@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::{Index, Range};
 
+use crate::order_by;
+
 crate::id_type!(pub FileId);
 
 /// A range of bytes in one source.
@@ -65,7 +67,7 @@ impl Source {
     /// The positions of several offsets, in one pass over the text.
     pub fn locate(&self, offsets: &[u32]) -> Vec<Position> {
         let mut order: Vec<usize> = (0..offsets.len()).collect();
-        order.sort_by_key(|&index| offsets[index]);
+        order_by(&mut order, |&index| offsets[index]);
         let mut found = vec![Position { line: 1, column: 1 }; offsets.len()];
         let mut positions = self.positions().peekable();
         for index in order {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::traces::Inputs;
@@ -34,15 +36,15 @@ const WITHOUT_FLAG: [&str; 4] = ["inputs.model", "inputs.traces", "program.befor
 
 /// The line for a POSIX shell, or `None` if the job has a verb or an option that only a link can give.
 pub fn line(job: &Job) -> Option<String> {
-    let task = serde_json::to_value(&job.task).ok()?;
+    let task: Value = converted(&job.task)?;
     let (engine, verb) = (task["engine"].as_str()?, task["verb"].as_str()?);
     let mut words = ["smallscope", engine, verb].map(str::to_owned).to_vec();
     let as_path = |name: &str| if name.starts_with('-') { format!("./{name}") } else { name.to_owned() };
     words.extend(operands(job, &task["options"])?.iter().map(|name| as_path(name)));
 
     let flags = FLAGS.iter().find(|entry| entry.0 == format!("{engine} {verb}"))?.1;
-    let plain: Task = serde_json::from_value(json!({ "engine": engine, "verb": verb, "options": {} })).ok()?;
-    let defaults = leaves("", &serde_json::to_value(plain).ok()?["options"]);
+    let plain: Task = converted(&json!({ "engine": engine, "verb": verb, "options": {} }))?;
+    let defaults = leaves("", &converted::<Value>(&plain)?["options"]);
     for (path, value) in leaves("", &task["options"]) {
         if defaults.get(&path) != Some(&value) && !WITHOUT_FLAG.contains(&path.as_str()) {
             let entry = flags.split(' ').find(|entry| entry.split('=').next() == Some(&path))?;
@@ -56,12 +58,17 @@ pub fn line(job: &Job) -> Option<String> {
     Some(words.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>()?.join(" "))
 }
 
+/// Goes through text, as links do, so that the wasm holds one reader and one writer for each type of options.
+fn converted<T: DeserializeOwned>(value: &impl Serialize) -> Option<T> {
+    serde_json::from_slice(&serde_json::to_vec(value).ok()?).ok()
+}
+
 fn operands(job: &Job, options: &Value) -> Option<Vec<String>> {
     let names = job.files.iter().map(|file| file.name.clone());
     match &job.task {
         Task::Go(_) => Some(names.collect()),
         Task::Traces(_) => {
-            let inputs = serde_json::from_value(options.get("inputs")?.clone()).ok()?;
+            let inputs = converted(options.get("inputs")?)?;
             traces_operands(&names.collect::<Vec<_>>(), inputs, options.get("runs").is_none())
         }
         _ => {

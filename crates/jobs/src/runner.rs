@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use smallscope_core::{Budget, Edit, Sources, Span, Stop};
+use smallscope_core::{Budget, Edit, Sources, Span, Stop, order_by};
 use web_time::Instant;
 
 use crate::{Diagnostic, Host, Job, Progress, Range, Report, Status, TextEdit, Verdict};
@@ -119,7 +119,7 @@ pub(crate) fn locate(sources: &Sources, diagnostics: &[smallscope_core::Diagnost
 }
 
 pub(crate) fn text_edits(sources: &Sources, mut edits: Vec<Edit>) -> Vec<TextEdit> {
-    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    order_by(&mut edits, |edit| (edit.span.start, edit.span.end));
     let ranges = ranges(sources, &edits.iter().map(|edit| edit.span).collect::<Vec<_>>());
     ranges.into_iter().zip(edits).map(|(range, edit)| TextEdit { range, text: edit.text }).collect()
 }

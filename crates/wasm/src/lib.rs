@@ -32,7 +32,7 @@ pub fn stream(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Res
 /// The URL fragment that reproduces a job.
 #[wasm_bindgen(js_name = encodeLink)]
 pub fn encode_link(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<String, JsError> {
-    Ok(link::encode(&serde_wasm_bindgen::from_value(job)?)?)
+    Ok(link::encode(&job_from_js(job)?)?)
 }
 
 /// The job in a link for the engine of this build.
@@ -50,18 +50,24 @@ pub fn link_engine(link: &str) -> Result<String, JsError> {
 /// The command line that runs a job on files of the same names, if there is one.
 #[wasm_bindgen(js_name = commandLine)]
 pub fn command_line(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<Option<String>, JsError> {
-    Ok(command::line(&serde_wasm_bindgen::from_value(job)?))
+    Ok(command::line(&job_from_js(job)?))
 }
 
 fn runnable(job: JsValue) -> Result<Job, JsError> {
-    let mut job: Job = serde_wasm_bindgen::from_value(job)?;
+    let mut job: Job = job_from_js(job)?;
     job.limits.memory_mb = job.limits.memory_mb.min(MAX_MEMORY_MB);
     Ok(job)
 }
 
-/// Gives plain objects and `null`, as in the JSON that the generated TypeScript types describe.
+/// Goes through JSON text, for which links need a reader anyway. `JSON.stringify` would keep halves of surrogate pairs.
+fn job_from_js(job: JsValue) -> Result<Job, JsError> {
+    let plain: serde_json::Value = serde_wasm_bindgen::from_value(job)?;
+    Ok(serde_json::from_slice(&serde_json::to_vec(&plain)?)?)
+}
+
 fn to_js(value: &impl Serialize) -> JsValue {
-    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("jobs and reports are plain data")
+    let json = serde_json::to_string(value).ok().and_then(|json| js_sys::JSON::parse(&json).ok());
+    json.expect("jobs and reports are plain data")
 }
 
 /// The page that started this worker.

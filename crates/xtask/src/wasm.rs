@@ -47,7 +47,7 @@ impl Modules {
     }
 
     fn build_one(&self, shell: &Shell, engine: &str, generated: &Path) -> Result<()> {
-        let profile = if self.quick { "quick" } else { "release" };
+        let profile = if self.quick { "quick" } else { "web" };
         setup::wasm_target(shell)?;
         cmd!(shell, "cargo build --package smallscope-wasm --target {TARGET} --profile {profile}")
             .args(["--no-default-features", "--features", engine])

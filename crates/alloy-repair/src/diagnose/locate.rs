@@ -3,7 +3,7 @@
 
 use smallscope_alloy::model::MarkId;
 use smallscope_alloy::{Halt, Model};
-use smallscope_core::Span;
+use smallscope_core::{Span, order_by};
 
 use super::with_implicit_marks;
 use crate::edits::{Operator, Positions, replacements};
@@ -47,8 +47,8 @@ pub fn locate(model: &Model, options: &Options, setting: &Setting<'_>) -> Result
             rank(&problem, mark, reached as f64 / failing.len() as f64, &mut suspects)?;
         }
     }
-    let length = |suspect: &Suspect| suspect.span.range().len();
-    suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(length(a).cmp(&length(b))));
+    // Scores are positive, so their bits are in their order.
+    order_by(&mut suspects, |suspect| (std::cmp::Reverse(suspect.score.to_bits()), suspect.span.range().len()));
     let mut seen = rustc_hash::FxHashSet::default();
     suspects.retain(|suspect| seen.insert(suspect.span));
     Ok((failing, suspects))

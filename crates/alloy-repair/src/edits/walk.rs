@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 use smallscope_alloy::Halt;
+use smallscope_core::order_by;
 
 use super::{Operator, Positions, replacements};
 use crate::Strategy;
@@ -43,7 +44,7 @@ impl Walk {
                 }
             }
         }
-        walk.first.sort_by_key(|mutant| mutant.0);
+        order_by(&mut walk.first, |mutant| mutant.0);
         Ok(walk)
     }
 

@@ -2,6 +2,7 @@
 
 use smallscope_alloy::model::MarkId;
 use smallscope_alloy::{Halt, Model};
+use smallscope_core::order_by;
 
 use super::shortlist::{Effort, Shortlist};
 use crate::oracle::{Focus, conflict};
@@ -34,7 +35,7 @@ pub(super) fn closest(problem: &Problem<'_>, component: &Component, failing: &[u
             open.extend(attempt.is_open.then_some(plan));
         }
         if !patches.is_empty() {
-            patches.sort_by_key(Patch::rank);
+            order_by(&mut patches, Patch::rank);
             patches.truncate(ALTERNATIVES);
             return Ok(patches);
         }
@@ -75,7 +76,7 @@ fn plans(problem: &Problem<'_>, component: &Component, failing: &[usize]) -> Res
             plans.push(plan);
         }
     }
-    plans.sort_by_key(|plan| severity(problem, plan));
+    order_by(&mut plans, |plan| severity(problem, plan));
     Ok(plans)
 }
 

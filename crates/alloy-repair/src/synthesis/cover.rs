@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use smallscope_alloy::model::Op;
 use smallscope_alloy_syntax::ast::Binary;
+use smallscope_core::order_by;
 
 use super::{Flow, Run};
 use crate::pool::Word;
@@ -83,10 +84,10 @@ impl Run<'_, '_> {
         for is_or in [false, true] {
             let mut members = std::mem::take(&mut self.kept.states[site].members[usize::from(is_or)]);
             let by_use = |member: &Member| (weight(member.left.iter().copied()), member.size);
-            members.sort_by_cached_key(by_use);
+            order_by(&mut members, by_use);
             members.truncate(MOST_MEMBERS);
             let mut smallest: Vec<&Member> = members.iter().collect();
-            smallest.sort_by_key(|member| member.size);
+            order_by(&mut smallest, |member| member.size);
             for start in members.iter().take(STARTS).chain(smallest.into_iter().take(STARTS)) {
                 let Some(chosen) = self.complete(site, &members, start, is_or) else { continue };
                 let checkpoint = self.focus.terms.checkpoint();
@@ -115,7 +116,7 @@ impl Run<'_, '_> {
             let after = |member: &Member| weight(left.iter().zip(&member.left).map(|(&a, &b)| a & b));
             let mut next: Vec<(u32, &Member)> =
                 members.iter().map(|member| (after(member), member)).filter(|next| next.0 < before).collect();
-            next.sort_by_key(|(after, member)| (*after, member.size));
+            order_by(&mut next, |(after, member)| (*after, member.size));
             self.focus.judges[0].kernels.work += (members.len() * (10 + 4 * left.len())) as u64;
             let (member, refuting) = next.into_iter().take(TRIES_PER_STEP).find_map(|(_, member)| {
                 let refuting = self.refuting_junction(site, &[&chosen[..], &[member]].concat(), is_or)?;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallscope_alloy::model::Op;
 use smallscope_alloy::translate::{Matrix, Value};
+use smallscope_core::order_by;
 use smallscope_sat::Lit;
 
 use super::Run;
@@ -111,7 +112,7 @@ impl Run<'_, '_> {
             rows.push((row, [with(Word::ONES)?, with(Word::ZERO)?]));
         }
         rows.retain(|(_, [must_fail, must_hold])| !(*must_fail | *must_hold).is_zero());
-        rows.sort_by_key(|(_, [must_fail, must_hold])| std::cmp::Reverse((*must_fail | *must_hold).count()));
+        order_by(&mut rows, |(_, [must_fail, must_hold])| std::cmp::Reverse((*must_fail | *must_hold).count()));
         Some(Needs { axes, rows, sources: FxHashMap::default(), failing })
     }
 }

@@ -6,7 +6,7 @@ mod scope;
 
 use std::ops::Range;
 
-use smallscope_core::{Budget, Diagnostic, Stop};
+use smallscope_core::{Budget, Diagnostic, Stop, order_by};
 
 use crate::Halt;
 use crate::model::{Command, Model, Op, SigId, TextId};
@@ -79,7 +79,7 @@ impl Bounds {
             .iter()
             .filter_map(|&id| if let Op::Text(text) = model[id].op { Some(Some(text)) } else { None })
             .collect();
-        strings.sort_unstable();
+        order_by(&mut strings, |&text| text);
         strings.dedup();
         strings.resize(strings.len().max(padded as usize), None);
 

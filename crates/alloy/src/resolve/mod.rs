@@ -13,7 +13,7 @@ mod relevance;
 mod signatures;
 
 use smallscope_alloy_syntax::ast;
-use smallscope_core::{Diagnostic, Sources, Span};
+use smallscope_core::{Diagnostic, Sources, Span, order_by};
 
 use crate::load::{File, Lookup, load};
 use crate::model::*;
@@ -42,7 +42,7 @@ impl Model {
         };
         let (mut model, mut diagnostics) = Resolver::new(&files, sources).into_model();
         if !diagnostics.is_empty() {
-            diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
+            order_by(&mut diagnostics, |diagnostic| (diagnostic.span.file, diagnostic.span.start));
             diagnostics.dedup();
             return Err(Rejected { sources: model.sources, diagnostics });
         }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use smallscope_core::Stop;
+use smallscope_core::{Stop, order_by};
 use smallscope_sat::Lit;
 
 use super::Algebra;
@@ -42,7 +42,7 @@ impl Algebra {
         mut relations: Vec<Arc<Matrix>>,
         length: usize,
     ) -> Result<Lit, Stop> {
-        relations.sort_by_key(|relation| relation.arity);
+        order_by(&mut relations, |relation| relation.arity);
         let mut predicates = Vec::new();
         for Swap { atom, equal_so_far } in &mut leader.0 {
             let mut moved = Vec::new();

@@ -1,5 +1,7 @@
 //! The exercise as its teacher set it.
 
+use smallscope_core::order_by;
+
 use super::attempt::{Attempt, run_inner};
 use super::parts::{Access, Sheet, normalised};
 use super::secrets::take_secrets;
@@ -151,7 +153,7 @@ impl Exercise {
         let sealed = self.sealed.clone().map_or_else(|| self.seal(&brief), Ok)?;
         let mut files: Vec<File> = given.iter().map(Sheet::to_file).chain([brief, sealed]).collect();
         // The editor shows the first.
-        files.sort_by_key(|file| !editable.contains(&file.name));
+        order_by(&mut files, |file| !editable.contains(&file.name));
         let job = Job { limits: runner.job.limits.clone(), ..Job::new(self.engine.task(), files) };
         let handout = ExerciseDetails::Handout(Box::new(ExerciseHandout { job, editable, goals }));
         Ok(answer(self.name(), "The exercise is ready.", handout))

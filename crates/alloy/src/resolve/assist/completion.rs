@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallscope_core::order_by;
+
 use super::site::{Role, Site};
 use super::{Scene, Symbol, SymbolKind};
 use crate::load::library;
@@ -57,7 +59,7 @@ impl Scene<'_, '_> {
         if last.len() == site.name.len() {
             symbols.extend(self.unqualified(site, subject.as_ref()));
         }
-        symbols.sort_by_cached_key(|symbol| {
+        order_by(&mut symbols, |symbol| {
             (symbol.library.is_some(), symbol.kind, symbol.name.clone(), symbol.declaration.clone())
         });
         (word.end - last.len()..word.end, symbols)
