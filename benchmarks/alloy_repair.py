@@ -62,6 +62,7 @@ def beafix(jar: Path, model: Path, depth: int) -> Run:
     output = outcome.output + outcome.errors
     examined = re.findall(r"Examined:\s*(\d+)", output)
     verdict = "repaired" if "REPAIR FOUND" in output else "exhausted" if "REPAIR NOT FOUND" in output else "unfinished"
+    assert verdict != "unfinished" or outcome.seconds > 0.9 * LIMIT_SECONDS, output[-2000:]
     return Run(verdict, int(examined[-1]) if examined else 0, outcome.seconds, outcome.megabytes)
 
 
@@ -82,12 +83,12 @@ def beside(options: argparse.Namespace) -> None:
     models = [options.table.parent / case["file"] for case in cases(options.table) if case["beafix_d2"] == "repaired"]
     sample = random.Random(0).sample([model for model in models if model.exists()], options.sample)
     ours, theirs = [native(model, 2) for model in sample], [beafix(options.jar, model, 2) for model in sample]
-    header("tool", "cases", "repaired", "total CPU s", "median CPU s", "peak MB", "time / ours, geometric mean")
+    header("tool", "cases", "repaired or correct", "total CPU s", "median CPU s", "peak MB", "time / ours, geometric mean")
     for name, runs in {"smallscope": ours, "BeAFix": theirs}.items():
         times = [each.seconds for each in runs]
         ratio = statistics.geometric_mean(time / own.seconds for time, own in zip(times, ours))
         figures = f"{sum(times):.2f}", f"{statistics.median(times):.3f}", f"{max(each.megabytes for each in runs):.0f}", f"{ratio:.0f}"
-        row(name, len(runs), sum(each.verdict == "repaired" for each in runs), *figures)
+        row(name, len(runs), sum(each.verdict in ("repaired", "correct") for each in runs), *figures)
 
 
 def main() -> None:
