@@ -142,7 +142,9 @@ fn a_long_list_is_not_nesting() {
 /// Each search would outgrow the cap on the process.
 #[test]
 fn the_memory_budget_ends_a_search_without_a_verdict() {
+    let deep_mark = format!("sig A {{}} pred p {{ {{#m#() {}some A}} }} check {{ p iff lone A }}", "not ".repeat(400));
     let searches = [
+        ("alloy repair m", deep_mark.as_str()),
         ("alloy run m", "sig A { f: A -> A } run { some ^(A.f) } for 300"),
         (
             "threads verify m",

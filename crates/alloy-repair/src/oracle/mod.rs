@@ -106,6 +106,7 @@ impl<'a> Focus<'a> {
 
     pub fn poll(&mut self) -> Result<(), Halt> {
         self.problem.count_candidates(std::mem::take(&mut self.unreported));
+        self.problem.budget.hold(self.terms.bytes())?;
         Ok(self.problem.budget.poll()?)
     }
 

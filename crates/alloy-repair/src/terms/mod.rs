@@ -120,6 +120,11 @@ impl Terms {
         self[a].digest == self[b].digest
     }
 
+    /// An estimate, with room for the vectors to double and for each term's value in a pool.
+    pub fn bytes(&self) -> usize {
+        self.nodes.len().saturating_mul(4 * size_of::<Node>())
+    }
+
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint(self.nodes.len(), self.operands.len())
     }

@@ -1,4 +1,6 @@
 //! Terms, goals and clauses, by precedence climbing.
+//!
+//! What is inlined here enlarges the frame of every level of nesting, and a browser gives a worker little stack.
 
 use smallscope_core::{Diagnostic, Span};
 
@@ -23,6 +25,7 @@ fn relation(mark: &str) -> Option<Relation> {
 }
 
 /// The power of an operator, and the least power of one inside its right operand.
+#[inline(never)]
 fn powers(token: &Token<'_>, notation: &Notation) -> Option<(u8, u8)> {
     Some(match *token {
         Token::Mark("=>") => (IMPLIES, IMPLIES),
@@ -42,6 +45,7 @@ fn powers(token: &Token<'_>, notation: &Notation) -> Option<(u8, u8)> {
     })
 }
 
+#[inline(never)]
 pub(super) fn characters(text: &str, span: Span) -> Vec<Expression> {
     text.chars().map(|character| Expression { kind: Kind::Char(character), span }).collect()
 }
@@ -71,6 +75,7 @@ impl Parser<'_> {
         })
     }
 
+    #[inline(never)]
     fn operation(&mut self, left: Expression, right: u8, notation: &Notation) -> Parsed<Kind> {
         let Token::Mark(mark) = *self.peek(0) else {
             let operator = self.identifier()?;
@@ -120,6 +125,7 @@ impl Parser<'_> {
     }
 
     /// Starts at the keyword, or at the comma before a further variable.
+    #[inline(never)]
     fn quantified(&mut self, quantifier: Quantifier, notation: &Notation) -> Parsed<Kind> {
         self.advance();
         let variable = self.identifier()?;
@@ -134,6 +140,7 @@ impl Parser<'_> {
         Ok(Kind::Quantified(quantifier, variable, annotation, Box::new(body)))
     }
 
+    #[inline(never)]
     fn starts_identifier(&self, notation: &Notation) -> bool {
         match self.peek(0) {
             Token::Operator(operator) => !notation.infix.contains_key(*operator),
@@ -141,6 +148,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn starts_argument(&self, notation: &Notation) -> bool {
         let starts_constant = matches!(
             self.peek(0),
@@ -162,8 +170,14 @@ impl Parser<'_> {
     }
 
     fn argument(&mut self, notation: &Notation) -> Parsed<Expression> {
-        let (depth, start) = (self.depth, self.here());
-        let mut term = self.primary(notation)?;
+        let start = self.here();
+        let term = self.primary(notation)?;
+        self.substitutions(term, start, notation)
+    }
+
+    #[inline(never)]
+    fn substitutions(&mut self, mut term: Expression, start: Span, notation: &Notation) -> Parsed<Expression> {
+        let depth = self.depth;
         while self.eat("{") {
             self.deepen()?;
             let replacement = self.expression(notation)?;
@@ -203,11 +217,7 @@ impl Parser<'_> {
         let kind = if self.eat(")") {
             Kind::Unit
         } else if *self.peek(1) == Token::Mark("~") {
-            let first = self.identifier()?;
-            self.advance();
-            let second = self.identifier()?;
-            self.expect(")")?;
-            Kind::Swap(first, second, Box::new(self.nested(|parser| parser.primary(notation))?))
+            self.swap(notation)?
         } else {
             let inner = self.expression(notation)?;
             self.expect(")")?;
@@ -218,6 +228,15 @@ impl Parser<'_> {
         Ok(Expression { kind, span: self.since(start) })
     }
 
+    #[inline(never)]
+    fn swap(&mut self, notation: &Notation) -> Parsed<Kind> {
+        let first = self.identifier()?;
+        self.advance();
+        let second = self.identifier()?;
+        self.expect(")")?;
+        Ok(Kind::Swap(first, second, Box::new(self.nested(|parser| parser.primary(notation))?)))
+    }
+
     pub(super) fn elements(&mut self, notation: &Notation) -> Parsed<Vec<Expression>> {
         let mut elements = Vec::new();
         while if elements.is_empty() { *self.peek(0) != Token::Mark("]") } else { self.eat(",") } {
@@ -226,6 +245,7 @@ impl Parser<'_> {
         Ok(elements)
     }
 
+    #[inline(never)]
     fn list(&mut self, notation: &Notation) -> Parsed<Kind> {
         let elements = self.elements(notation)?;
         let tail = if self.eat("|") { Some(Box::new(self.climb(COMMA + 1, notation)?)) } else { None };

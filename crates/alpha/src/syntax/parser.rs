@@ -38,6 +38,7 @@ impl<'a> Parser<'a> {
         start.to(self.tokens[self.next.saturating_sub(1)].1)
     }
 
+    #[inline(never)]
     pub(super) fn advance(&mut self) -> Token<'a> {
         let token = self.peek(0).clone();
         self.next += usize::from(token != Token::End);
@@ -50,10 +51,12 @@ impl<'a> Parser<'a> {
         is_there
     }
 
+    #[inline(never)]
     pub(super) fn expect(&mut self, mark: &str) -> Parsed<()> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
+    #[inline(never)]
     pub(super) fn expected(&self, what: &str) -> Diagnostic {
         let found = match self.peek(0) {
             Token::Word(text) | Token::Operator(text) | Token::Mark(text) => format!("`{text}`"),
@@ -65,6 +68,7 @@ impl<'a> Parser<'a> {
         Diagnostic::new(self.here(), format!("expected {what}, found {found}"))
     }
 
+    #[inline(never)]
     pub(super) fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
@@ -81,6 +85,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    #[inline(never)]
     pub(super) fn identifier(&mut self) -> Parsed<Identifier> {
         let (Token::Word(text) | Token::Operator(text)) = *self.peek(0) else {
             return Err(self.expected("an identifier"));
@@ -91,6 +96,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A dot joins two identifiers if it touches both and the first can be a namespace.
+    #[inline(never)]
     pub(super) fn qualified(&mut self, notation: &Notation) -> Parsed<Identifier> {
         let mut whole = self.identifier()?;
         let mut last = whole.text.clone();

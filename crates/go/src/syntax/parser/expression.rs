@@ -1,4 +1,6 @@
 //! Expressions, by precedence climbing.
+//!
+//! What is inlined here enlarges the frame of every level of nesting, and a browser gives a worker little stack.
 
 use smallscope_core::Span;
 
@@ -87,6 +89,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn selector(&mut self, subject: Expr<'a>) -> Result<ExprKind<'a>> {
         if !self.eat("(") {
             return Ok(ExprKind::Selector(subject, self.name()?));
@@ -96,6 +99,7 @@ impl<'a> Parser<'a> {
         Ok(ExprKind::Assertion(subject, ty))
     }
 
+    #[inline(never)]
     fn index(&mut self, subject: Expr<'a>) -> Result<ExprKind<'a>> {
         let mut parts = [None, None, None];
         if !self.is(":") {
@@ -117,6 +121,7 @@ impl<'a> Parser<'a> {
         Ok(ExprKind::Slice(subject, parts))
     }
 
+    #[inline(never)]
     fn elements(&mut self) -> Result<Vec<Element<'a>>> {
         self.expect("{")?;
         self.until(",", "}", |parser| {
@@ -138,6 +143,7 @@ impl<'a> Parser<'a> {
         Ok(self.node(start, ExprKind::Composite(None, elements)))
     }
 
+    #[inline(never)]
     fn operand(&mut self) -> Result<Expr<'a>> {
         let Token { kind, text, span } = self.peek();
         let malformed = || Fault::invalid(span, "this literal is malformed or too large");

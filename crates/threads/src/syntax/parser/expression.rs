@@ -1,4 +1,6 @@
 //! Expressions, by precedence climbing. Unary and logical operators are rewritten in terms of the others.
+//!
+//! What is inlined here enlarges the frame of every level of nesting, and a browser gives a worker little stack.
 
 use smallscope_core::{Diagnostic, Span};
 
@@ -9,6 +11,7 @@ use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::unsupported;
 
 /// The precedence of a binary operator, and what it computes unless it is `&&` or `||`.
+#[inline(never)]
 fn binary_operator(symbol: &str) -> Option<(u8, Option<Operator>)> {
     use Operator::*;
     let (precedence, operator) = match symbol {
@@ -35,6 +38,7 @@ fn binary_operator(symbol: &str) -> Option<(u8, Option<Operator>)> {
     Some((precedence, Some(operator)))
 }
 
+#[inline(never)]
 fn number(value: i64, span: Span) -> Box<Expr> {
     Box::new(Expr { kind: ExprKind::Number(value, Int::INT), span })
 }
@@ -91,6 +95,7 @@ impl Parser<'_, '_> {
         })
     }
 
+    #[inline(never)]
     fn assign(
         &mut self,
         target: Expr,
@@ -182,6 +187,7 @@ impl Parser<'_, '_> {
         Ok(Expr { kind, span: self.since(span) })
     }
 
+    #[inline(never)]
     fn parenthesised_type(&mut self) -> Parsed<Type> {
         self.expect("(")?;
         let ty = self.type_name()?;
@@ -189,6 +195,7 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
+    #[inline(never)]
     fn size_of(&mut self, start: Span) -> Parsed<Expr> {
         let ty = if self.starts_type(self.ahead(1)) && self.sees("(") {
             Some(self.parenthesised_type()?)
@@ -256,6 +263,7 @@ impl Parser<'_, '_> {
         Ok(left)
     }
 
+    #[inline(never)]
     fn arguments(&mut self) -> Parsed<Vec<Expr>> {
         let mut arguments = Vec::new();
         while (arguments.is_empty() && !self.sees(")")) || self.eat(",") {
@@ -292,6 +300,7 @@ impl Parser<'_, '_> {
     }
 }
 
+#[inline(never)]
 fn integer(token: Token<'_>) -> Parsed<ExprKind> {
     let text = token.text.to_ascii_lowercase();
     let digits = text.trim_end_matches(['u', 'l']);
@@ -314,6 +323,7 @@ fn integer(token: Token<'_>) -> Parsed<ExprKind> {
     Ok(ExprKind::Number(value as i64, int))
 }
 
+#[inline(never)]
 fn character(token: Token<'_>) -> Parsed<ExprKind> {
     let inner = &token.text[1..token.text.len() - 1];
     let value = match inner.as_bytes() {
