@@ -273,6 +273,20 @@ fn faults_in_the_text_are_named_and_placed() {
 }
 
 #[test]
+fn a_type_that_no_variable_can_have_is_refused() {
+    assert_refused("cannot be a function", "struct s { int a, «f»(); } x = {1}; main() {}");
+    assert_refused("cannot hold `void`", "void «a»[2] = {0}; main() {}");
+    assert_refused("or functions", "typedef int f(); f «a»[2] = {0}; main() {}");
+    assert_refused("defined twice", "struct s «{» struct s { int a; } b; } x = {0}; main() {}");
+    for link in ["typedef tN tM[1];", "typedef struct { tN a; } tM;"] {
+        let links = |count| (0..count).map(|n| link.replace('N', &n.to_string()).replace('M', &(n + 1).to_string()));
+        let chain = |count| format!("typedef int t0; {}", links(count).collect::<String>());
+        assert_safe(&format!("{} t50 x; main() {{}}", chain(50)));
+        assert_refused("nested more than 500", &format!("{} t500 *«x»; main() {{}}", chain(500)));
+    }
+}
+
+#[test]
 fn size_is_limited_but_length_is_not_nesting() {
     let run = |text: String| {
         let search =

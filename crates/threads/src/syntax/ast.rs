@@ -57,6 +57,15 @@ impl Unit {
             _ => 1,
         }
     }
+
+    /// How many types lie one inside the other.
+    pub fn depth(&self, of: &Type) -> usize {
+        match of {
+            Type::Array(inner, _) | Type::Pointer(inner) | Type::Function(inner) => 1 + self.depth(inner),
+            Type::Struct(id) => self.structs[id.index()].depth,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,6 +105,7 @@ pub(crate) struct Struct {
     /// Empty until the struct is defined.
     pub fields: Vec<(String, Type)>,
     pub size: usize,
+    pub depth: usize,
 }
 
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! Types, variables and functions.
 
-use smallscope_core::{Diagnostic, Span};
+use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::prelude::{self, QUALIFIERS};
 use super::{Meaning, Parsed, Parser};
@@ -132,6 +132,7 @@ impl<'s> Parser<'_, 's> {
     fn check_size(&self, ty: &Type, span: Span) -> Parsed<()> {
         match self.unit.size(ty) {
             _ if *ty == Type::Void => Err(Diagnostic::new(span, "a variable cannot be `void`")),
+            _ if matches!(ty, Type::Function(_)) => Err(Diagnostic::new(span, "a field cannot be a function")),
             0 => Err(Diagnostic::new(span, "the size of this is not known")),
             1..=MOST_SCALARS => Ok(()),
             _ => Err(Diagnostic::new(span, format!("this holds more than the limit of {MOST_SCALARS} values"))),
@@ -215,20 +216,23 @@ impl<'s> Parser<'_, 's> {
         let known = tag.and_then(|tag| visible.iter().rev().find_map(|scope| scope.structs.get(tag).copied()));
         let id = known.unwrap_or(StructId::from_index(self.unit.structs.len()));
         if known.is_none() {
-            self.unit.structs.push(Struct { fields: Vec::new(), size: 0 });
+            self.unit.structs.push(Struct { fields: Vec::new(), size: 0, depth: 0 });
             self.declared.extend(tag.map(hash_token));
             self.scope().structs.extend(tag.map(|tag| (tag, id)));
         }
-        if self.sees("{") && self.unit.structs[id.index()].size > 0 {
-            return Err(Diagnostic::new(self.peek().span, "this struct is defined twice"));
-        }
+        let opening = self.peek().span;
         if self.eat("{") {
             let mut fields = Vec::new();
             while !self.eat("}") {
                 self.fields(&mut fields)?;
             }
+            // Asked only now, since the other definition may be among the fields.
+            if self.unit.structs[id.index()].size > 0 {
+                return Err(Diagnostic::new(opening, "this struct is defined twice"));
+            }
+            let depth = 1 + fields.iter().map(|(_, ty)| self.unit.depth(ty)).max().unwrap_or(0);
             let size = fields.iter().map(|(_, ty)| self.unit.size(ty)).sum();
-            self.unit.structs[id.index()] = Struct { fields, size };
+            self.unit.structs[id.index()] = Struct { fields, size, depth };
         }
         Ok(Type::Struct(id))
     }
@@ -270,12 +274,21 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn declarator(&mut self, base: Type) -> Parsed<Declarator<'s>> {
+        let start = self.peek().span;
         let (name, derivations) = self.nested(Self::derivations)?;
+        let span = name.map_or(start, |name| name.span);
+        // Typedefs and structs let a type grow deep without any nesting in the text.
+        if self.unit.depth(&base) + derivations.len() > MAX_NESTING {
+            return Err(Diagnostic::new(span, format!("this type is nested more than {MAX_NESTING} deep")));
+        }
         let mut declarator = Declarator { name, ty: base, parameters: Vec::new() };
         for derivation in derivations {
             let inner = Box::new(declarator.ty);
             declarator.ty = match derivation {
                 Derivation::Pointer => Type::Pointer(inner),
+                Derivation::Array(_) if matches!(*inner, Type::Void | Type::Function(_)) => {
+                    return Err(Diagnostic::new(span, "an array cannot hold `void` or functions"));
+                }
                 Derivation::Array(length) => Type::Array(inner, length),
                 Derivation::Function(parameters) => {
                     declarator.parameters = parameters;
