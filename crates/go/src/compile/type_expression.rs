@@ -1,5 +1,7 @@
 //! Expressions that stand for types.
 
+use smallscope_core::MAX_NESTING;
+
 use super::names::{Meaning, is_exported};
 use super::{BUILTIN, Compiler, USER};
 use crate::fault::{Fault, Result};
@@ -85,6 +87,9 @@ impl<'a> Compiler<'a> {
         let definition = self.ty(definition)?;
         if !self.types.define(named, definition) {
             return Err(Fault::invalid(name.span, format!("the type `{}` contains itself", name.text)));
+        }
+        if self.types.depth(named) > MAX_NESTING {
+            return Err(Fault::unsupported(name.span, &format!("a type nested more than {MAX_NESTING} deep")));
         }
         Ok(())
     }

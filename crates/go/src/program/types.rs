@@ -65,6 +65,18 @@ pub(crate) enum Type {
     Tuple(Vec<TypeId>),
 }
 
+impl Type {
+    /// The types that it holds directly, with no pointer between.
+    fn held(&self) -> Vec<TypeId> {
+        match self {
+            Self::Array(_, element) => vec![*element],
+            Self::Struct(fields) => fields.iter().map(|field| field.ty).collect(),
+            Self::Interface { embedded, .. } => embedded.clone(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub parameters: Vec<TypeId>,
@@ -147,6 +159,8 @@ struct Entry {
     /// What a named type is declared as; any other type itself.
     definition: TypeId,
     words: Cell<Option<u32>>,
+    /// How many named types lie one inside the other in a value, as far as they were defined when this one was.
+    depth: usize,
 }
 
 pub(crate) struct Types {
@@ -176,7 +190,8 @@ impl Types {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
             let id = TypeId::from_index(self.entries.len());
             let definition = if matches!(ty, Type::Named(..)) { TypeId::NIL } else { id };
-            self.entries.push(Entry { ty: ty.clone(), definition, words: Cell::new(None) });
+            let depth = ty.held().iter().map(|part| self.entries[part.index()].depth).max().unwrap_or(0);
+            self.entries.push(Entry { ty: ty.clone(), definition, words: Cell::new(None), depth });
             id
         })
     }
@@ -190,8 +205,13 @@ impl Types {
         let is_finite = !self.contains(definition, |part| part == named);
         if is_finite {
             self.entries[named.index()].definition = definition;
+            self.entries[named.index()].depth = 1 + self.depth(definition);
         }
         is_finite
+    }
+
+    pub fn depth(&self, ty: TypeId) -> usize {
+        self.entries[ty.index()].depth
     }
 
     /// Whether `ty`, or a part that its values hold directly, passes a test.
@@ -205,10 +225,7 @@ impl Types {
                 Type::Basic(..) => {}
                 _ if !seen.insert(part) => {}
                 Type::Named(..) => open.push(self.entries[part.index()].definition),
-                Type::Array(_, element) => open.push(*element),
-                Type::Struct(fields) => open.extend(fields.iter().map(|field| field.ty)),
-                Type::Interface { embedded, .. } => open.extend(embedded),
-                _ => {}
+                other => open.extend(other.held()),
             }
         }
         false

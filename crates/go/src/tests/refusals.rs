@@ -53,6 +53,9 @@ fn nesting_is_limited_and_length_is_not() {
         let nested = |depth: usize| program(&format!("_ = {}1{}", "(".repeat(depth), ")".repeat(depth)));
         assert_eq!(verdict(&nested(MAX_NESTING - 10)), "safe");
         assert!(refusal(&nested(100_000)).2.contains("nested more than"));
+        let types = |count| (0..count).map(|n| format!("type t{} [1]t{n}; ", n + 1)).collect::<String>();
+        assert_eq!(verdict(&program(&format!("type t0 int; {}var x t400; _ = x", types(400)))), "safe");
+        assert!(refusal(&program(&format!("type t0 int; {}", types(600)))).2.contains("type nested more than"));
         assert_eq!(
             verdict(&program(&format!("n := 1; if n{} != 10001 {{ panic(0) }}", " + n".repeat(10_000)))),
             "safe"

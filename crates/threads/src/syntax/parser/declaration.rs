@@ -78,7 +78,7 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn function(&mut self, name: Token<'s>, result: Type, parameters: Vec<(Option<Token<'s>>, Type)>) -> Parsed<()> {
-        if self.unit.functions.iter().any(|function| function.name == name.text) {
+        if !self.defined_functions.insert(name.text) {
             return Err(Diagnostic::new(name.span, format!("`{}` is defined twice", name.text)));
         }
         self.scoped(|parser| {

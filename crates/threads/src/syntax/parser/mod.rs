@@ -5,7 +5,7 @@ mod expression;
 mod prelude;
 mod statement;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::ast::{StructId, Type, Unit, VariableId, hash_token};
@@ -40,6 +40,7 @@ struct Parser<'t, 's> {
     depth: usize,
     /// The hashes of the names that the current declaration has brought into scope.
     declared: Vec<u64>,
+    defined_functions: FxHashSet<&'s str>,
 }
 
 pub(super) fn parse_unit(tokens: &[Token<'_>], directives: Vec<Span>) -> Parsed<Unit> {
@@ -76,6 +77,7 @@ impl<'t, 's> Parser<'t, 's> {
             scopes: vec![Scope::default()],
             depth: 0,
             declared: vec![],
+            defined_functions: FxHashSet::default(),
         })
     }
 
