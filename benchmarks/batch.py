@@ -64,7 +64,7 @@ def with_kills(manifest: Path, out: Path) -> None:
 
 def under_slurm(manifest: Path, out: Path) -> None:
     """The nodes must share the temporary folder."""
-    script = subprocess.check_output(batch(manifest, out, 1, "--slurm", "4"))
+    script = subprocess.check_output(batch(manifest, out, 1, "--slurm", "4"), stderr=subprocess.DEVNULL)
     subprocess.run(["sbatch", "--quiet", "--wait", "--output", out.with_name("%a.log")], input=script, check=True)
     merge(out)
 

@@ -1,7 +1,7 @@
 import type { Engine, Listing } from "./shell/engine";
 
 /** A new visitor sees the first. */
-const catalogue: Omit<Listing, "load">[] = [
+const catalogue: Omit<Listing, "load" | "wasmUrl">[] = [
   { id: "alloy", name: "Alloy", purpose: "Check and repair relational models" },
   { id: "traces", name: "Traces", purpose: "Check distributed logs against a sequence diagram" },
   { id: "threads", name: "Threads", purpose: "Find and repair races and deadlocks in C" },
@@ -9,11 +9,16 @@ const catalogue: Omit<Listing, "load">[] = [
   { id: "alpha", name: "αProlog", purpose: "Test theorems about languages with binders" },
 ];
 
-const folders = import.meta.glob<Engine>("./*/index.ts", { import: "engine" });
-const modules = import.meta.glob("./generated/*/engine_bg.wasm", { query: "?url", eager: true });
+const folders = import.meta.glob<Engine>(["./*/index.ts", "!./npm/*"], { import: "engine" });
+const modules = import.meta.glob<string>("./generated/*/engine_bg.wasm", {
+  query: "?url",
+  import: "default",
+  eager: true,
+});
 
 /** The engines of this build, which `cargo xtask --engine` may have limited. */
 export const engines: Listing[] = catalogue.flatMap((entry) => {
   const load = folders[`./${entry.id}/index.ts`];
-  return load && `./generated/${entry.id}/engine_bg.wasm` in modules ? [{ ...entry, load }] : [];
+  const wasmUrl = modules[`./generated/${entry.id}/engine_bg.wasm`];
+  return load && wasmUrl ? [{ ...entry, wasmUrl, load }] : [];
 });

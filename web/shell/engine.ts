@@ -15,6 +15,7 @@ export interface Listing {
   name: string;
   /** What it is for, in a few words. */
   purpose: string;
+  wasmUrl: string;
   load(): Promise<Engine>;
 }
 

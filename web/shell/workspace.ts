@@ -227,7 +227,7 @@ export class Workspace {
   }
 
   private pool(id: EngineId) {
-    const pool = this.pools.get(id) ?? new WorkerPool(id);
+    const pool = this.pools.get(id) ?? new WorkerPool(id, this.listing(id)?.wasmUrl);
     this.pools.set(id, pool);
     return pool;
   }

@@ -16,7 +16,16 @@ interface CallOptions {
 export class WorkerPool {
   private idle: EngineWorker[] = [];
 
-  constructor(private readonly engine: string) {}
+  constructor(
+    private readonly engine: string,
+    wasmUrl?: string,
+  ) {
+    // A worker asks for its module two round trips later, and then finds it in the cache. It reports any failure.
+    if (wasmUrl)
+      fetch(wasmUrl)
+        .then((response) => response.blob())
+        .catch(() => {});
+  }
 
   /** Rejects with a message for the user, or with the signal's reason. */
   async call<Name extends CallName>(name: Name, argument: Argument<Name>, options: CallOptions = {}) {
