@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -84,9 +85,12 @@ def test(options: argparse.Namespace) -> None:
 def compare(options: argparse.Namespace) -> None:
     """Other checkers on those programs, through `go compare`, whose times are on the clock."""
     with tempfile.TemporaryDirectory() as folder:
-        flags = ["--checkers", options.checkers, "--timeout", options.timeout, "--out", folder]
-        run(SMALLSCOPE, "go", "compare", *options.paths, *flags)
-        programs = [json.loads(line) for line in Path(folder, "results.jsonl").read_text().splitlines()]
+        (contexts, snippets), sample, out = options.paths, Path(folder, "snippets"), Path(folder, "out")
+        sample.mkdir()
+        for snippet in sorted(snippets.glob("*.go"))[:: options.every]:
+            shutil.copy(snippet, sample)
+        run(SMALLSCOPE, "go", "compare", contexts, sample, "--checkers", options.checkers, "--timeout", options.timeout, "--out", out)
+        programs = [json.loads(line) for line in (out / "results.jsonl").read_text().splitlines()]
     header("checker", "bugs found", "missed", "false alarms", "no answer", "total, s", "median, ms")
     for name in options.checkers.split(","):
         runs = [(program["verdict"], program["checkers"][name]) for program in programs]
@@ -103,6 +107,7 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path, help="Go files; for `suite` and `compare`, the contexts and the snippets")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each program")
     parser.add_argument("--count", type=int, default=100, help="how often `test` repeats a test")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="`compare` takes every Nth snippet")
     parser.add_argument("--checkers", default="smallscope,runtime,gomela")
     options = parser.parse_args()
     tasks[options.task](options)
