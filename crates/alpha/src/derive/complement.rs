@@ -135,8 +135,14 @@ impl Deriver<'_> {
         let types = self.definitions[symbol].arguments.clone();
         let clauses: Vec<Clause> =
             self.definitions[of].clauses.iter().map(|&id| self.definitions[id].clone()).collect();
-        let failures: Vec<Failure> =
-            clauses.into_iter().map(|clause| self.failure(clause, parameters, &types)).collect();
+        let mut failures = Vec::new();
+        for clause in clauses {
+            let failure = self.failure(clause, parameters, &types);
+            if !self.has_room_for(failure.misses.len()) {
+                return;
+            }
+            failures.push(failure);
+        }
         if let Some(rows) = self.simplify.then(|| merge(&failures, &types)).flatten() {
             return rows.iter().for_each(|row| self.add_merged(symbol, row, &failures));
         }
@@ -232,6 +238,10 @@ fn merge(failures: &[Failure], types: &[Type]) -> Option<Vec<Row>> {
                 if !merged.iter().any(|kept| subsumes(kept, &new)) {
                     merged.retain(|kept| !subsumes(&new, kept));
                     merged.push(new);
+                }
+                // A later row may yet subsume many, so some excess is let pass here.
+                if merged.len() > 4 * MOST_MERGED_CLAUSES {
+                    return None;
                 }
             }
             if merged.len() > MOST_MERGED_CLAUSES {

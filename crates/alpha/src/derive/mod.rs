@@ -17,6 +17,8 @@ use crate::program::{Clause, Definitions, Goal, Role, Scope, Symbol, SymbolInfo,
 /// A type that nests ever deeper in itself would ask for predicates without end.
 const LARGEST_TYPE: usize = 200;
 const MOST_REQUESTS: usize = 10_000;
+/// Clauses for pairs of constructors, or for a clause and a constructor. No budget is polled while they are made.
+const MOST_CASES: usize = 250_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Request {
@@ -36,12 +38,13 @@ pub(crate) struct Deriver<'a> {
     /// What to blame if no one clause is at fault.
     span: Span,
     pending: Vec<(Request, Symbol)>,
+    cases: usize,
     fault: Option<Diagnostic>,
 }
 
 impl<'a> Deriver<'a> {
     pub fn new(definitions: &'a mut Definitions, simplify: bool, span: Span) -> Self {
-        Self { definitions, simplify, span, pending: Vec::new(), fault: None }
+        Self { definitions, simplify, span, pending: Vec::new(), cases: 0, fault: None }
     }
 
     /// Declares the predicate. It has no clauses until [`Self::finish`].
@@ -87,6 +90,14 @@ impl<'a> Deriver<'a> {
 
     fn refuse(&mut self, span: Span, message: &str) {
         self.fault.get_or_insert_with(|| Diagnostic::new(span, message));
+    }
+
+    fn has_room_for(&mut self, cases: usize) -> bool {
+        self.cases = self.cases.saturating_add(cases);
+        if self.cases > MOST_CASES {
+            self.refuse(self.span, &format!("negation elimination would derive more than {MOST_CASES} clauses"));
+        }
+        self.cases <= MOST_CASES
     }
 
     /// As in `gen_list_tm`.

@@ -155,6 +155,9 @@ impl Deriver<'_> {
             return self.relation(symbol, [ty, ty], |deriver, sides, scope| deriver.unequal(sides, ty, scope));
         }
         let constructors = self.definitions.constructors(ty);
+        if !self.has_room_for(constructors.len().saturating_pow(2)) {
+            return;
+        }
         for (first, these) in &constructors {
             for (second, those) in &constructors {
                 let mut scope = Scope::default();

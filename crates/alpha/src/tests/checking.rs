@@ -139,6 +139,17 @@ fn what_cannot_be_checked_soundly_is_refused_by_name() {
 }
 
 #[test]
+fn elimination_is_refused_where_it_would_derive_too_much() {
+    let each = |count, text: &str| (0..count).map(|n: u32| text.replace('N', &n.to_string())).collect::<String>();
+    let compared = |count| format!(r#"t : type. {} #check "c" 1 : X = k0."#, each(count, "kN : t. "));
+    assert_eq!(first(&compared(50), &Options { method: ELIMINATION, ..Options::default() }).counterexamples.len(), 1);
+    let listed = format!(r#"t : type. pred p(t). {} #check "c" 1 : p(X)."#, each(600, "kN : t. p(kN). "));
+    for text in [compared(600), listed] {
+        assert!(refusal(&text, ELIMINATION).contains("more than 250000 clauses"));
+    }
+}
+
+#[test]
 fn a_name_that_escapes_from_its_clause_is_marked_and_yields_to_other_counterexamples() {
     let reasons = |clauses: &str| {
         let outcome = first(&format!(r#"pred p(tm). {clauses} #check "c" 3 : p(M) => M = c."#), &Options::default());
