@@ -101,7 +101,7 @@ impl Reader {
             Self::Task => match serde_json::from_str(&case.text) {
                 Ok(task) => {
                     let job = Job::new(task, case.beside.clone());
-                    assert_eq!(link::decode(&link::encode(&job).unwrap()).as_ref(), Ok(&job));
+                    assert_eq!(rounded(&link::decode(&link::encode(&job).unwrap()).unwrap()), rounded(&job));
                     run(job.task, job.files)
                 }
                 Err(error) => Answer::new(false, &error.to_string()),
@@ -109,6 +109,15 @@ impl Reader {
             Self::Command(arguments) => command(arguments, &case.files()),
         }
     }
+}
+
+/// A job as text. A link may change the last digit of a time or a position: an exact reader adds 9 KB to a wasm module.
+fn rounded(job: &Job) -> String {
+    let round = |word: &str| match word.parse::<f64>() {
+        Ok(number) if word.contains(['.', 'e']) => format!("{number:.9e}"),
+        _ => word.to_owned(),
+    };
+    format!("{job:?}").split([' ', ',', '(', ')', '[', ']']).map(round).collect::<Vec<_>>().join(" ")
 }
 
 fn run(task: Task, files: Vec<File>) -> Answer {
