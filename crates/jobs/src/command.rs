@@ -23,9 +23,9 @@ const FLAGS: [(&str, &str); 13] = [
         "runs.config runs.loops runs.depth runs.random runs.generation runs.partition cuts.random=slices cuts.wide \
          mutants seed methods=method tries case",
     ),
-    ("threads verify", "fine stuck"),
+    ("threads verify", "fine stuck property"),
     ("threads repair", "fine stuck mode eager_atomic"),
-    ("go check", "entry shared_loop_variables max_args max_states seed"),
+    ("go check", "entry shared_loop_variables max_args max_states seed property"),
     ("alpha run", "query answers bound"),
     ("alpha query", "goal answers bound"),
     ("alpha check", "check mode bound counterexamples shrink random seed"),

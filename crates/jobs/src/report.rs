@@ -77,6 +77,8 @@ pub enum Verdict {
     /// Some schedule fails an assertion.
     Assertion,
     Deadlock,
+    /// Two threads can access one variable at once, and one of them writes.
+    Race,
     /// No reordering or atomic section mends the program.
     Unrepairable,
     /// Some schedule of a Go program deadlocks, leaks a goroutine or panics.
