@@ -46,11 +46,12 @@ fn a_folder_may_hold_any_kind_of_submission() {
         rows[..4],
         ["a.als,solved,2,2,1,1,", "b.smallscope,unsolved,1,2,0,1,", "c,solved,2,2,1,1,", "d.txt,solved,2,2,1,1,"]
     );
-    for (row, cause) in rows[4..].iter().zip(["week.als:2: ", "not UTF-8", "no file here answers"]) {
+    for (row, cause) in rows[4..].iter().zip(["week.als:2: ", "week.als:1: ", "no file here answers"]) {
         assert_contains(row, ",invalid,0,2,0,0,");
         assert_contains(row, cause);
     }
-    assert_eq!((rows.len(), outcome.code, &*outcome.stderr), (7, 2, "Solved: 3 of 7 submissions.\n"));
+    assert_eq!((rows.len(), outcome.code), (7, 2));
+    assert_contains(&outcome.stderr, "in/f.als:1:1\nSolved: 3 of 7 submissions.\n");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Files as they really come, and what is said about bad ones.
 
+use serde_json::json;
 use smallscope_jobs::MAX_SOURCE_BYTES;
 
 use crate::{Outcome, Scratch, as_saved_by_editors, assert_contains, on_model};
@@ -54,21 +55,87 @@ fn imports_are_read_beside_the_model_and_quoted_in_errors() {
     let stderr = scratch.run("alloy run in/m.als").stderr;
     assert_contains(&stderr, "in/parts/wheel.als:2:13");
     assert_contains(&stderr, "fact { some Whee }");
-
-    scratch.write("in/parts/wheel.als", b"// \xe9");
-    assert_contains(&scratch.run("alloy run in/m.als").stderr, "not UTF-8");
 }
 
 #[test]
 fn unreadable_files_name_the_cause_and_stop_no_other() {
     let scratch = Scratch::with(&[("good.als", ""), ("folder/m.als", "")]);
-    scratch.write("latin1.als", b"sig A {}\n// caf\xe9");
-    let outcome = scratch.run("alloy run missing.als latin1.als folder good.als --json");
+    scratch.write("picture.als", b"sig A {}\n\x89PNG");
+    let outcome = scratch.run("alloy run missing.als picture.als folder good.als --json");
     assert_eq!(outcome.column("verdict"), ["error", "error", "error", "sat"]);
     assert_eq!(outcome.code, 2);
     assert_contains(&outcome.column("message")[0], "cannot read the file");
-    assert_contains(&outcome.column("message")[1], "not UTF-8");
+    assert_eq!(outcome.json()[1]["warnings"][0]["kind"], "replaced-bytes");
     assert_eq!(outcome.json()[1]["diagnostics"][0]["line"], 2);
+}
+
+/// A file of each engine with a comment in it, the command that reads it, and the verdict.
+const SAMPLES: [(&str, &str, &str, &str); 5] = [
+    ("m.als", "sig A {}\n// café\nrun {}\n", "alloy run m.als", "sat"),
+    ("p.c", "int main() {\n// café\nreturn 0; }\n", "threads verify p.c", "safe"),
+    ("p.go", "package main\n// café\nfunc main() {}\n", "go check p.go", "safe"),
+    ("p.apl", "pred p.\n%% café\np.\n? p.\n", "alpha run p.apl", "yes"),
+    ("t.htf", "{ [a] a!m }\n/* café */\n", "traces analyze s.hsf m.hif t.htf", "Pass"),
+];
+
+fn with_diagram() -> Scratch {
+    Scratch::with(&[("s.hsf", "@message{m} @lifeline{a}"), ("m.hif", "a -- m ->|")])
+}
+
+pub fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|character| u8::try_from(character).unwrap()).collect()
+}
+
+pub fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect()
+}
+
+#[test]
+fn every_engine_reads_utf16() {
+    for (name, text, command, verdict) in SAMPLES {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let scratch = with_diagram();
+            scratch.write(name, utf16(text, order));
+            let outcome = scratch.run(&format!("{command} --json"));
+            assert_eq!([outcome.column("verdict"), outcome.column("warnings")], [[verdict], ["[]"]], "{command}");
+        }
+    }
+}
+
+#[test]
+fn every_engine_says_where_bytes_were_replaced() {
+    for (name, text, command, verdict) in SAMPLES {
+        let scratch = with_diagram();
+        scratch.write(name, latin1(text));
+        let result = scratch.run(&format!("{command} --json")).json().remove(0);
+        let warning = &result["warnings"][0];
+        assert_eq!(
+            json!([result["verdict"], warning["kind"], warning["file"], warning["line"], warning["column"]]),
+            json!([verdict, "replaced-bytes", name, 2, 7]),
+        );
+        for command in [command.to_owned(), format!("link {command}")] {
+            let outcome = scratch.run(&command);
+            assert_eq!((outcome.code, outcome.stderr.matches("not UTF-8").count()), (0, 1), "{command}");
+            assert_contains(&outcome.stderr, &format!("{name}:2:7"));
+        }
+    }
+}
+
+#[test]
+fn a_warning_is_in_each_result_that_rests_on_its_file_and_is_printed_once() {
+    let scratch = with_diagram();
+    let warned = |arguments: &str| -> Vec<String> {
+        let results = scratch.run(&format!("{arguments} --json")).json();
+        results.iter().map(|result| result["warnings"][0]["file"].as_str().unwrap_or_default().to_owned()).collect()
+    };
+    scratch.write("m.als", "open lib run {} run {}");
+    scratch.write("lib.als", latin1("// é"));
+    assert_eq!(warned("alloy run m.als"), ["lib.als", "lib.als"]);
+    assert_eq!(scratch.run("alloy run m.als").stderr.matches("not UTF-8").count(), 1);
+
+    scratch.write("1.htf", latin1("{ [a] a!m } /* é */"));
+    scratch.write("2.htf", "{ [a] a!m } /* \u{fffd} */");
+    assert_eq!(warned("traces analyze s.hsf m.hif 1.htf 2.htf"), ["1.htf", ""]);
 }
 
 #[test]

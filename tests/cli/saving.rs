@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::input::{latin1, utf16};
 use crate::{FAULTY, Outcome, Scratch, assert_contains, example, on_model};
 
 fn repaired() -> String {
@@ -12,10 +13,96 @@ fn repaired() -> String {
 fn out_leaves_the_input_alone() {
     let scratch = Scratch::with(&[("m.als", FAULTY), ("old.als", "old")]);
     for out in ["new.als", "old.als"] {
-        assert_eq!(scratch.run(&format!("alloy repair m.als --out {out}")).code, 0);
+        assert_eq!(scratch.run(&format!("alloy repair m.als --out {out} --force")).code, 0);
         assert_eq!((scratch.read(out), scratch.read("m.als")), (repaired(), FAULTY.to_owned()));
     }
     assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 3);
+}
+
+const REORDERABLE: &str = "\
+int data, flag;
+void writer_thread() { flag = 1; data = 7; }
+void reader_thread() { assume(flag); assert(data == 7); }
+void main() { writer_thread(); reader_thread(); }
+";
+
+#[test]
+fn no_verb_replaces_a_file_without_force() {
+    let cases = [
+        ("alloy repair m.als --out old.als", "old.als"),
+        ("alloy run m.als --format xml --out found", "found/loops-solution-0.xml"),
+        ("alloy beafix m.als", "m_repair.als"),
+        ("alloy beafix m.als CHECK", "m.verification"),
+        ("alloy beafix m.als MUTANTS --out made", "made/m_mutant_3.als"),
+        ("alloy beafix m.als TESTS", "m_counterexamples.tests"),
+        ("alloy beafix-batch m.als 1 1 1 results", "results/m.summary"),
+        ("threads repair p.c --out old.c", "old.c"),
+        ("threads repair p.c --out results", "results/p.corrected.c"),
+        ("traces draw s.hsf m.hif --out old.svg", "old.svg"),
+        ("grade week.als answer.als --out old.csv", "old.csv"),
+        ("report r.jsonl --out old.html", "old.html"),
+    ];
+    let week = "sig A {}\npred p {}\n//SECRET\ncheck { p iff no A }\n";
+    for (command, old) in cases {
+        let scratch = Scratch::with(&[
+            ("m.als", FAULTY),
+            ("p.c", REORDERABLE),
+            ("s.hsf", "@message{m} @lifeline{a}"),
+            ("m.hif", "a -- m ->|"),
+            ("week.als", week),
+            ("answer.als", "sig A {}\npred p { no A }\n"),
+            (old, "mine"),
+        ]);
+        if command.starts_with("report") {
+            scratch.run("batch m.als --out r.jsonl -- alloy run");
+        }
+        let refused = scratch.run(command);
+        assert_eq!((refused.code, &*refused.stdout, &*scratch.read(old)), (2, "", "mine"), "{command}");
+        assert_contains(&refused.stderr, &format!("{old} exists; add --force"));
+        let forced = scratch.run(&format!("{command} --force"));
+        assert_ne!(scratch.read(old), "mine", "{command}: {}", forced.stderr);
+    }
+}
+
+#[test]
+fn a_file_that_the_job_reads_is_not_replaced_even_with_force() {
+    for (module, command) in [("lib", "alloy repair m.als --out ./lib.als"), ("m_repair", "alloy beafix m.als")] {
+        let name = format!("{module}.als");
+        let scratch = Scratch::with(&[("m.als", &format!("open {module}\n{FAULTY}")), (&name, "pred mine {}")]);
+        let outcome = scratch.run(&format!("{command} --force"));
+        assert_eq!((outcome.code, &*scratch.read(&name)), (2, "pred mine {}"), "{command}");
+        assert_contains(&outcome.stderr, "input");
+    }
+}
+
+#[test]
+fn a_repair_is_saved_in_the_encoding_of_its_input() {
+    let forms: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| utf16(text, u16::to_le_bytes),
+        |text| utf16(text, u16::to_be_bytes),
+    ];
+    for form in forms {
+        let scratch = Scratch::with(&[]);
+        scratch.write("m.als", form(&format!("// é𝔸\n{FAULTY}")));
+        for (option, saved) in [("--out new.als", "new.als"), ("--write", "m.als")] {
+            assert_eq!(scratch.run(&format!("alloy repair m.als {option}")).code, 0);
+            assert_eq!(fs::read(scratch.path(saved)).unwrap(), form(&format!("// é𝔸\n{}", repaired())));
+        }
+    }
+}
+
+#[test]
+fn a_text_with_replaced_bytes_is_never_written_back() {
+    let (scratch, bytes) = (Scratch::with(&[]), latin1(&format!("// é\n{FAULTY}")));
+    scratch.write("m.als", &bytes);
+    let outcome = scratch.run("alloy repair m.als --write");
+    assert_contains(&outcome.stdout, "+pred loopFree");
+    assert_contains(&outcome.stderr, "would be lost");
+    assert_eq!([outcome.code, scratch.run("alloy repair m.als --out m.als --force").code], [2, 2]);
+    assert_eq!(fs::read(scratch.path("m.als")).unwrap(), bytes);
+    assert_eq!(scratch.run("alloy repair m.als --out new.als").code, 0);
+    assert_eq!(scratch.read("new.als"), format!("// \u{fffd}\n{}", repaired()));
 }
 
 #[test]

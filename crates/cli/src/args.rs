@@ -57,6 +57,10 @@ pub struct Saving {
     #[arg(long, short, value_name = "FILE", conflicts_with = "write")]
     out: Option<PathBuf>,
 
+    /// Let --out replace a file that exists
+    #[arg(long, requires = "out")]
+    force: bool,
+
     /// Replace each input file with its changed text
     #[arg(long)]
     write: bool,
@@ -66,7 +70,7 @@ impl Saving {
     pub fn into_destination(self) -> Option<Destination> {
         match self.out {
             Some(path) if is_standard_stream(&path) => Some(Destination::StandardOutput),
-            Some(path) => Some(Destination::File(path)),
+            Some(path) => Some(Destination::File { path, force: self.force }),
             None => self.write.then_some(Destination::InPlace),
         }
     }

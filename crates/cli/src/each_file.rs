@@ -1,15 +1,14 @@
 //! Runs one task on each of several files.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use smallscope_jobs::{File, Host, Job, Status, Task, Workers};
+use smallscope_jobs::{File, Host, Job, MAX_SOURCE_BYTES, Status, Task, Workers};
 
 use crate::args::Common;
 use crate::host::FileHost;
-use crate::input::{self, ReadError, is_standard_stream};
+use crate::input::{Decoded, ReadError, is_standard_stream};
 use crate::present::View;
 use crate::save::Destination;
 use crate::signals::cancel_on_interrupt;
@@ -50,7 +49,8 @@ impl EachFile {
     /// Prints every result, and returns the status that outranks the others.
     fn run(&self) -> Status {
         // Read before Ctrl-C is caught, so that it still ends a wait for the keyboard.
-        let piped = self.paths.iter().any(|path| is_standard_stream(path)).then(|| input::read(io::stdin()));
+        let is_piped = self.paths.iter().any(|path| is_standard_stream(path));
+        let piped = is_piped.then(|| Decoded::from_standard_input(MAX_SOURCE_BYTES));
         let cancel = cancel_on_interrupt();
         let console = Console::new(self.paths.len(), Arc::clone(&cancel));
         let next = AtomicUsize::new(0);
@@ -60,7 +60,7 @@ impl EachFile {
                 let Some(path) = self.paths.get(index) else { break };
                 match &piped {
                     Some(text) if is_standard_stream(path) => self.run_file(index, text, &console, workers),
-                    _ => self.run_file(index, &input::read_file(path), &console, workers),
+                    _ => self.run_file(index, &Decoded::from_file(path, MAX_SOURCE_BYTES), &console, workers),
                 }
                 console.end_file(index);
             }
@@ -68,14 +68,14 @@ impl EachFile {
         console.close()
     }
 
-    fn run_file(&self, index: usize, text: &Result<String, ReadError>, console: &Console, workers: &dyn Workers) {
+    fn run_file(&self, index: usize, input: &Result<Decoded, ReadError>, console: &Console, workers: &dyn Workers) {
         let name = self.paths[index].to_string_lossy().into_owned();
-        let text = match text {
-            Ok(text) => text.clone(),
+        let input = match input {
+            Ok(input) => input,
             Err(error) => return FileHost::new(self, index, None, console, workers).report(error.to_report(&name)),
         };
-        let mut job = Job::new(self.task.clone(), vec![File { name, text }]);
+        let mut job = Job::new(self.task.clone(), vec![File { name, text: input.text.clone() }]);
         job.limits = self.common.limits();
-        run_job(&job, &FileHost::new(self, index, job.files.first(), console, workers));
+        run_job(&job, &FileHost::new(self, index, job.files.first(), console, workers).with_input(input));
     }
 }

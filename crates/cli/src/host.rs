@@ -1,23 +1,28 @@
 //! What the command line lends to the job of one file, and what it does with the reports.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use smallscope_jobs::{File, Host, Progress, Report, Status, Workers};
+use smallscope_jobs::{File, Host, MAX_SOURCE_BYTES, Progress, Report, Status, Workers};
 
 use crate::each_file::EachFile;
-use crate::input;
+use crate::input::{self, Decoded, Form};
 use crate::present;
 use crate::save::{self, Destination};
 use crate::terminal::{Console, Output, diagnostic, diff, text};
+use crate::warnings::Warnings;
 
 pub struct FileHost<'a> {
     verb: &'a EachFile,
     index: usize,
     /// Absent if it could not be read.
     file: Option<&'a File>,
-    /// Kept to quote their lines in diagnostics.
+    /// That of the file, which `--out` keeps.
+    form: Option<Form>,
+    /// Kept to quote their lines in diagnostics, and so that no result replaces them.
     imports: Mutex<Vec<File>>,
+    warnings: Warnings,
     has_heading: AtomicBool,
     console: &'a Console,
     workers: &'a dyn Workers,
@@ -31,7 +36,23 @@ impl<'a> FileHost<'a> {
         console: &'a Console,
         workers: &'a dyn Workers,
     ) -> Self {
-        Self { verb, index, file, imports: Mutex::default(), has_heading: AtomicBool::new(false), console, workers }
+        Self {
+            verb,
+            index,
+            file,
+            form: None,
+            imports: Mutex::default(),
+            warnings: Warnings::default(),
+            has_heading: AtomicBool::new(false),
+            console,
+            workers,
+        }
+    }
+
+    /// Tells the host how its file was decoded.
+    pub fn with_input(self, input: &Decoded) -> Self {
+        self.warnings.note(input);
+        Self { form: Some(input.form), ..self }
     }
 
     fn for_people(&self, report: &Report) -> Output {
@@ -42,6 +63,7 @@ impl<'a> FileHost<'a> {
         }
         output.results += &present::result(report, view);
 
+        output.messages += &self.warnings.render_new(report);
         let imports = self.imports.lock().unwrap();
         for fault in &report.diagnostics {
             let file = self.file.into_iter().chain(imports.iter()).find(|file| file.name == fault.file);
@@ -67,9 +89,18 @@ impl<'a> FileHost<'a> {
     }
 
     fn save_companions(&self, report: &Report, output: &mut Output) {
-        let files = self.verb.view.companions(report, &self.verb.paths[self.index]);
-        for (path, text) in &files {
-            if let Err(error) = save::write_beside(path, text, &self.verb.paths) {
+        let companions = self.verb.view.companions(report, &self.verb.paths[self.index]);
+        let updates = self.verb.view.updates(report);
+        if companions.is_empty() && updates.is_empty() {
+            return;
+        }
+        let imports: Vec<PathBuf> = self.imports.lock().unwrap().iter().map(|file| file.name.clone().into()).collect();
+        let all_read = [&self.verb.paths[..], &imports].concat();
+        let companions = companions.into_iter().map(|(path, text)| (path, text, &all_read));
+        let updates = updates.into_iter().map(|(path, text)| (path, text, &self.verb.paths));
+        let files: Vec<_> = companions.chain(updates).collect();
+        for (path, text, protected) in &files {
+            if let Err(error) = save::write_beside(path, text, protected) {
                 output.messages += &diagnostic::error(&format!("cannot write {}: {error}", path.display()));
                 output.status = Status::Invalid;
                 return;
@@ -85,7 +116,10 @@ impl<'a> FileHost<'a> {
         let (Some(program), Some(file)) = (self.verb.view.program(report), self.file) else { return };
         let input = &self.verb.paths[self.index];
         let (path, outcome) = match &self.verb.destination {
-            Some(Destination::File(path)) => (path, save::write(path, program.text)),
+            Some(Destination::File { path, force }) => {
+                let content = self.form.map_or_else(|| program.text.into(), |form| form.encode(program.text));
+                (path, save::write_out(path, content, *force))
+            }
             Some(Destination::InPlace) if program.is_changed => (input, save::replace(input, &file.text, program.text)),
             _ => return,
         };
@@ -100,7 +134,8 @@ impl<'a> FileHost<'a> {
 }
 
 impl Host for FileHost<'_> {
-    fn report(&self, report: Report) {
+    fn report(&self, mut report: Report) {
+        self.warnings.attach(&mut report, |_| true);
         let mut output = if self.verb.common.json {
             Output { verbatim: present::json_line(&report), ..Output::new(report.status) }
         } else {
@@ -116,7 +151,13 @@ impl Host for FileHost<'_> {
     }
 
     fn read(&self, path: &str) -> Option<Result<String, String>> {
-        let found = input::read_import(path)?;
+        if let Some(Destination::File { path: out, .. }) = &self.verb.destination
+            && save::is_same_file(Path::new(path), out)
+        {
+            return Some(Err("--out names this file, and never replaces an input".to_owned()));
+        }
+        let decoded = Decoded::from_file(Path::new(path), MAX_SOURCE_BYTES);
+        let found = input::as_import(decoded.inspect(|input| self.warnings.note(input)).map(|input| input.text))?;
         self.imports
             .lock()
             .unwrap()

@@ -23,6 +23,7 @@ mod signals;
 mod terminal;
 mod threads;
 mod traces;
+mod warnings;
 mod work;
 mod workers;
 

@@ -28,7 +28,13 @@ pub trait View: Sync {
 
     fn activity(&self, progress: &Progress) -> Activity;
 
-    /// Files to write for a report on `input`, each with its text.
+    /// Files that the job has looked at in order to replace them, such as those of a cache, each with its text.
+    fn updates(&self, _report: &Report) -> Vec<(PathBuf, String)> {
+        Vec::new()
+    }
+
+    /// Files to write for a report on `input`, each with its text. None replaces a file that the job has read.
+    /// Earlier results are the verb's to refuse, before the search.
     fn companions(&self, _report: &Report, _input: &Path) -> Vec<(PathBuf, String)> {
         Vec::new()
     }

@@ -19,7 +19,7 @@ pub mod typescript;
 
 pub use host::{Host, reports};
 pub use job::{File, Job, Limits, Task};
-pub use report::{Details, Diagnostic, Progress, Range, Report, Status, TextEdit, Verdict};
+pub use report::{Details, Diagnostic, Progress, Range, Report, Status, TextEdit, Verdict, Warning};
 pub use smallscope_core::{MAX_SOURCE_BYTES, OneWorker, STACK_BYTES, Workers};
 
 /// Runs a job to its end. The calling thread, and every worker's, needs a stack of [`STACK_BYTES`].

@@ -16,6 +16,8 @@ pub struct Report {
     /// Remarks that do not change the verdict.
     pub notes: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Places that deserve a look, and do not change the verdict.
+    pub warnings: Vec<Warning>,
     #[serde(flatten)]
     pub details: Details,
 }
@@ -34,8 +36,17 @@ impl Report {
     }
 
     pub(crate) fn new(file: &str, verdict: Verdict, status: Status, message: String) -> Self {
-        let (notes, diagnostics) = (Vec::new(), Vec::new());
-        Self { file: file.to_owned(), verdict, status, ms: 0.0, message, notes, diagnostics, details: Details::None }
+        Self {
+            file: file.to_owned(),
+            verdict,
+            status,
+            ms: 0.0,
+            message,
+            notes: Vec::new(),
+            diagnostics: Vec::new(),
+            warnings: Vec::new(),
+            details: Details::None,
+        }
     }
 }
 
@@ -169,6 +180,24 @@ pub struct Diagnostic {
     pub range: Range,
     pub message: String,
     pub help: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Warning {
+    /// A fixed name for programs to go by, such as `replaced-bytes`.
+    pub kind: String,
+    pub message: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Warning {
+    pub fn new(kind: &str, message: String, file: &str, line: u32, column: u32) -> Self {
+        Self { kind: kind.to_owned(), message, file: file.to_owned(), line, column }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

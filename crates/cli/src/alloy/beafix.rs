@@ -49,6 +49,10 @@ pub struct Beafix {
     #[arg(long, value_name = "N", default_value_t = TestOptions::default().count)]
     generate: u32,
 
+    /// Replace the files of an earlier run
+    #[arg(long)]
+    force: bool,
+
     #[command(flatten)]
     ignored: Ignored,
 
@@ -100,6 +104,10 @@ pub struct BeafixBatch {
     /// The folder for each model's summary, repair and verification; it is created
     results: PathBuf,
 
+    /// Replace the files of an earlier run
+    #[arg(long)]
+    force: bool,
+
     #[command(flatten)]
     common: Common,
 }
@@ -119,7 +127,8 @@ fn beafix_options(depth: u32) -> RepairOptions {
     options
 }
 
-fn run(task: AlloyTask, paths: Vec<PathBuf>, common: Common, files: Files) -> Result<Status, String> {
+fn run(task: AlloyTask, paths: Vec<PathBuf>, common: Common, files: Files, force: bool) -> Result<Status, String> {
+    paths.iter().filter(|_| !force).try_for_each(|model| files.refuse_existing(model))?;
     EachFile { task: Task::Alloy(task), paths, common, destination: None, view: AlloyView::writing(files) }
         .into_work()?
         .run()
@@ -145,7 +154,7 @@ impl Beafix {
                 (AlloyTask::Tests(options), Files::Tests(self.out))
             }
         };
-        run(task, vec![self.model], self.common, files)
+        run(task, vec![self.model], self.common, files, self.force)
     }
 }
 
@@ -166,6 +175,6 @@ impl BeafixBatch {
         }
         let mut options = beafix_options(self.depth);
         (options.pruning, options.hold_out_perfect_oracle) = (self.pruning == 1, true);
-        run(AlloyTask::Repair(options), paths, self.common, Files::Summary(self.results, self.depth))
+        run(AlloyTask::Repair(options), paths, self.common, Files::Summary(self.results, self.depth), self.force)
     }
 }

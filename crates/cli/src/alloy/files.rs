@@ -7,6 +7,8 @@ use std::sync::Mutex;
 use smallscope_jobs::alloy::{Change, CounterexampleTests, Repair};
 use smallscope_jobs::{Details, Report, Verdict};
 
+use crate::save::refuse_existing_in;
+
 /// BeAFix numbers its mutants from here.
 const FIRST_MUTANT: usize = 3;
 
@@ -25,6 +27,28 @@ pub enum Files {
 }
 
 impl Files {
+    /// Refuses, before any search, a folder that has files under the names of these.
+    pub fn refuse_existing(&self, model: &Path) -> Result<(), String> {
+        let (folder, endings): (_, &[&str]) = match self {
+            Self::Printed => return Ok(()),
+            Self::Repair => (None, &["_repair.als"]),
+            Self::Verification => (None, &[".verification"]),
+            Self::Mutants(folder) => (folder.as_ref(), &["_mutant_"]),
+            Self::Tests(folder) => (folder.as_ref(), &["_counterexamples.tests"]),
+            Self::Summary(folder, _) => {
+                (Some(folder), &[".summary", "_summaryLog.log", "_repair.als", "_repair.verification"])
+            }
+            Self::Solutions(folder, ending, _) => {
+                return refuse_existing_in(folder, |name| name.contains("-solution-") && name.ends_with(ending));
+            }
+        };
+        let stem = model.file_stem().unwrap_or_default().to_string_lossy();
+        let folder = folder.map(PathBuf::as_path).or(model.parent()).unwrap_or(Path::new(""));
+        refuse_existing_in(folder, |name| {
+            name.strip_prefix(&*stem).is_some_and(|rest| endings.iter().any(|ending| rest.starts_with(ending)))
+        })
+    }
+
     pub fn of(&self, report: &Report, model: &Path) -> Vec<(PathBuf, String)> {
         let name = model.file_stem().unwrap_or_default().to_string_lossy();
         let (folder, files) = match (self, &report.details) {

@@ -91,6 +91,10 @@ pub struct Run {
     #[arg(long, short, value_name = "DIR", requires = "format")]
     out: Option<PathBuf>,
 
+    /// Let --out replace the instances that are in the folder
+    #[arg(long, requires = "out")]
+    force: bool,
+
     /// Print each command's clauses in DIMACS form; the verdicts then go to standard error
     #[arg(long, conflicts_with = "format")]
     dimacs: bool,
@@ -171,7 +175,13 @@ impl Run {
         (options.explain, options.format) = (self.explain.unwrap_or(!self.common.json), form.map(|form| form.0));
         let view = match self.out.zip(form) {
             Some(_) if self.files.len() > 1 => return Err("--out takes one model at a time".to_owned()),
-            Some((folder, (_, ending))) => AlloyView::writing(Files::Solutions(folder, ending, Default::default())),
+            Some((folder, (_, ending))) => {
+                let files = Files::Solutions(folder, ending, Default::default());
+                if !self.force {
+                    files.refuse_existing(&self.files[0])?;
+                }
+                AlloyView::writing(files)
+            }
             None if form.is_some() => AlloyView::writing(Files::Printed),
             None => AlloyView::PLAIN,
         };

@@ -1,18 +1,17 @@
 //! Runs jobs one after another, as the prompt needs to.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use smallscope_jobs::alpha::{AlphaDetails, AlphaProgramOptions, AlphaTask, GOAL_FILE};
-use smallscope_jobs::{Details, File, Host, Job, Progress, Report, Status, Task, Verdict, Workers};
+use smallscope_jobs::{Details, File, Host, Job, MAX_SOURCE_BYTES, Progress, Report, Status, Task, Verdict, Workers};
 
 use super::view::AlphaView;
 use crate::args::Common;
 use crate::each_file::EachFile;
 use crate::host::FileHost;
-use crate::input;
+use crate::input::{Decoded, is_standard_stream};
 use crate::signals::cancel_on_interrupt;
 use crate::terminal::Console;
 use crate::work::run_job;
@@ -23,6 +22,8 @@ pub struct Session {
     verb: EachFile,
     /// Made for the first job, so that Ctrl-C still ends a wait for standard input before it.
     cancel: OnceLock<Arc<AtomicBool>>,
+    /// The program's file, unless it is typed at the prompt.
+    input: OnceLock<Decoded>,
     /// Whether to keep quiet about a job that had nothing to do.
     pub is_terse: bool,
 }
@@ -42,6 +43,7 @@ impl Session {
         Self {
             verb: EachFile { task, paths, common, destination: None, view },
             cancel: OnceLock::new(),
+            input: OnceLock::new(),
             is_terse: false,
         }
     }
@@ -56,8 +58,12 @@ impl Session {
 
     pub fn run_file(&self, task: AlphaTask, path: &Path) -> Status {
         let name = path.to_string_lossy().into_owned();
-        match if input::is_standard_stream(path) { input::read(io::stdin()) } else { input::read_file(path) } {
-            Ok(text) => self.run(task, &File { name, text }, 0).status,
+        let input = match is_standard_stream(path) {
+            true => Decoded::from_standard_input(MAX_SOURCE_BYTES),
+            false => Decoded::from_file(path, MAX_SOURCE_BYTES),
+        };
+        match input {
+            Ok(input) => self.run(task, &File { name, text: self.input.get_or_init(|| input).text.clone() }, 0).status,
             Err(error) => self.with_host(None, "", 0, &|host| host.report(error.to_report(&name))).status,
         }
     }
@@ -77,6 +83,7 @@ impl Session {
         run_lanes(1, self.verb.common.threads(), |workers| {
             let [of_file, of_goal] =
                 [file, Some(&goal)].map(|file| FileHost::new(&self.verb, 0, file, &console, workers));
+            let of_file = self.input.get().into_iter().fold(of_file, FileHost::with_input);
             work(&SessionHost { session: self, of_file, of_goal, shown, answers: &answers });
         });
         console.end_file(0);

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use smallscope_jobs::alpha::{
@@ -95,7 +95,7 @@ impl View for AlphaView {
         None
     }
 
-    fn companions(&self, report: &Report, _input: &Path) -> Vec<(PathBuf, String)> {
+    fn updates(&self, report: &Report) -> Vec<(PathBuf, String)> {
         let (saved, derived) = match details(report) {
             Some(AlphaDetails::Query(query)) => (&query.saved, None),
             Some(AlphaDetails::Check(check)) => {

@@ -46,6 +46,10 @@ pub struct Grade {
     #[arg(long, short, value_name = "FILE", conflicts_with = "json")]
     out: Option<PathBuf>,
 
+    /// Let --out replace a file that exists
+    #[arg(long, requires = "out")]
+    force: bool,
+
     #[command(flatten)]
     common: Common,
 }
@@ -141,7 +145,7 @@ impl Grade {
         if fs::canonicalize(out).is_ok_and(is_among) {
             return Err("--out would replace one of the inputs; choose a file outside them".to_owned());
         }
-        save::Destination::File(out.clone()).validate(&[])
+        save::Destination::File { path: out.clone(), force: self.force }.validate(&[])
     }
 
     fn print(&self, goals: &[String], reports: &[Report]) -> Status {
@@ -151,7 +155,7 @@ impl Grade {
             table::csv(goals, reports)
         };
         let written = match &self.out {
-            Some(path) => save::write(path, &text),
+            Some(path) => save::write_out(path, &text, self.force),
             None => std::io::stdout().write_all(text.as_bytes()),
         };
         if let Err(error) = written {

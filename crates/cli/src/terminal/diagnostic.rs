@@ -1,13 +1,18 @@
-//! Errors, with the line that they are about.
+//! Errors and warnings, with the line that they are about.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use smallscope_core::{Position, Source};
-use smallscope_jobs::{Diagnostic, Range};
+use smallscope_jobs::{Diagnostic, Range, Warning};
 
 use super::text::{many_lines, one_line};
 
 pub fn error(message: &str) -> String {
     Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(one_line(message)))]) + "\n"
+}
+
+pub fn warning(warning: &Warning) -> String {
+    let place = Origin::path(one_line(&warning.file)).line(warning.line as usize).char_column(warning.column as usize);
+    Renderer::styled().render(&[Level::WARNING.primary_title(one_line(&warning.message)).element(place)]) + "\n"
 }
 
 pub fn render(diagnostic: &Diagnostic, source: Option<&str>) -> String {

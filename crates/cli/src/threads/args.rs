@@ -97,6 +97,10 @@ pub struct Repair {
     #[arg(long, short, value_name = "PATH", conflicts_with = "write")]
     out: Option<PathBuf>,
 
+    /// Let --out replace files that exist
+    #[arg(long, requires = "out")]
+    force: bool,
+
     /// Replace each input file with its repaired text
     #[arg(long)]
     write: bool,
@@ -141,12 +145,12 @@ impl Repair {
         let (destination, folder) = match self.out {
             Some(path) if is_standard_stream(&path) => (Some(Destination::StandardOutput), None),
             Some(path) if path.extension().is_some_and(|extension| extension == "c") => {
-                (Some(Destination::File(path)), None)
+                (Some(Destination::File { path, force: self.force }), None)
             }
             Some(folder) => (None, Some(folder)),
             None => (self.write.then_some(Destination::InPlace), None),
         };
-        folder.as_ref().map_or(Ok(()), |folder| files::validate(folder, &paths))?;
+        folder.as_ref().map_or(Ok(()), |folder| files::validate(folder, &paths, self.force))?;
         let is_piped = paths.iter().any(|path| is_standard_stream(path));
         let view = Box::leak(Box::new(ThreadsView { folder, shows_statistics: self.statistics }));
         let task = Task::Threads(ThreadsTask::Repair(options));

@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use smallscope_jobs::schedule::{Schedule, ScheduleStepKind};
-use smallscope_jobs::threads::{ThreadsRepair, ThreadsSearch};
+use smallscope_jobs::threads::{ThreadsMode, ThreadsRepair, ThreadsSearch};
 
 use super::statistics;
 use crate::input::is_standard_stream;
+use crate::save::{refuse_existing, refuse_existing_in};
 use crate::terminal::text::one_line;
 
 fn stem(input: &Path) -> String {
@@ -16,8 +17,8 @@ fn stem(input: &Path) -> String {
     stem.map_or_else(|| "stdin".to_owned(), |stem| stem.to_string_lossy().into_owned())
 }
 
-/// Refuses, before any search, a folder in which results would replace an input or each other.
-pub fn validate(folder: &Path, inputs: &[PathBuf]) -> Result<(), String> {
+/// Refuses, before any search, a folder in which results would replace an input, each other or, without `force`, any file.
+pub fn validate(folder: &Path, inputs: &[PathBuf], force: bool) -> Result<(), String> {
     if folder.exists() && !folder.is_dir() {
         return Err(format!("--out needs a folder or a `.c` file, and {} is neither", folder.display()));
     }
@@ -27,6 +28,13 @@ pub fn validate(folder: &Path, inputs: &[PathBuf]) -> Result<(), String> {
         let corrected = folder.join(format!("{stem}.corrected.c"));
         if fs::canonicalize(&corrected).is_ok_and(|real| real_inputs.contains(&real)) {
             return Err(format!("--out would replace the input {}; choose another folder", corrected.display()));
+        }
+        if !force {
+            refuse_existing(&corrected)?;
+            refuse_existing(&folder.join(format!("{stem}.statistic.txt")))?;
+            for mode in ThreadsMode::ALL {
+                refuse_existing_in(&folder.join(format!("{stem}.{}", mode.name())), |name| name.ends_with(".dot"))?;
+            }
         }
         if !stems.insert(stem) {
             return Err(format!("--out would write {} for two of the inputs", corrected.display()));

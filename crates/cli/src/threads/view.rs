@@ -56,13 +56,16 @@ impl View for ThreadsView {
         Activity { text, fraction: None }
     }
 
-    fn companions(&self, report: &Report, input: &Path) -> Vec<(PathBuf, String)> {
+    fn updates(&self, report: &Report) -> Vec<(PathBuf, String)> {
         let Details::Threads(details) = &report.details else { return Vec::new() };
-        let cached = details.cache_entry().map(|entry| (PathBuf::from(&entry.name), entry.text.clone()));
+        Vec::from_iter(details.cache_entry().map(|entry| (PathBuf::from(&entry.name), entry.text.clone())))
+    }
+
+    fn companions(&self, report: &Report, input: &Path) -> Vec<(PathBuf, String)> {
         let results = self.folder.as_ref().zip(repair_of(report)).map(|(folder, repair)| {
             files::of_repair(folder, input, repair, self.program(report).map(|program| program.text))
         });
-        results.into_iter().flatten().chain(cached).collect()
+        results.unwrap_or_default()
     }
 }
 

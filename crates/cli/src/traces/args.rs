@@ -270,6 +270,10 @@ pub struct Draw {
     #[arg(long, short, value_name = "FILE")]
     pub out: Option<PathBuf>,
 
+    /// Let --out replace a file that exists
+    #[arg(long, requires = "out")]
+    pub force: bool,
+
     #[command(flatten)]
     pub common: Common,
 }
@@ -323,6 +327,10 @@ pub struct Plot {
     /// Write the plot to this SVG file; without it, only the statistics are printed
     #[arg(long, short, value_name = "FILE")]
     pub out: Option<PathBuf>,
+
+    /// Let --out replace a file that exists
+    #[arg(long, requires = "out")]
+    pub force: bool,
 
     #[command(flatten)]
     pub common: Common,

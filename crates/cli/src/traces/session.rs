@@ -12,12 +12,13 @@ use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, W
 
 use super::paths::name_of;
 use super::view::{self, Tally, TracesView};
-use crate::input::{self, ReadError, is_standard_stream};
+use crate::input::{Decoded, ReadError, is_standard_stream};
 use crate::present::{self, View};
 use crate::save;
 use crate::signals::cancel_on_interrupt;
 use crate::terminal::text::{counted, one_line};
 use crate::terminal::{Console, Output, diagnostic};
+use crate::warnings::Warnings;
 use crate::work::{Plan, Work, run_job};
 use crate::workers::run_lanes;
 
@@ -34,13 +35,14 @@ pub struct Session {
 /// Where that which a job makes goes.
 pub enum Target {
     Screen,
-    File(PathBuf),
+    File { path: PathBuf, replaces: bool },
     Folder { path: PathBuf, replaces: bool },
 }
 
 struct SessionHost<'a> {
     session: &'a Session,
-    piped: Option<&'a str>,
+    piped: Option<&'a Decoded>,
+    warnings: Warnings,
     /// The real paths of the files that must not be written: the inputs, and what has been written already.
     protected: &'a Mutex<HashSet<PathBuf>>,
     tally: &'a Mutex<Tally>,
@@ -67,16 +69,31 @@ impl Session {
         self.carried.iter().map(PathBuf::as_path).chain(named.map(Path::new))
     }
 
+    /// Whether a file belongs only to multi-traces other than `subject`, where each has a report of its own.
+    fn is_of_another_trace(&self, file: &str, subject: &str) -> bool {
+        let traces = match &self.task {
+            TracesTask::Analyze(options) => &options.inputs.traces,
+            TracesTask::Slice(options) => &options.inputs.traces,
+            TracesTask::Mutate(options) => &options.inputs.traces,
+            _ => return false,
+        };
+        let mut owners =
+            traces.iter().filter(|source| source.name == file || source.logs.iter().any(|log| log == file));
+        owners.clone().next().is_some() && owners.all(|source| source.name != subject)
+    }
+
     /// Refuses, before any work, what could only go wrong after it.
     fn validate(&self) -> Result<(), String> {
         let refusal = match &self.target {
             _ if self.inputs().filter(|path| is_standard_stream(path)).count() > 1 => {
                 "standard input (-) can be read only once"
             }
-            Target::File(out) if self.inputs().any(|input| save::is_same_file(input, out)) => {
+            Target::File { path: out, .. } if self.inputs().any(|input| save::is_same_file(input, out)) => {
                 "--out names an input file"
             }
-            Target::File(out) => return save::Destination::File(out.clone()).validate(&[]),
+            Target::File { path, replaces } => {
+                return save::Destination::File { path: path.clone(), force: *replaces }.validate(&[]);
+            }
             Target::Folder { path, .. } if path.exists() && !path.is_dir() => "--out names a file; give it a folder",
             Target::Folder { path, replaces: false }
                 if matches!(&self.task, TracesTask::Experiment(options) if options.case.is_none())
@@ -97,15 +114,16 @@ impl Session {
 
     fn run(&self) -> Result<Status, String> {
         // Read before Ctrl-C is caught, so that it still ends a wait for the keyboard.
-        let piped = self.inputs().any(is_standard_stream).then(|| input::read_at_most(io::stdin(), MAX_LOG_BYTES));
+        let piped = self.inputs().any(is_standard_stream).then(|| Decoded::from_standard_input(MAX_LOG_BYTES));
         let piped = piped.transpose().map_err(|error| format!("on standard input: {error}"))?;
         let saves = matches!(self.target, Target::Folder { .. });
         let protected =
             Mutex::new(self.inputs().filter(|_| saves).filter_map(|path| path.canonicalize().ok()).collect());
         let (console, tally) = (Console::new(1, cancel_on_interrupt()), Mutex::default());
         run_lanes(1, self.threads, |workers| {
-            let (piped, protected, tally) = (piped.as_deref(), &protected, &tally);
-            SessionHost { session: self, piped, protected, tally, console: &console, workers }.run();
+            let (piped, protected, tally) = (piped.as_ref(), &protected, &tally);
+            let warnings = Warnings::default();
+            SessionHost { session: self, piped, warnings, protected, tally, console: &console, workers }.run();
         });
         if let Some(messages) = tally.lock().unwrap().summary().filter(|_| !self.json) {
             console.print(0, Output { messages, ..Output::new(Status::Success) });
@@ -130,14 +148,17 @@ impl SessionHost<'_> {
     }
 
     fn text_of(&self, path: &Path) -> Result<String, ReadError> {
-        match self.piped.filter(|_| is_standard_stream(path)) {
-            Some(text) => Ok(text.to_owned()),
-            None => input::read_at_most(fs::File::open(path).map_err(ReadError::Io)?, MAX_LOG_BYTES),
-        }
+        let input = match self.piped.filter(|_| is_standard_stream(path)) {
+            Some(input) => input.clone(),
+            None => Decoded::from_file(path, MAX_LOG_BYTES)?,
+        };
+        self.warnings.note(&input);
+        Ok(input.text)
     }
 
     fn for_people(&self, report: &Report) -> Output {
         let mut output = Output { results: present::result(report, &TracesView), ..Output::new(report.status) };
+        output.messages += &self.warnings.render_new(report);
         for fault in &report.diagnostics {
             // A pipe cannot be read again to quote it.
             let path = Some(Path::new(&fault.file)).filter(|path| path.is_file() || is_standard_stream(path));
@@ -155,8 +176,8 @@ impl SessionHost<'_> {
     fn save(&self, report: &Report) -> Result<Option<String>, String> {
         let failure = |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());
         match (&self.session.target, view::picture(report)) {
-            (Target::File(path), Some(text)) => {
-                save::write(path, text).map_err(|error| failure(path, error))?;
+            (Target::File { path, replaces }, Some(text)) => {
+                save::write_out(path, text, *replaces).map_err(|error| failure(path, error))?;
                 Ok(Some(name_of(path)))
             }
             (Target::Folder { path: folder, replaces }, _) => {
@@ -191,7 +212,9 @@ impl SessionHost<'_> {
 }
 
 impl Host for SessionHost<'_> {
-    fn report(&self, report: Report) {
+    fn report(&self, mut report: Report) {
+        let subject = report.file.clone();
+        self.warnings.attach(&mut report, |file| !self.session.is_of_another_trace(file, &subject));
         let mut output = match self.session.json {
             true => Output { verbatim: present::json_line(&report), ..Output::new(report.status) },
             false => self.for_people(&report),

@@ -76,8 +76,8 @@ impl Making {
     }
 }
 
-fn file_target(out: Option<PathBuf>) -> Target {
-    out.filter(|out| !is_standard_stream(out)).map_or(Target::Screen, Target::File)
+fn file_target(out: Option<PathBuf>, replaces: bool) -> Target {
+    out.filter(|out| !is_standard_stream(out)).map_or(Target::Screen, |path| Target::File { path, replaces })
 }
 
 fn analyze(mut arguments: args::Analyze) -> Result<Session, String> {
@@ -127,7 +127,8 @@ fn draw(arguments: args::Draw) -> Session {
     let by_name = if arguments.out.as_deref().is_some_and(is_plantuml) { Format::Plantuml } else { Format::Svg };
     let mut options = DrawOptions::default();
     (options.inputs, options.format) = (arguments.inputs.to_inputs(), arguments.format.unwrap_or(by_name));
-    session(TracesTask::Draw(options), arguments.inputs.signature, &arguments.common, file_target(arguments.out))
+    let target = file_target(arguments.out, arguments.force);
+    session(TracesTask::Draw(options), arguments.inputs.signature, &arguments.common, target)
 }
 
 fn experiment(arguments: args::Experiment) -> Session {
@@ -144,6 +145,6 @@ fn experiment(arguments: args::Experiment) -> Session {
 }
 
 fn plot(arguments: args::Plot) -> Session {
-    let (task, target) = (TracesTask::Plot(PlotOptions::default()), file_target(arguments.out));
+    let (task, target) = (TracesTask::Plot(PlotOptions::default()), file_target(arguments.out, arguments.force));
     Session { carried: arguments.tables, ..session(task, PathBuf::new(), &arguments.common, target) }
 }

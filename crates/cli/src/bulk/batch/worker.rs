@@ -3,8 +3,8 @@
 //! It sends each event at once, so that whatever ends it, the supervisor has all that the job read and found.
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -14,7 +14,8 @@ use smallscope_jobs::traces::MAX_LOG_BYTES;
 use smallscope_jobs::{File, Host, Job, Limits, MAX_SOURCE_BYTES, Report, STACK_BYTES, Status, Task, Verdict};
 
 use crate::bulk::record::Input;
-use crate::input::{self, ReadError};
+use crate::input::{self, Decoded, ReadError};
+use crate::warnings::Warnings;
 
 const PULSE: Duration = Duration::from_millis(20);
 /// No link holds more.
@@ -97,7 +98,7 @@ fn run(Order { task, file, limits, timeout }: Order, watch: &Watch) {
     let start = Instant::now();
     watch.start(timeout);
     let most_bytes = if matches!(task, Task::Traces(_)) { MAX_LOG_BYTES } else { MAX_SOURCE_BYTES };
-    let host = WorkerHost { watch, timeout, most_bytes, announced: Mutex::default() };
+    let host = WorkerHost { watch, timeout, most_bytes, announced: Mutex::default(), warnings: Warnings::default() };
     match host.text_of(&file) {
         Ok(text) => {
             let mut job = Job::new(task, vec![File { name: file, text }]);
@@ -114,19 +115,22 @@ struct WorkerHost<'a> {
     timeout: Option<f64>,
     most_bytes: usize,
     announced: Mutex<HashSet<String>>,
+    warnings: Warnings,
 }
 
 impl WorkerHost<'_> {
     fn text_of(&self, name: &str) -> Result<String, ReadError> {
-        let text =
-            fs::File::open(name).map_err(ReadError::Io).and_then(|file| input::read_at_most(file, self.most_bytes));
+        let read = input::bytes_of_file(Path::new(name), self.most_bytes);
+        let read = read.map(|bytes| (Decoded::of(name, &bytes), bytes));
         if self.announced.lock().unwrap().insert(name.to_owned()) {
-            let text = text.as_ref().ok();
-            let input =
-                text.and_then(|text| Input::of(name, text.as_bytes()).ok()).unwrap_or_else(|| Input::read(name));
-            send(&Event::Read { input, text: text.filter(|text| text.len() <= MOST_TEXT_BYTES).cloned() });
+            let (decoded, bytes) = read.as_ref().ok().map(|(decoded, bytes)| (decoded, bytes)).unzip();
+            let input = bytes.and_then(|bytes| Input::of(name, &bytes[..]).ok()).unwrap_or_else(|| Input::read(name));
+            let text = decoded.map(|decoded| &decoded.text).filter(|text| text.len() <= MOST_TEXT_BYTES);
+            send(&Event::Read { input, text: text.cloned() });
         }
-        text
+        let (decoded, _) = read?;
+        self.warnings.note(&decoded);
+        Ok(decoded.text)
     }
 }
 
@@ -137,14 +141,12 @@ impl Host for WorkerHost<'_> {
             report.verdict = Verdict::Timeout;
             report.message = report.message.replacen("Stopped", &format!("Timed out after {seconds} s"), 1);
         }
+        self.warnings.attach(&mut report, |_| true);
         send(&Event::Report(&report));
     }
 
     fn read(&self, path: &str) -> Option<Result<String, String>> {
-        match self.text_of(path) {
-            Err(error) if error.is_absence() => None,
-            text => Some(text.map_err(|error| error.to_string())),
-        }
+        input::as_import(self.text_of(path))
     }
 
     fn cancel_flag(&self) -> Arc<AtomicBool> {

@@ -37,6 +37,10 @@ pub struct Arguments {
     #[arg(long, short, value_name = "FILE", value_parser = parse_destination)]
     out: Vec<(PathBuf, Format)>,
 
+    /// Let --out replace files that exist
+    #[arg(long, requires = "out")]
+    force: bool,
+
     /// How to print the report
     #[arg(long, value_enum, default_value = "terminal")]
     format: Format,
@@ -63,6 +67,7 @@ fn parse_address(text: &str) -> Result<String, &'static str> {
 
 impl Arguments {
     pub fn run(&self, console: &Console) -> Result<(), String> {
+        self.out.iter().filter(|_| !self.force).try_for_each(|(path, _)| save::refuse_existing(path))?;
         let runs = Runs::read(&self.files, self.playground.as_deref(), console)?;
         let render = |format| match format {
             Format::Terminal => documents::terminal(&runs),
