@@ -4,7 +4,6 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use smallscope_jobs::traces::{PlotOptions, TracesTask};
 use smallscope_jobs::{File, Host, Job, Report, Status, Task, link};
 
 use crate::seeds::Case;
@@ -13,8 +12,6 @@ use crate::seeds::Case;
 const SEARCH_SECONDS: f64 = 0.005;
 const SEARCH_MEMORY_MB: u32 = 64;
 const COMMAND_TIME: Duration = Duration::from_secs(120);
-/// How many representable values a link may move a fraction by.
-const MOST_FLOAT_STEPS: u64 = 4;
 
 /// An engine, and its verbs with their options. A case that the first accepts goes on to one of the others.
 /// `FILE` stands for the name of the mutated file.
@@ -104,31 +101,13 @@ impl Reader {
             Self::Task => match serde_json::from_str(&case.text) {
                 Ok(task) => {
                     let job = Job::new(task, case.beside.clone());
-                    check_link(&job);
+                    assert_eq!(link::decode(&link::encode(&job).unwrap()).as_ref(), Ok(&job));
                     run(job.task, job.files)
                 }
                 Err(error) => Answer::new(false, &error.to_string()),
             },
             Self::Command(arguments) => command(arguments, &case.files()),
         }
-    }
-}
-
-/// A link gives back its job exactly, but for the last digits of fractions: see `docs/limits.md`.
-fn check_link(job: &Job) {
-    let (mut sent, mut opened) = (job.clone(), link::decode(&link::encode(job).unwrap()).unwrap());
-    for (sent, opened) in fractions(&mut sent.task).iter().zip(fractions(&mut opened.task)) {
-        assert!(sent.to_bits().abs_diff(opened.to_bits()) <= MOST_FLOAT_STEPS, "{sent:e} became {opened:e}");
-        *opened = *sent;
-    }
-    assert_eq!(opened, sent);
-}
-
-fn fractions(task: &mut Task) -> &mut [f64] {
-    match task {
-        Task::Traces(TracesTask::Plot(PlotOptions { pick: Some(point), .. })) => point,
-        Task::Traces(TracesTask::Experiment(options)) => std::slice::from_mut(&mut options.least_try_ms),
-        _ => &mut [],
     }
 }
 

@@ -118,6 +118,17 @@ mod tests {
     }
 
     #[test]
+    fn a_link_gives_back_every_fraction_exactly() {
+        let (mut job, mut bits) = (job_with(""), 1_u64);
+        for _ in 0..300 {
+            // Knuth's generator. Without its two top bits, a word is a positive, finite number.
+            bits = bits.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            job.limits.timeout = Some(f64::from_bits(bits >> 2));
+            assert_eq!(decode(&encode(&job).unwrap()).as_ref(), Ok(&job));
+        }
+    }
+
+    #[test]
     fn the_frozen_link_of_version_1_opens() {
         let job = decode(FROZEN_V1).unwrap();
         let options = RepairOptions { strategy: Strategy::Beafix, depth: Some(1), ..RepairOptions::default() };
