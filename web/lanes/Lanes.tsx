@@ -130,7 +130,7 @@ function Controls({ count, total, go }: { count: number; total: number; go(to: n
 
 function StepView({ step, thread, isSwitch }: { step: ScheduleStep; thread: string | undefined; isSwitch: boolean }) {
   if (step.kind === "gap") return <p class="muted">{step.text}</p>;
-  const alarm = { runs: undefined, fails: "fails", waits: "waits for ever" }[step.kind];
+  const alarm = { runs: undefined, fails: "fails", waits: "waits for ever", races: "races" }[step.kind];
   const note = [alarm, step.note].filter(Boolean).join(": ");
   return (
     <div class="lanes-step">

@@ -6,7 +6,7 @@ use smallscope_core::{Budget, Stop};
 
 use crate::expand::Expansion;
 use crate::store::{Pace, Store};
-use crate::{End, Finding, Move, Outcome, Reduction, System};
+use crate::{End, Finding, Move, Outcome, Race, Reduction, System};
 
 /// Finds the nearest fault among the first `most_states` states. Without reduction no schedule is shorter.
 /// Of the ends, it judges only those in which no thread moves, so [`Outcome::Complete`] says nothing of the others.
@@ -16,8 +16,38 @@ pub fn shortest<S: System>(
     most_states: usize,
     budget: &Budget,
 ) -> Result<Outcome<S::Fault>, Stop> {
+    let judge = |system: &mut S, state: &[S::Word], expansion: &mut Expansion<S>| match expansion.take_fault() {
+        Some((last, fault)) => Some((fault, Some(last))),
+        None if expansion.moves.is_empty() => system.judge_end(End::standstill(state)).map(|fault| (fault, None)),
+        None => None,
+    };
+    nearest(system, Expansion::new(), reduction, most_states, budget, judge)
+}
+
+/// Finds the nearest state with a race among the first `most_states`. A choice that fails counts as cut.
+pub fn shortest_race<S: System>(
+    system: &mut S,
+    reduction: Reduction,
+    most_states: usize,
+    budget: &Budget,
+) -> Result<Outcome<Race>, Stop> {
+    let mut expansion = Expansion::new();
+    expansion.watches_races = true;
+    nearest(system, expansion, reduction, most_states, budget, |_, _, expansion| Some((expansion.race?, None)))
+}
+
+/// `judge` gives what is wrong with a state that has just been expanded, and the move that shows it, if it takes one.
+fn nearest<S: System, F>(
+    system: &mut S,
+    mut expansion: Expansion<S>,
+    reduction: Reduction,
+    most_states: usize,
+    budget: &Budget,
+    judge: impl Fn(&mut S, &[S::Word], &mut Expansion<S>) -> Option<(F, Option<Move>)>,
+) -> Result<Outcome<F>, Stop> {
     let mut store = Store::starting_at(&system.initial());
-    let (mut tree, mut expansion, mut pace) = (Tree::new(), Expansion::new(), Pace::default());
+    let mut tree = Tree::new();
+    let mut pace = Pace::default();
     let mut outcome = Outcome::Complete;
     let mut current = 0;
     while current < store.len() {
@@ -30,14 +60,7 @@ pub fn shortest<S: System>(
         for reduction in [reduction, Reduction::None] {
             expansion.expand(system, store.get(current as u32), reduction);
             tree.favour_last_thread(current, &mut expansion.moves);
-            let found = match expansion.take_fault() {
-                Some((last, fault)) => Some((fault, Some(last))),
-                None if expansion.moves.is_empty() => {
-                    system.judge_end(End::standstill(store.get(current as u32))).map(|fault| (fault, None))
-                }
-                None => None,
-            };
-            if let Some((fault, last)) = found {
+            if let Some((fault, last)) = judge(system, store.get(current as u32), &mut expansion) {
                 let moves = tree.moves_to(current).into_iter().chain(last).collect();
                 return Ok(Outcome::Found(Finding { fault, moves }));
             }

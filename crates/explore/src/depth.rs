@@ -8,7 +8,7 @@ use crate::breadth::Tree;
 use crate::expand::Expansion;
 use crate::store::{Pace, Store};
 use crate::system::EndStates;
-use crate::{End, Finding, Move, Outcome, Reduction, System};
+use crate::{End, Finding, Move, Outcome, Race, Reduction, System};
 
 /// Values of `Exhaustive::marks`. Any other is the state's position in `open`.
 const UNVISITED: u32 = u32::MAX;
@@ -36,6 +36,7 @@ pub struct Exhaustive<S: System> {
     /// Visited states whose component is not yet closed.
     open: Vec<u32>,
     expansion: Expansion<S>,
+    race: Option<Finding<Race>>,
     was_cut: bool,
     pace: Pace,
 }
@@ -50,9 +51,22 @@ impl<S: System> Exhaustive<S> {
             pending: Vec::new(),
             open: Vec::new(),
             expansion: Expansion::new(),
+            race: None,
             was_cut: false,
             pace: Pace::default(),
         }
+    }
+
+    /// Makes the search note the first race that it meets. There `run` returns [`Outcome::Unfinished`], and can be
+    /// called again to go on looking for faults.
+    pub fn watching_races(mut self) -> Self {
+        self.expansion.watches_races = true;
+        self
+    }
+
+    /// The race that was met, with the moves that lead to its state. If a complete search met none, there is none.
+    pub fn take_race(&mut self) -> Option<Finding<Race>> {
+        self.race.take()
     }
 
     /// How many distinct states are stored.
@@ -70,6 +84,11 @@ impl<S: System> Exhaustive<S> {
     pub fn run(&mut self, system: &mut S, most_states: usize, budget: &Budget) -> Result<Outcome<S::Fault>, Stop> {
         let mut found = if self.marks[0] == UNVISITED { self.visit(system, 0, budget)? } else { None };
         while found.is_none() {
+            if let Some(race) = self.expansion.race.take() {
+                self.expansion.watches_races = false;
+                self.race = Some(Finding { fault: race, moves: self.route_to_top(system, budget)? });
+                return Ok(Outcome::Unfinished);
+            }
             let Some(top) = self.path.last_mut() else {
                 return Ok(if self.was_cut { Outcome::Cut } else { Outcome::Complete });
             };
@@ -85,7 +104,7 @@ impl<S: System> Exhaustive<S> {
             }
         }
         let (fault, last) = found.expect("the loop ends on a fault");
-        let mut moves = self.route(system, self.path.last().map_or(0, |top| top.state), budget)?;
+        let mut moves = self.route_to_top(system, budget)?;
         moves.extend(last);
         Ok(Outcome::Found(Finding { fault, moves }))
     }
@@ -149,7 +168,8 @@ impl<S: System> Exhaustive<S> {
         None
     }
 
-    fn route(&mut self, system: &mut S, goal: u32, budget: &Budget) -> Result<Vec<Move>, Stop> {
+    fn route_to_top(&mut self, system: &mut S, budget: &Budget) -> Result<Vec<Move>, Stop> {
+        let goal = self.path.last().map_or(0, |top| top.state);
         let mut is_queued = vec![false; self.store.len()];
         is_queued[0] = true;
         let (mut queue, mut tree) = (vec![0], Tree::new());

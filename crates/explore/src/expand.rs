@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
+use crate::race::Pending;
 use crate::system::Choice;
-use crate::{Move, Reduction, Successors, System, Threads};
+use crate::{Move, Race, Reduction, Successors, System, Threads};
 
 pub(crate) struct Expansion<S: System> {
     pub successors: Successors<S::Word, S::Fault>,
@@ -14,6 +15,10 @@ pub(crate) struct Expansion<S: System> {
     pub moves: Vec<(Move, usize)>,
     /// Whether no move was left out.
     pub is_full: bool,
+    /// Whether to look for a `race` among the threads that are stepped.
+    pub watches_races: bool,
+    pub race: Option<Race>,
+    pending: Pending,
     /// The successors of each thread that has been stepped so far.
     choices: Vec<Range<usize>>,
     /// For each thread that can be told apart in a [`Threads`], its interferers and itself.
@@ -22,8 +27,16 @@ pub(crate) struct Expansion<S: System> {
 
 impl<S: System> Expansion<S> {
     pub fn new() -> Self {
-        let successors = Successors::default();
-        Self { successors, moves: Vec::new(), is_full: true, choices: Vec::new(), needs: Vec::new() }
+        Self {
+            successors: Successors::default(),
+            moves: Vec::new(),
+            is_full: true,
+            watches_races: false,
+            race: None,
+            pending: Pending::default(),
+            choices: Vec::new(),
+            needs: Vec::new(),
+        }
     }
 
     pub fn expand(&mut self, system: &mut S, state: &[S::Word], reduction: Reduction) {
@@ -31,12 +44,17 @@ impl<S: System> Expansion<S> {
         self.moves.clear();
         self.choices.clear();
         self.needs.clear();
+        self.pending.clear();
+        self.race = None;
         let threads = system.enter(state);
         let mut reduces = reduction == Reduction::Stubborn;
         let (mut movable, mut seeds) = (0, 0);
         for thread in 0..threads {
             let first = self.successors.len();
             system.step(thread, &mut self.successors);
+            if self.watches_races && self.race.is_none() {
+                self.race = self.pending.add(system, thread);
+            }
             let choices = first..self.successors.len();
             let offered = &self.successors.choices[first..];
             // A fault is never put off, and a cut must not hide what the other threads can do.

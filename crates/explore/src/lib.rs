@@ -7,16 +7,21 @@
 //! - [`shortest`] is breadth first: for short schedules, and for shallow faults in infinite systems.
 //! - [`walk`] follows one seeded random schedule and stores no states.
 //!
-//! [`replay`] checks an answer with none of their machinery.
+//! A data race is no fault of a step but a property of a state. [`Exhaustive::watching_races`] notes the first and goes
+//! on, and [`shortest_race`] looks for nothing else.
+//!
+//! [`replay`] and [`race_in`] check an answer with none of their machinery.
 
 mod breadth;
 mod depth;
 mod expand;
+mod race;
 mod store;
 mod system;
 mod walk;
 
-pub use breadth::shortest;
+pub use breadth::{shortest, shortest_race};
 pub use depth::Exhaustive;
+pub use race::{Access, Race, race_in};
 pub use system::{End, Finding, Move, Outcome, Reduction, Successors, System, Threads};
 pub use walk::{Replayed, replay, walk};

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 use std::ops::BitOr;
 
+use crate::Access;
 use crate::store::Store;
 
 /// Threads that take turns. Everything here must be a function of the state, or schedules will not replay.
@@ -28,6 +29,17 @@ pub trait System {
     /// that waits names those that could wake it. Lower threads are tried first.
     fn interferers(&mut self, _thread: usize) -> Threads {
         Threads::ALL
+    }
+
+    /// For finding races; asked only after `step(thread)` in the same state. Adds the accesses that the thread is about
+    /// to make: those of its next step that come before anything in it that synchronises. So that none is missed, every
+    /// access that can race must be among these in some state, and threads that can make conflicting ones must be each
+    /// other's `interferers`, even where the value does not matter.
+    fn accesses(&mut self, _thread: usize, _accesses: &mut Vec<Access>) {}
+
+    /// Whether `thread` stands for several identical ones, which can race with each other.
+    fn has_twin(&self, _thread: usize) -> bool {
+        false
     }
 
     /// Judges a place that no schedule leaves. It may `enter` any state.

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use fastrand::Rng;
 use smallscope_core::{Budget, Stop};
 use smallscope_explore::{
-    End, Exhaustive, Outcome, Reduction, Replayed, Successors, System, Threads, replay, shortest, walk,
+    Access, End, Exhaustive, Outcome, Reduction, Replayed, Successors, System, Threads, race_in, replay, shortest,
+    shortest_race, walk,
 };
 
 const CELLS: usize = 5;
@@ -62,6 +63,26 @@ impl Automata {
         .collect()
     }
 
+    /// Only the edges from one late place are plain, so that some systems have no race.
+    fn pending(&self, state: &[u8], thread: usize) -> impl Iterator<Item = Access> {
+        let place = state[CELLS + thread];
+        self.edges[thread][place as usize].iter().map(move |edge| Access {
+            start: edge.cell as u64,
+            len: 1,
+            writes: edge.writes.is_some(),
+            is_atomic: place != 3 || thread % 2 == 1,
+            label: 0,
+        })
+    }
+
+    fn has_race(&self, state: &[u8]) -> bool {
+        let clash = |a: Access, b: Access| a.start == b.start && (a.writes || b.writes) && !a.is_atomic;
+        let mut pairs = (0..self.edges.len()).flat_map(|one| (0..self.edges.len()).map(move |other| (one, other)));
+        pairs.any(|(one, other)| {
+            one != other && self.pending(state, one).any(|a| self.pending(state, other).any(|b| clash(a, b)))
+        })
+    }
+
     fn still_threads(&self, states: &[&[u8]]) -> Vec<(usize, u8)> {
         let is_still = |&thread: &usize| states.iter().all(|state| self.successors(state, thread).is_empty());
         (0..self.edges.len()).filter(is_still).map(|thread| (thread, states[0][CELLS + thread])).collect()
@@ -113,6 +134,10 @@ impl System for Automata {
         let clashes = |a: &Edge| next.iter().any(|b| a.cell == b.cell && a.writes.or(b.writes).is_some());
         let others = (0..self.edges.len()).filter(|&other| self.edges[other].iter().flatten().any(clashes));
         others.fold(Threads::NONE, |set, other| set | Threads::only(other))
+    }
+
+    fn accesses(&mut self, thread: usize, accesses: &mut Vec<Access>) {
+        accesses.extend(self.pending(&self.state, thread));
     }
 
     fn judge_end(&mut self, end: End<'_, u8>) -> Option<()> {
@@ -188,6 +213,38 @@ fn ends_are_the_states_that_can_always_be_reached_again() {
         compared += 1;
     }
     assert!(compared > 20, "{compared}");
+}
+
+#[test]
+fn no_reduction_hides_a_race() {
+    let mut counts = [0, 0];
+    for seed in 0..400 {
+        let system = &mut Automata::random(seed);
+        let initial = system.initial();
+        let (states, None) = system.reach(&initial) else { continue };
+        let distance = states.iter().filter(|(state, _)| system.has_race(state)).map(|(_, distance)| *distance).min();
+        counts[usize::from(distance.is_some())] += 1;
+        for reduction in [Reduction::None, Reduction::Stubborn] {
+            let nearest = match shortest_race(system, reduction, usize::MAX, &Budget::unlimited()).unwrap() {
+                Outcome::Found(finding) => Some(finding),
+                _ => None,
+            };
+            if reduction == Reduction::None {
+                assert_eq!(nearest.as_ref().map(|finding| finding.moves.len()), distance, "seed {seed}");
+            }
+            let mut search = Exhaustive::new(system, reduction).watching_races();
+            while search.run(system, usize::MAX, &Budget::unlimited()).unwrap() != Outcome::Complete {}
+            assert_eq!(search.states(), exhaust(system, reduction).1, "seed {seed}");
+            for finding in [nearest, search.take_race()] {
+                assert_eq!(finding.is_some(), distance.is_some(), "seed {seed}");
+                let Some(finding) = finding else { continue };
+                let Replayed::State(end) = replay(system, &finding.moves, |_, _, _| {}) else { panic!("seed {seed}") };
+                assert!(system.has_race(&end), "seed {seed}");
+                assert_eq!(race_in(system, &end), Some(finding.fault), "seed {seed}");
+            }
+        }
+    }
+    assert!(counts.iter().all(|count| *count > 30), "{counts:?}");
 }
 
 #[test]

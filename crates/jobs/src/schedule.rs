@@ -40,6 +40,8 @@ pub enum ScheduleStepKind {
     Fails,
     /// The thread waits here for ever. Such steps come last.
     Waits,
+    /// The thread is about to make one of the two accesses of a data race. Such steps come last.
+    Races,
     /// Stands for steps that are left out. Its text says how many, and it has their changes.
     Gap,
 }

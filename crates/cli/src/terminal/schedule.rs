@@ -48,6 +48,7 @@ fn remarks(step: &ScheduleStep, thread: &str) -> String {
     let note = match step.kind {
         ScheduleStepKind::Fails => alarm("fails"),
         ScheduleStepKind::Waits => alarm("waits for ever"),
+        ScheduleStepKind::Races => alarm("races"),
         _ => note.as_ref().map(|note| format!("{DIM}{note}{DIM:#}")),
     };
     changes.into_iter().chain(note).collect::<Vec<_>>().join("  ")
