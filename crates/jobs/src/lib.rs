@@ -8,6 +8,7 @@ pub mod go;
 mod host;
 mod job;
 pub mod link;
+mod property;
 mod report;
 mod runner;
 pub mod schedule;
@@ -19,6 +20,7 @@ pub mod typescript;
 
 pub use host::{Host, reports};
 pub use job::{File, Job, Limits, Task};
+pub use property::Property;
 pub use report::{Details, Diagnostic, Progress, Range, Report, Status, TextEdit, Verdict, Warning};
 pub use smallscope_core::{MAX_SOURCE_BYTES, OneWorker, STACK_BYTES, Workers};
 
