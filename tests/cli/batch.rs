@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::input::{latin1, utf16};
 use crate::{Outcome, Scratch, assert_contains};
 
 pub const FROZEN_V1: &str = include_str!("fixtures/results-v1.jsonl");
@@ -11,7 +12,7 @@ const ENDLESS: &str =
     "t : type. l : t. n : (t,t) -> t. pred p(t). p(l). p(n(A,B)) :- p(A), p(B).\n#check \"c\" 999 : p(T) => p(T).";
 
 /// `in/0.apl` and so on, whose query holds if the number is even.
-fn with_queries(count: usize) -> Scratch {
+pub fn with_queries(count: usize) -> Scratch {
     let scratch = Scratch::with(&[]);
     for number in 0..count {
         let term = format!("{}z{}", "s(".repeat(number), ")".repeat(number));
@@ -95,11 +96,24 @@ fn a_malformed_line_is_named_and_the_rest_run() {
     let outcome = scratch.run("batch -m jobs.txt -o r.jsonl");
     let errors: Vec<&str> = outcome.stderr.split("error: ").skip(1).collect();
     assert_eq!((outcome.code, errors.len()), (2, faults.len() + 1), "{}", outcome.stderr);
-    for ((line, error), message) in (2..).zip(errors).zip(faults.iter().map(|fault| fault.1).chain(["UTF-8"])) {
+    for ((line, error), message) in (2..).zip(errors).zip(faults.iter().map(|fault| fault.1).chain(["subcommand"])) {
         assert_contains(error, message);
         assert_contains(error, &format!("jobs.txt:{line}:1"));
     }
+    assert_contains(&outcome.stderr, "not UTF-8");
     assert_eq!(verdicts(&scratch, "r.jsonl"), expected(2));
+}
+
+#[test]
+fn files_in_other_encodings_are_run_once() {
+    let scratch = Scratch::with(&[]);
+    scratch.write("jobs.txt", utf16("alpha run é.apl\r\nalpha run latin.apl\r\n", u16::to_le_bytes));
+    scratch.write("é.apl", utf16("? true.", u16::to_le_bytes));
+    scratch.write("latin.apl", latin1("? true. % é"));
+    let run = "batch -m jobs.txt -o r.jsonl --jobs 1";
+    assert_contains(&scratch.run(run).stderr, "Ran 2 jobs: 2 yes.");
+    assert_eq!(records(&scratch, "r.jsonl")[1]["reports"][0]["warnings"][0]["kind"], "replaced-bytes");
+    assert_contains(&scratch.run(run).stderr, "Ran 0 jobs.");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod link;
 mod mishaps;
 mod process;
 mod report;
+mod reruns;
 mod saving;
 mod threads;
 mod traces;

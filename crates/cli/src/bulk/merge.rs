@@ -1,22 +1,23 @@
 //! `smallscope merge`: adds the records of several results files to one. It reads twice, to hold none of them in memory.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use smallscope_jobs::Status;
 
-use super::record::{JobId, Record, Shard};
+use super::ledger::{Ledger, hash_of};
+use super::record::{JobId, Record};
 use super::{cannot, remark};
 use crate::journal::{self, Damage, Journal};
 use crate::save::is_same_file;
 use crate::terminal::Console;
 use crate::terminal::text::counted;
 
-const MOST_SHARDS_NAMED: usize = 10;
+/// The number of `--out` among the files. What it has already is earlier than any input.
+const OUT: usize = 0;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -35,13 +36,13 @@ pub struct Arguments {
 
 #[derive(Default)]
 struct Survey<'a> {
-    /// For each job, the last file that has it and the hash of its last line there.
-    latest: HashMap<JobId, (&'a PathBuf, u64)>,
-    hasher: RandomState,
+    ledger: Ledger,
+    /// The hash of each line of the ledger.
+    lines: Vec<u64>,
+    /// For each job, the last input that has it.
+    holders: HashMap<JobId, &'a Path>,
     /// A file of each release.
     releases: BTreeMap<String, &'a Path>,
-    /// Each shard, with the size of its batch.
-    shards: BTreeMap<Shard, u64>,
     overlap: Option<(String, u64)>,
 }
 
@@ -52,29 +53,29 @@ impl Arguments {
         if files.is_empty() {
             return Err("--out names the only input".to_owned());
         }
-        let (mut survey, mut present) = (Survey::default(), HashMap::new());
-        for &path in &files {
+        let mut survey = Survey::default();
+        for (source, &path) in (OUT + 1..).zip(&files) {
             let damage = read(path, |record, text| {
-                survey.add(path, record, text);
+                survey.note_holder(path, &record);
+                survey.add(source, path, record, text);
                 Ok(())
             })?;
             damage.remarks(path).for_each(|text| remark(console, Status::Success, &text));
         }
         self.refuse_conflicts(&survey)?;
         let opened = Journal::open(&self.out, |record: Record, text| {
-            present.insert(record.id, survey.hasher.hash_one(text));
-            survey.releases.entry(record.smallscope).or_insert(&self.out);
+            survey.add(OUT, &self.out, record, text);
             Ok(())
         });
         let (journal, damage) = opened.map_err(cannot("add to", &self.out))?;
         damage.remarks(&self.out).for_each(|text| remark(console, Status::Success, &text));
         self.refuse_conflicts(&survey)?;
 
+        let current = survey.ledger.current(|source| source != OUT);
+        let mut wanted = &survey.lines_of(&current) - &survey.lines_of(&survey.ledger.current_in(OUT));
         for &path in &files {
-            read(path, |record, text| {
-                let hash = survey.hasher.hash_one(text);
-                if survey.latest.get(&record.id) == Some(&(path, hash)) && present.insert(record.id, hash) != Some(hash)
-                {
+            read(path, |_, text| {
+                if wanted.remove(&hash_of(text)) {
                     journal.add_text(text).map_err(|error| io::Error::other(cannot("add to", &self.out)(error)))?;
                 }
                 Ok(())
@@ -82,9 +83,11 @@ impl Arguments {
         }
         journal.close().map_err(cannot("add to", &self.out))?;
         survey.conflicts().for_each(|text| remark(console, Status::Success, &text));
-        let jobs = counted(present.len() as f64, "job");
+        let jobs = counted(current.len() as f64, "job");
         remark(console, Status::Success, &format!("{} has the results of {jobs}", self.out.display()));
-        survey.shortfall(present.len() as u64).inspect(|text| remark(console, Status::Undecided, text));
+        if let Some(shortfall) = survey.ledger.shortfall(|source| source != OUT) {
+            remark(console, Status::Undecided, &shortfall.sentence());
+        }
         Ok(())
     }
 
@@ -104,14 +107,21 @@ fn read(path: &Path, visit: impl FnMut(Record, &[u8]) -> io::Result<()>) -> Resu
 }
 
 impl<'a> Survey<'a> {
-    fn add(&mut self, path: &'a PathBuf, record: Record, text: &[u8]) {
-        let earlier = self.latest.insert(record.id, (path, self.hasher.hash_one(text)));
-        if let Some((other, _)) = earlier.filter(|(other, _)| *other != path) {
+    fn add(&mut self, source: usize, path: &'a Path, record: Record, text: &[u8]) {
+        self.ledger.add(source, &record);
+        self.lines.push(hash_of(text));
+        self.releases.entry(record.smallscope).or_insert(path);
+    }
+
+    fn note_holder(&mut self, path: &'a Path, record: &Record) {
+        if let Some(other) = self.holders.insert(record.id, path).filter(|other| *other != path) {
             let example = || (format!("{}, in {} and {}", record.name, other.display(), path.display()), 0);
             self.overlap.get_or_insert_with(example).1 += 1;
         }
-        self.releases.entry(record.smallscope).or_insert(path);
-        self.shards.insert(record.shard, record.total);
+    }
+
+    fn lines_of(&self, numbers: &HashSet<usize>) -> HashSet<u64> {
+        numbers.iter().map(|&number| self.lines[number]).collect()
     }
 
     fn conflicts(&self) -> impl Iterator<Item = String> {
@@ -123,17 +133,5 @@ impl<'a> Survey<'a> {
             format!("the files overlap in {}, such as {example}", counted(*count as f64, "job"))
         });
         versions.into_iter().chain(overlap)
-    }
-
-    fn shortfall(&self, jobs: u64) -> Option<String> {
-        let (last, total) = self.shards.iter().max_by_key(|(_, total)| **total).filter(|(_, total)| **total > jobs)?;
-        let seen: BTreeSet<u32> = self.shards.keys().map(|shard| shard.index).collect();
-        let absent = (1..=last.count).filter(|index| !seen.contains(index)).take(MOST_SHARDS_NAMED);
-        let absent: Vec<String> = absent.map(|index| Shard { index, ..*last }.to_string()).collect();
-        let cause = match &absent[..] {
-            [] => "some shard has not finished".to_owned(),
-            _ => format!("there is nothing from shard {}", absent.join(", ")),
-        };
-        Some(format!("Incomplete: the batch has {}, and {cause}", counted(*total as f64, "job")))
     }
 }

@@ -1,6 +1,7 @@
 //! Thousands of jobs at once: `batch` writes results files, `merge` joins them, and `report` tabulates them.
 
 mod batch;
+mod ledger;
 mod merge;
 mod record;
 mod report;

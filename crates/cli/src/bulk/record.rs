@@ -1,11 +1,14 @@
 //! A line of a results file: one job, all that decided it, and what came of it. docs/batch.md lists the fields.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -34,8 +37,39 @@ pub struct Record<Report = Outcome> {
     pub shard: Shard,
     /// The number of jobs in all shards.
     pub total: u64,
+    /// A record of version 1 need not have it.
+    pub batch: Option<Standing>,
     pub reports: Vec<Report>,
     pub link: Option<String>,
+}
+
+/// Where a job stands in the batch that ran it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Standing {
+    /// A hash of the batch's limits, and of its command if it has no manifest.
+    pub settings: JobId,
+    /// How many earlier jobs of the batch differ from this one only in their limits.
+    pub repeat: u32,
+    /// How many jobs of the shard have a record, this one included.
+    pub done: u64,
+}
+
+impl Record {
+    /// Its engine and verb.
+    pub fn kind(&self) -> String {
+        ["engine", "verb"].map(|field| self.task[field].as_str().unwrap_or_default()).join(" ")
+    }
+
+    pub fn repeat(&self) -> u32 {
+        self.batch.map_or(0, |batch| batch.repeat)
+    }
+}
+
+/// What a job's command has in common with that of its rerun under other limits.
+pub fn without_limits(command: &str) -> Cow<'_, str> {
+    static LIMIT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r" '?--(timeout|memory)[= ]\S+").expect("the pattern is valid"));
+    LIMIT.replace_all(command, "")
 }
 
 impl Entry for Record {

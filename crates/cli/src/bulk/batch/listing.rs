@@ -1,20 +1,18 @@
 //! Goes through the jobs that a manifest or globs name. What names no job is reported, and the rest go on.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use smallscope_jobs::{Report, Status};
 
 use super::Arguments;
 use super::case::{Case, Planner};
-use crate::bulk::{cannot, complain, remark};
-use crate::input::is_standard_stream;
+use crate::bulk::{complain, remark};
+use crate::input::{Decoded, is_standard_stream};
 use crate::terminal::text::counted;
 use crate::terminal::{Console, Output, diagnostic};
 
-const LONGEST_LINE: usize = 1 << 20;
+const MAX_MANIFEST_BYTES: usize = 256 << 20;
 
 type Visit<'a> = &'a mut dyn FnMut(Case) -> Result<(), String>;
 
@@ -34,8 +32,7 @@ pub fn for_each_case(
         Ok(())
     };
     match &arguments.manifest {
-        Some(path) if is_standard_stream(path) => manifest(path, io::stdin(), planner, console, visit)?,
-        Some(path) => manifest(path, File::open(path).map_err(cannot("read", path))?, planner, console, visit)?,
+        Some(path) => manifest(path, planner, console, visit)?,
         None => globs(arguments, planner, console, visit)?,
     }
     if repeats > 0 {
@@ -44,22 +41,14 @@ pub fn for_each_case(
     if seen.is_empty() { Err("there is no job to run".to_owned()) } else { Ok(()) }
 }
 
-fn manifest(
-    path: &Path,
-    file: impl Read,
-    planner: &mut Planner,
-    console: &Console,
-    visit: Visit,
-) -> Result<(), String> {
-    let (mut reader, mut line) = (BufReader::new(file), Vec::new());
-    for number in 1.. {
-        line.clear();
-        match (&mut reader).take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line).map_err(cannot("read", path))? {
-            0 => break,
-            1..=LONGEST_LINE => {}
-            _ => return Err(format!("{}:{number}: the line is longer than the limit of 1 MiB", path.display())),
-        }
-        match words(&line).and_then(|words| (!words.is_empty()).then(|| planner.plan(words)).transpose()) {
+fn manifest(path: &Path, planner: &mut Planner, console: &Console, visit: Visit) -> Result<(), String> {
+    let input = match is_standard_stream(path) {
+        true => Decoded::from_standard_input(MAX_MANIFEST_BYTES),
+        false => Decoded::from_file(path, MAX_MANIFEST_BYTES),
+    };
+    let text = input.map_err(|error| format!("{}: {error}", path.display()))?.announced();
+    for (number, line) in (1..).zip(text.split('\n')) {
+        match words(line).and_then(|words| (!words.is_empty()).then(|| planner.plan(words)).transpose()) {
             Ok(case) => case.map_or(Ok(()), &mut *visit)?,
             Err(message) => {
                 let mut fault = Report::unreadable(&path.to_string_lossy(), &message).diagnostics.remove(0);
@@ -71,9 +60,8 @@ fn manifest(
     Ok(())
 }
 
-fn words(line: &[u8]) -> Result<Vec<String>, String> {
-    let text = str::from_utf8(line).map_err(|_| "the line is not UTF-8 text; save the manifest as UTF-8")?;
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+fn words(line: &str) -> Result<Vec<String>, String> {
+    let text = line.trim_start_matches('\u{feff}').trim_end_matches('\r');
     if text.contains('\r') {
         return Err("lines end in CR alone; save the manifest with LF or CRLF".to_owned());
     }

@@ -8,7 +8,7 @@ mod slurm;
 mod supervisor;
 mod worker;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -22,7 +22,8 @@ use smallscope_jobs::{Limits, Status};
 use self::case::{Case, Planner};
 use self::supervisor::{Ending, Supervisor};
 pub use self::worker::serve;
-use super::record::{CRASH, Input, JobId, RELEASE, Record, Shard};
+use super::ledger::{Ledger, hash_of};
+use super::record::{CRASH, Input, JobId, RELEASE, Record, Shard, Standing, without_limits};
 use super::{cannot, remark, with_console};
 use crate::args::{MAX_JOBS, all_cores, parse_seconds};
 use crate::journal::{Entry, Journal};
@@ -84,6 +85,9 @@ pub struct Arguments {
     json: bool,
 }
 
+/// The jobs that need not run again, each with its [`Standing::repeat`].
+type Done = HashSet<(JobId, u32)>;
+
 /// The jobs that are left to run.
 struct Queue {
     cases: Mutex<io::Lines<BufReader<std::fs::File>>>,
@@ -139,12 +143,12 @@ impl Arguments {
         run.journal.close().map_err(cannot("keep the results in", &self.out))
     }
 
-    /// Also gives the jobs whose latest result is for their files as they are now.
-    fn open_results(&self, console: &Console) -> io::Result<(Journal, HashSet<JobId>)> {
+    /// Also gives the jobs whose record still counts, and is for their files as they are now.
+    fn open_results(&self, console: &Console) -> io::Result<(Journal, Done)> {
         if crate::input::is_standard_stream(&self.out) {
             return Err(io::Error::other("it must be a file; --json prints the results too"));
         }
-        let mut done = HashSet::new();
+        let (mut ledger, mut unchanged) = (Ledger::default(), Vec::new());
         self.out.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         let (journal, damage) = Journal::open(&self.out, |record: Record, _| {
             if record.smallscope != RELEASE {
@@ -152,29 +156,32 @@ impl Arguments {
                     format!("it is from smallscope {}, and this is {RELEASE}; name another file", record.smallscope);
                 return Err(io::Error::other(cause));
             }
-            let is_current = record.inputs.iter().all(|input| *input == Input::read(&input.name));
-            _ = if is_current { done.insert(record.id) } else { done.remove(&record.id) };
+            ledger.add(0, &record);
+            let is_unchanged = record.inputs.iter().all(|input| *input == Input::read(&input.name));
+            unchanged.push(is_unchanged.then_some((record.id, record.repeat())));
             Ok(())
         })?;
         damage.remarks(&self.out).for_each(|text| remark(console, Status::Success, &text));
-        Ok((journal, done))
+        Ok((journal, ledger.current_in(0).into_iter().filter_map(|number| unchanged[number]).collect()))
     }
 
-    fn queue(&self, planner: &mut Planner, done: HashSet<JobId>, console: &Console) -> Result<Queue, String> {
+    fn queue(&self, planner: &mut Planner, done: Done, console: &Console) -> Result<Queue, String> {
         let folder = std::env::temp_dir();
         let failure = cannot("keep the list of jobs in", &folder);
         let (mut spool, mut counts) = (BufWriter::new(tempfile::tempfile().map_err(&failure)?), Counts::default());
+        let mut repeats = HashMap::new();
         listing::for_each_case(self, planner, console, &mut |case| {
             counts.total += 1;
+            let repeat = *repeats.entry(hash_of(without_limits(&case.command))).and_modify(|n| *n += 1).or_insert(0);
             if !self.shard.holds(case.id) {
                 return Ok(());
             }
-            if done.contains(&case.id) {
+            if done.contains(&(case.id, repeat)) {
                 counts.done_before += 1;
                 return Ok(());
             }
             counts.waiting += 1;
-            serde_json::to_writer(&mut spool, &case)
+            serde_json::to_writer(&mut spool, &(case, repeat))
                 .map_err(io::Error::from)
                 .and_then(|()| writeln!(spool))
                 .map_err(&failure)
@@ -186,7 +193,7 @@ impl Arguments {
 }
 
 impl Queue {
-    fn next(&self) -> io::Result<Option<Case>> {
+    fn next(&self) -> io::Result<Option<(Case, u32)>> {
         let line = self.cases.lock().unwrap().next().transpose()?;
         Ok(line.map(|line| serde_json::from_str(&line)).transpose()?)
     }
@@ -197,17 +204,22 @@ impl Run<'_> {
         let cancel = self.console.cancel_flag();
         let mut supervisor = Supervisor::new(!self.arguments.no_links, &cancel);
         while !cancel.load(Ordering::Relaxed)
-            && let Some(case) = self.queue.next().map_err(|error| format!("cannot read the list of jobs: {error}"))?
+            && let Some((case, repeat)) =
+                self.queue.next().map_err(|error| format!("cannot read the list of jobs: {error}"))?
         {
             let ending = supervisor.run(&case, &|| self.show_progress(&case.name));
             if let Some(ending) = ending.map_err(|error| format!("cannot start a worker process: {error}"))? {
-                self.record(case, ending).map_err(cannot("keep the results in", &self.arguments.out))?;
+                self.record(case, repeat, ending).map_err(cannot("keep the results in", &self.arguments.out))?;
             }
         }
         Ok(())
     }
 
-    fn record(&self, case: Case, Ending { outcome, inputs, reports, link }: Ending) -> io::Result<()> {
+    fn record(&self, case: Case, repeat: u32, Ending { outcome, inputs, reports, link }: Ending) -> io::Result<()> {
+        // Held until the line is written, so that the last line has the greatest count.
+        let mut verdicts = self.verdicts.lock().unwrap();
+        let done = self.queue.counts.done_before + verdicts.values().sum::<u64>() + 1;
+        let settings = JobId::of(&(&self.arguments.command, self.arguments.timeout, self.arguments.memory));
         let record: Record<Value> = Record {
             version: <Record>::VERSION,
             smallscope: RELEASE.to_owned(),
@@ -221,17 +233,20 @@ impl Run<'_> {
             inputs,
             shard: self.arguments.shard,
             total: self.queue.counts.total,
+            batch: Some(Standing { settings, repeat, done }),
             reports,
             link,
         };
         self.journal.add(&record)?;
+        *verdicts.entry(record.outcome.verdict.clone()).or_default() += 1;
+        // Showing progress takes the console's lock and then this one.
+        drop(verdicts);
         if self.arguments.json {
             self.console.print(0, Output { verbatim: json_line(&record), ..Output::new(Status::Success) });
         }
         if record.outcome.verdict == CRASH {
             remark(self.console, Status::Success, &format!("{}: {}", record.name, record.outcome.message));
         }
-        *self.verdicts.lock().unwrap().entry(record.outcome.verdict).or_default() += 1;
         Ok(())
     }
 

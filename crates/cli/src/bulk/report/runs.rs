@@ -1,12 +1,13 @@
 //! Reads results files, and lines up the jobs that they have in common.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use smallscope_jobs::Status;
 
-use crate::bulk::record::{Input, JobId, Outcome, Record};
+use crate::bulk::ledger::Ledger;
+use crate::bulk::record::{Input, Outcome, Record, without_limits};
 use crate::bulk::{cannot, remark};
 use crate::journal;
 use crate::terminal::Console;
@@ -21,8 +22,8 @@ pub struct Runs {
 pub struct Run {
     pub title: String,
     pub releases: BTreeSet<String>,
-    /// The size of the batch that last added to it.
-    pub total: u64,
+    /// The jobs without a record, of the batch that last added to it.
+    pub missing: u64,
 }
 
 /// One job, as each run has it.
@@ -44,9 +45,10 @@ pub struct Cell {
 }
 
 struct Job {
-    id: JobId,
     kind: String,
     name: String,
+    repeat: u32,
+    release: String,
     cell: Cell,
 }
 
@@ -75,14 +77,9 @@ impl Runs {
         for path in paths {
             let is_ambiguous = paths.iter().any(|other| other != path && other.file_stem() == path.file_stem());
             let title = if is_ambiguous { path.as_os_str() } else { path.file_stem().unwrap_or_default() };
-            let mut run = Run { title: title.to_string_lossy().into_owned(), releases: BTreeSet::new(), total: 0 };
-            let own = read_jobs(path, &mut run, playground, console)?;
-            if (own.len() as u64) < run.total {
-                let text = format!("{} has only {} of {}", path.display(), own.len(), counted(run.total as f64, "job"));
-                remark(console, Status::Success, &text);
-            }
+            let mut run = Run { title: title.to_string_lossy().into_owned(), releases: BTreeSet::new(), missing: 0 };
+            jobs.push(read_jobs(path, &mut run, playground, console)?);
             all.push(run);
-            jobs.push(own);
         }
         Ok(Self { all, rows: line_up(jobs) })
     }
@@ -102,55 +99,87 @@ impl Runs {
     }
 }
 
+/// Those that count, the latest last.
 fn read_jobs(path: &Path, run: &mut Run, playground: Option<&str>, console: &Console) -> Result<Vec<Job>, String> {
-    let mut latest = HashMap::new();
+    let (mut ledger, mut jobs) = (Ledger::default(), Vec::new());
     let take = |record: Record, _: &[u8]| {
-        let kind = ["engine", "verb"].map(|field| record.task[field].as_str().unwrap_or_default()).join(" ");
+        ledger.add(0, &record);
+        let (kind, repeat) = (record.kind(), record.repeat());
         let results = record.reports.iter().map(|result| (result.verdict.clone(), result.is_decided())).collect();
         let address = playground
             .zip(record.link.filter(|link| link.starts_with('#')))
             .map(|(site, link)| site.to_owned() + &link);
         let cell = Cell { outcome: record.outcome, results, command: record.command, inputs: record.inputs, address };
-        latest.insert(record.id, Job { id: record.id, kind, name: record.name, cell });
-        run.releases.insert(record.smallscope);
-        run.total = record.total;
+        jobs.push(Job { kind, name: record.name, repeat, release: record.smallscope, cell });
         Ok(())
     };
     let damage = File::open(path).and_then(|file| journal::read(file, take)).map_err(cannot("report on", path))?;
     damage.remarks(path).for_each(|text| remark(console, Status::Success, &text));
-    if latest.is_empty() {
+    if jobs.is_empty() {
         return Err(format!("{} has no results", path.display()));
     }
-    Ok(latest.into_values().collect())
+    let current = ledger.current_in(0);
+    if current.len() < jobs.len() {
+        let records = counted((jobs.len() - current.len()) as f64, "record");
+        remark(console, Status::Success, &format!("{}: left out {records} that a rerun replaces", path.display()));
+    }
+    if let Some(shortfall) = ledger.shortfall(|_| true) {
+        let (done, total) = (shortfall.total - shortfall.missing, counted(shortfall.total as f64, "job"));
+        remark(console, Status::Success, &format!("{} has only {done} of {total}", path.display()));
+        run.missing = shortfall.missing;
+    }
+    let jobs: Vec<Job> = (0..).zip(jobs).filter(|(number, _)| current.contains(number)).map(|(_, job)| job).collect();
+    run.releases = jobs.iter().map(|job| job.release.clone()).collect();
+    Ok(jobs)
 }
 
-/// Jobs are the same if they are one verb on one file, whatever their options. Only where a run has several such jobs
-/// do they go by their commands, and then by their ids.
-fn line_up(mut runs: Vec<Vec<Job>>) -> Vec<Row> {
-    let clashing = |runs: &[Vec<Job>]| -> HashSet<(String, String)> {
-        let repeats = runs.iter().flat_map(|jobs| {
-            let mut seen = HashSet::new();
-            jobs.iter().map(|job| (&job.kind, &job.name)).filter(move |key| !seen.insert(*key))
-        });
-        repeats.map(|(kind, name)| (kind.clone(), name.clone())).collect()
-    };
-    let folder_of = |job: &Job| Path::new(&job.name).parent().unwrap_or(Path::new("")).to_string_lossy().into_owned();
-    let folders: HashMap<JobId, String> = runs.iter().flatten().map(|job| (job.id, folder_of(job))).collect();
-    let longer_names: [fn(&Job) -> String; 2] =
-        [|job| job.cell.command.clone(), |job| format!("{} (job {})", job.cell.command, String::from(job.id))];
-    for longer in longer_names {
-        let clashes = clashing(&runs);
-        for job in runs.iter_mut().flatten().filter(|job| clashes.contains(&(job.kind.clone(), job.name.clone()))) {
-            job.name = longer(job);
+/// Jobs are the same if they are one verb on one file, whatever their options, unless a run has several such jobs.
+fn line_up(runs: Vec<Vec<Job>>) -> Vec<Row> {
+    let (count, mut subjects) = (runs.len(), BTreeMap::new());
+    for (index, jobs) in runs.into_iter().enumerate() {
+        for job in jobs {
+            let none = || Vec::from_iter((0..count).map(|_| Vec::new()));
+            subjects.entry((job.name.clone(), job.kind.clone())).or_insert_with(none)[index].push(job);
         }
     }
-    let (count, mut rows) = (runs.len(), BTreeMap::new());
+    let mut rows: Vec<Row> = subjects.into_values().flat_map(rows_of_one_file).collect();
+    rows.sort_by(|first, second| (&first.name, &first.kind).cmp(&(&second.name, &second.kind)));
+    rows
+}
+
+/// Goes by their commands, whatever the limits. A run that has none of the commands before it is compared all the
+/// same: its latest job with the latest of the first run.
+fn rows_of_one_file(runs: Vec<Vec<Job>>) -> Vec<Row> {
+    let (count, is_ambiguous) = (runs.len(), runs.iter().any(|jobs| jobs.len() > 1));
+    let (mut rows, mut first_latest) = (BTreeMap::new(), None);
     for (index, jobs) in runs.into_iter().enumerate() {
-        for Job { id, kind, name, cell } in jobs {
-            let key = (name.clone(), kind.clone());
-            let empty = || Row { kind, name, folder: folders[&id].clone(), cells: (0..count).map(|_| None).collect() };
-            rows.entry(key).or_insert_with(empty).cells[index] = Some(cell);
+        let mut keys = keys_of(&jobs);
+        let is_unmatched = !keys.iter().any(|key| rows.contains_key(key));
+        if let Some(latest) = keys.last_mut().filter(|_| is_unmatched) {
+            *latest = first_latest.get_or_insert_with(|| latest.clone()).clone();
+        }
+        for (key, Job { kind, name, cell, .. }) in keys.into_iter().zip(jobs) {
+            let row = rows.entry(key).or_insert_with(|| Row {
+                kind,
+                folder: Path::new(&name).parent().unwrap_or(Path::new("")).to_string_lossy().into_owned(),
+                name: if is_ambiguous { cell.command.clone() } else { name },
+                cells: (0..count).map(|_| None).collect(),
+            });
+            row.cells[index] = Some(cell);
         }
     }
     rows.into_values().collect()
+}
+
+/// Each job's command without its limits, and its place among the jobs that have the same.
+fn keys_of(jobs: &[Job]) -> Vec<(String, usize)> {
+    let mut order: Vec<usize> = (0..jobs.len()).collect();
+    order.sort_by_key(|&index| (jobs[index].repeat, &jobs[index].cell.command));
+    let (mut keys, mut seen) = (vec![Default::default(); jobs.len()], BTreeMap::new());
+    for index in order {
+        let command = without_limits(&jobs[index].cell.command);
+        let place = seen.entry(command.clone()).and_modify(|place| *place += 1).or_insert(0);
+        keys[index] = (command.into_owned(), *place);
+    }
+    keys
 }

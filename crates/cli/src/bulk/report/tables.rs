@@ -47,7 +47,7 @@ fn figures<'a>(cells: impl Iterator<Item = &'a Cell>) -> impl Iterator<Item = St
 
 fn totals(runs: &Runs) -> Table {
     let rows = runs.all.iter().enumerate().map(|(index, run)| {
-        let missing = run.total.saturating_sub(runs.cells(index).count() as u64);
+        let missing = run.missing;
         let title = if missing > 0 { format!("{} ({missing} not run)", run.title) } else { run.title.clone() };
         let releases = Vec::from_iter(run.releases.iter().cloned()).join(", ");
         [title, releases].into_iter().chain(figures(runs.cells(index).map(|(_, cell)| cell))).collect()
