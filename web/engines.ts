@@ -5,7 +5,7 @@ const catalogue: Omit<Listing, "load" | "wasmUrl">[] = [
   { id: "alloy", name: "Alloy", purpose: "Check and repair relational models" },
   { id: "traces", name: "Traces", purpose: "Check distributed logs against a sequence diagram" },
   { id: "threads", name: "Threads", purpose: "Find and repair races and deadlocks in C" },
-  { id: "go", name: "Go", purpose: "Find deadlocks, leaks and panics in Go" },
+  { id: "go", name: "Go", purpose: "Find deadlocks, leaks, panics and races in Go" },
   { id: "alpha", name: "αProlog", purpose: "Test theorems about languages with binders" },
 ];
 

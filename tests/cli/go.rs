@@ -28,11 +28,30 @@ fn check_names_the_kind_and_the_lines() {
 }
 
 #[test]
+fn a_race_has_both_accesses_and_can_be_left_out() {
+    let text = "package main\nvar n int\nfunc main() {\n\tgo func() { print(n) }()\n\tn = 1\n}\n";
+    let scratch = Scratch::with(&[("m.go", text)]);
+    let outcome = scratch.run("go check m.go --json");
+    let result = &outcome.json()[0];
+    assert_eq!((outcome.code, result["kind"].as_str()), (1, Some("race")));
+    assert_eq!(result["message"], "Data race: main writes `n` at line 5 while g1 reads `n` at line 4.");
+    let accesses = result["accesses"].as_array().unwrap().iter();
+    let accesses: Vec<_> = accesses.map(|access| (access["line"].as_u64(), access["writes"].as_bool())).collect();
+    assert_eq!(accesses, [(Some(5), Some(true)), (Some(4), Some(false))]);
+    assert_contains(&scratch.run("go check m.go").stdout, "races: reads n");
+
+    let narrowed = scratch.run("go check m.go --property deadlock");
+    assert_eq!(narrowed.code, 0);
+    assert_contains(&narrowed.stdout, "No schedule deadlocks or leaks a goroutine (");
+}
+
+#[test]
 fn check_gives_each_verdict_its_status() {
     for (body, verdict, code, words) in [
         ("import \"os\"\nfunc main() { _ = os.Args }", "safe", 0, "len(os.Args) was tried from 1 to 4"),
         ("import \"net\"\nfunc main() {}", "unsupported", 3, "the package `net` is not supported (line 2)"),
         ("func main() { for n := 0; n >= 0; n++ {} }", "unknown", 3, "reached its limit"),
+        ("import \"math/rand\"\nfunc main() { _ = 1 / (rand.Int() - 9) }", "unknown", 3, "possible values at line 3"),
         ("func main() { x := }", "error", 2, "expected an expression"),
     ] {
         let outcome =
@@ -49,7 +68,10 @@ fn the_examples_have_the_bugs_that_they_describe() {
     for path in examples.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
         scratch.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
     }
-    assert_eq!(scratch.run("go check . --json").column("kind"), ["leak", "deadlock", "deadlock", "panic", "null"]);
+    assert_eq!(
+        scratch.run("go check . --json").column("kind"),
+        ["leak", "deadlock", "deadlock", "panic", "null", "race"]
+    );
 }
 
 #[test]

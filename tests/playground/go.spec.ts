@@ -37,6 +37,19 @@ test("a pasted program is checked, and its schedule leads to the line", async ({
   await expect(playground.card("Deadlock")).toBeVisible();
 });
 
+test("a race shows both accesses, and the search can be narrowed", async ({ playground, page }) => {
+  const text = "package main\n\nvar n int\n\nfunc main() {\n\tgo func() { n = 1 }()\n\tprint(n)\n}\n";
+  await playground.visit(linkToJob({ engine: "go", verb: "check", options: {}, files: [{ name: "main.go", text }] }));
+  const sides = playground.card("Data race").locator("[data-kind=races] .lanes-note");
+  await expect(sides).toHaveText(["races: writes n", "races: reads n"]);
+
+  await playground.button("Options").click();
+  await page.getByLabel("Look for").selectOption({ label: "panics" });
+  await page.keyboard.press("Escape");
+  await playground.button("Check").click();
+  await expect(playground.card("Safe")).toContainText("No schedule panics");
+});
+
 test("Go outside the subset is pointed out, and gets no verdict", async ({ playground }) => {
   const files = [{ name: "main.go", text: 'package main\n\nimport "net/http"\n\nfunc main() {}\n' }];
   await playground.visit(linkToJob({ engine: "go", verb: "check", options: {}, files }));

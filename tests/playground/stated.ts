@@ -34,6 +34,7 @@ export const statedVerdicts: Record<string, Record<string, string>> = {
     "Closing twice": "bug",
     "A pipeline that is safe": "safe",
     "A small benchmark matrix": "bug safe",
+    "A counter with a data race": "bug",
     "The built-in benchmark suite": "bug safe",
   },
   αProlog: {

@@ -12,7 +12,7 @@ export function Guide() {
       </p>
       <ol>
         <Step icon={Play} name="Check" shortcut={RUN_SHORTCUT}>
-          Get a schedule that deadlocks, leaks a goroutine or panics, or learn that there is none.
+          Get a schedule that deadlocks, leaks a goroutine, panics or has a data race, or learn that there is none.
         </Step>
         <Step icon={Footprints} name="Step">
           Walk through the schedule, goroutine by goroutine, to the line where each one is stuck.

@@ -1,4 +1,4 @@
-import { Droplet, Lock, ShieldCheck, Zap } from "lucide-preact";
+import { Droplet, Lock, ShieldCheck, Shuffle, Zap } from "lucide-preact";
 import type { GoBugKind, Progress, Report, ScheduleStep } from "../generated/types";
 import { Lanes } from "../lanes/Lanes";
 import type { ReportProps } from "../shell/engine";
@@ -13,6 +13,7 @@ export const headlines: Record<Finding, Headline> = {
   deadlock: { icon: Lock, title: "Deadlock" },
   leak: { icon: Droplet, title: "Goroutine leak" },
   panic: { icon: Zap, title: "Panic" },
+  race: { icon: Shuffle, title: "Data race" },
 };
 
 function checkOf(report: Report) {

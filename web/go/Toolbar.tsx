@@ -1,15 +1,17 @@
 import { Download, Grid3x3, Play, SlidersHorizontal } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { defaultGoCheck, defaultGoSynth } from "../generated/defaults";
-import type { GoCheckOptions } from "../generated/types";
+import type { GoCheckOptions, Property } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { sameFiles } from "../shell/jobs";
 import { useShortcut } from "../shell/shortcuts";
-import { Checkbox, NumberField, TimeLimit } from "../shell/views/fields";
+import { Checkbox, NumberField, Select, TimeLimit } from "../shell/views/fields";
 import { Popover } from "../shell/views/Popover";
 import { downloadSuite, isSuite } from "./suite";
 
 export const RUN_SHORTCUT = "Mod+Enter";
+
+const SOUGHT: Record<Property, string> = { assertion: "panics", deadlock: "deadlocks and leaks", race: "data races" };
 
 export function Toolbar({ bench }: { bench: Bench }) {
   return isSuite(bench.files.all.value) ? <SuiteToolbar bench={bench} /> : <ProgramToolbar bench={bench} />;
@@ -37,6 +39,13 @@ function Options({ bench, check: { options, change } }: { bench: Bench; check: V
   return (
     <div class="form">
       <TimeLimit bench={bench} />
+      <Select<Property | null>
+        label="Look for"
+        value={options.property}
+        choices={[null, "assertion", "deadlock", "race"]}
+        describe={(property) => (property ? SOUGHT[property] : "every kind of bug")}
+        onChange={(property) => change({ property })}
+      />
       <NumberField
         label="Greatest len(os.Args)"
         value={options.max_args}

@@ -17,6 +17,7 @@ mod journal;
 mod link;
 mod markup;
 mod present;
+mod property;
 mod reference;
 mod save;
 mod signals;

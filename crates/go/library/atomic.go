@@ -2,13 +2,14 @@
 package atomic
 
 func stepOn(owner any)
+func glanceAt(owner any)
 
-func LoadInt32(p *int32) int32                { stepOn(p); return *p }
+func LoadInt32(p *int32) int32                { glanceAt(p); return *p }
 func StoreInt32(p *int32, v int32)            { stepOn(p); *p = v }
 func AddInt32(p *int32, delta int32) int32    { stepOn(p); *p += delta; return *p }
-func SwapInt32(p *int32, v int32) (old int32) { old, *p = LoadInt32(p), v; return }
+func SwapInt32(p *int32, v int32) (old int32) { stepOn(p); old, *p = *p, v; return }
 func CompareAndSwapInt32(p *int32, old, v int32) bool {
-	if LoadInt32(p) != old {
+	if stepOn(p); *p != old {
 		return false
 	}
 	*p = v
@@ -23,12 +24,12 @@ func (x *Int32) Add(delta int32) int32            { return AddInt32(&x.v, delta)
 func (x *Int32) Swap(v int32) int32               { return SwapInt32(&x.v, v) }
 func (x *Int32) CompareAndSwap(old, v int32) bool { return CompareAndSwapInt32(&x.v, old, v) }
 
-func LoadInt64(p *int64) int64                { stepOn(p); return *p }
+func LoadInt64(p *int64) int64                { glanceAt(p); return *p }
 func StoreInt64(p *int64, v int64)            { stepOn(p); *p = v }
 func AddInt64(p *int64, delta int64) int64    { stepOn(p); *p += delta; return *p }
-func SwapInt64(p *int64, v int64) (old int64) { old, *p = LoadInt64(p), v; return }
+func SwapInt64(p *int64, v int64) (old int64) { stepOn(p); old, *p = *p, v; return }
 func CompareAndSwapInt64(p *int64, old, v int64) bool {
-	if LoadInt64(p) != old {
+	if stepOn(p); *p != old {
 		return false
 	}
 	*p = v
@@ -43,12 +44,12 @@ func (x *Int64) Add(delta int64) int64            { return AddInt64(&x.v, delta)
 func (x *Int64) Swap(v int64) int64               { return SwapInt64(&x.v, v) }
 func (x *Int64) CompareAndSwap(old, v int64) bool { return CompareAndSwapInt64(&x.v, old, v) }
 
-func LoadUint32(p *uint32) uint32                 { stepOn(p); return *p }
+func LoadUint32(p *uint32) uint32                 { glanceAt(p); return *p }
 func StoreUint32(p *uint32, v uint32)             { stepOn(p); *p = v }
 func AddUint32(p *uint32, delta uint32) uint32    { stepOn(p); *p += delta; return *p }
-func SwapUint32(p *uint32, v uint32) (old uint32) { old, *p = LoadUint32(p), v; return }
+func SwapUint32(p *uint32, v uint32) (old uint32) { stepOn(p); old, *p = *p, v; return }
 func CompareAndSwapUint32(p *uint32, old, v uint32) bool {
-	if LoadUint32(p) != old {
+	if stepOn(p); *p != old {
 		return false
 	}
 	*p = v
@@ -63,12 +64,12 @@ func (x *Uint32) Add(delta uint32) uint32           { return AddUint32(&x.v, del
 func (x *Uint32) Swap(v uint32) uint32              { return SwapUint32(&x.v, v) }
 func (x *Uint32) CompareAndSwap(old, v uint32) bool { return CompareAndSwapUint32(&x.v, old, v) }
 
-func LoadUint64(p *uint64) uint64                 { stepOn(p); return *p }
+func LoadUint64(p *uint64) uint64                 { glanceAt(p); return *p }
 func StoreUint64(p *uint64, v uint64)             { stepOn(p); *p = v }
 func AddUint64(p *uint64, delta uint64) uint64    { stepOn(p); *p += delta; return *p }
-func SwapUint64(p *uint64, v uint64) (old uint64) { old, *p = LoadUint64(p), v; return }
+func SwapUint64(p *uint64, v uint64) (old uint64) { stepOn(p); old, *p = *p, v; return }
 func CompareAndSwapUint64(p *uint64, old, v uint64) bool {
-	if LoadUint64(p) != old {
+	if stepOn(p); *p != old {
 		return false
 	}
 	*p = v
@@ -104,14 +105,15 @@ type Value struct {
 	v     any
 }
 
-func (x *Value) Load() any   { step(&x.owner); return x.v }
+func (x *Value) Load() any   { glance(&x.owner); return x.v }
 func (x *Value) Store(v any) { x.Swap(v) }
 
 func (x *Value) Swap(v any) (old any) {
 	if v == nil {
 		panic("sync/atomic: store of nil value into Value")
 	}
-	if old = x.Load(); old != nil && typeOf(old) != typeOf(v) {
+	step(&x.owner)
+	if old = x.v; old != nil && typeOf(old) != typeOf(v) {
 		panic("sync/atomic: store of inconsistently typed value into Value")
 	}
 	x.v = v

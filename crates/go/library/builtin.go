@@ -1,8 +1,9 @@
 // Package builtin is in scope throughout the library. Users see only error and any.
 //
-// Library code runs without interruption from one wait to the next. The waits are channel operations, and step,
-// release, await, expire and choose. Each names an owner: until its next wait, the code touches only what nobody
-// touches without waiting on the same object. An owner of nil stands for everything.
+// The packages that synchronise run without interruption from one wait to the next. The waits are channel operations,
+// and step, glance, release, await, expire and choose. Each names an owner: until its next wait, the code touches only
+// what nobody touches without waiting on the same object. An owner of nil stands for everything. A wait counts as an
+// atomic access to its owner, so it races with a plain one. The other packages are ordinary code, and can race.
 package builtin
 
 type any = interface{}
@@ -11,13 +12,14 @@ type error interface{ Error() string }
 
 // Functions without a body are the machine's own.
 
-// step lets other goroutines go first.
+// step lets other goroutines go first. It writes to its owner, and glance only reads it.
 func step(owner *int)
+func glance(owner *int)
 
 // release is a step that can only let others proceed, and so may be taken early.
 func release(owner *int)
 
-// await waits until a flag is zero. The flag is the owner.
+// await waits until a flag is zero, and writes to it. awaitFor only reads its owner.
 func await(flag *int)
 func awaitFor(flag, owner *int)
 
@@ -27,8 +29,22 @@ func expire(flag, owner *int)
 // choose gives each number from 0 to n-1 in some schedule.
 func choose(n int) int
 
-// assume states a bound on inputs, for a verdict of safe to mention.
+// assume states a bound within which every input is tried, for a verdict of safe to mention.
 func assume(bound string)
+
+// isNeeded tells whether some run depends on the input that is being drawn. Until then, a standIn does for all values.
+func isNeeded() bool
+func standIn(value int64) int64
+
+// unmarked lets code compute with what may be a stand-in, and markedAs makes its result one again.
+func unmarked(value int64) int64
+func markedAs(text string, origin int64) string
+
+// hurries tells whether a few values will do for now. If they show no bug, the search starts again for all.
+func hurries() bool
+
+// sampled says that only some values of an input can be tried, which rules out a verdict of safe.
+func sampled(input string)
 
 func fatal(message string)
 func crashAt(site int, message string)
@@ -57,6 +73,12 @@ const (
 	stdout = iota
 	remark
 )
+
+// endFlag says whether a test has ended. Go leaves it unguarded, so that a goroutine which outlives its test races.
+type endFlag bool
+
+func (f *endFlag) set()        { *f = true }
+func (f *endFlag) isSet() bool { return bool(*f) }
 
 type runtimeError string
 
@@ -91,11 +113,14 @@ func show(style int, format string, operands []any) {
 }
 
 func chooseEntry(left int) int {
-	if left <= 4 {
-		return choose(left)
+	if left > 4 && hurries() {
+		return 0
 	}
-	assume("Maps of more than 4 entries were ranged over in only some of their orders.")
-	return 0
+	if left > 16 {
+		sampled("the order of a map with more than 16 entries")
+		return 0
+	}
+	return choose(left)
 }
 
 func bytesOf(s string) []byte {

@@ -4,18 +4,15 @@ import "io"
 
 func Equal(a, b []byte) bool { return string(a) == string(b) }
 
-type Buffer struct {
-	owner  int
-	unread []byte
-}
+type Buffer struct{ unread []byte }
 
 func NewBuffer(initial []byte) *Buffer       { return &Buffer{unread: initial} }
 func NewBufferString(initial string) *Buffer { return NewBuffer([]byte(initial)) }
 
-func (b *Buffer) Bytes() []byte  { step(&b.owner); return b.unread }
+func (b *Buffer) Bytes() []byte  { return b.unread }
 func (b *Buffer) Len() int       { return len(b.Bytes()) }
 func (b *Buffer) String() string { return string(b.Bytes()) }
-func (b *Buffer) Reset()         { step(&b.owner); b.unread = nil }
+func (b *Buffer) Reset()         { b.unread = nil }
 
 func (b *Buffer) WriteString(s string) (int, error) {
 	all := b.String() + s

@@ -20,7 +20,7 @@ func WithContext(parent context.Context) (*Group, context.Context) {
 }
 
 func (g *Group) limit() chan bool {
-	step(&g.owner)
+	glance(&g.owner)
 	return g.slots
 }
 

@@ -3,6 +3,7 @@ package fmt
 import (
 	"errors"
 	"io"
+	"os"
 )
 
 type Stringer interface{ String() string }
@@ -19,13 +20,19 @@ func Sprint(operands ...any) string                 { return sprint(listed, "", 
 func Sprintln(operands ...any) string               { return sprint(line, "", operands...) }
 func Sprintf(format string, operands ...any) string { return sprint(formatted, format, operands...) }
 
-func Fprint(w io.Writer, operands ...any) (int, error) { return w.Write([]byte(Sprint(operands...))) }
-func Fprintln(w io.Writer, operands ...any) (int, error) {
-	return w.Write([]byte(Sprintln(operands...)))
-}
+func Fprint(w io.Writer, operands ...any) (int, error)   { return put(w, Sprint(operands...)) }
+func Fprintln(w io.Writer, operands ...any) (int, error) { return put(w, Sprintln(operands...)) }
 
 func Fprintf(w io.Writer, format string, operands ...any) (int, error) {
-	return w.Write([]byte(Sprintf(format, operands...)))
+	return put(w, Sprintf(format, operands...))
+}
+
+// put does not look at what goes to a file, so that no run depends on an input that is only printed.
+func put(w io.Writer, text string) (int, error) {
+	if file, ok := w.(*os.File); ok {
+		return file.WriteString(text)
+	}
+	return w.Write([]byte(text))
 }
 
 type wrapError struct {

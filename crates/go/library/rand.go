@@ -1,16 +1,23 @@
 // Package rand makes every random number a choice.
 package rand
 
+const mostValues = 10000
+
 func below(n int64) int64 {
 	if n <= 0 {
 		panic("invalid argument to Intn")
 	}
+	if !isNeeded() {
+		return standIn(0)
+	}
 	var drawn int64
-	if n <= 128 {
-		drawn = int64(choose(int(n)))
-	} else {
-		assume("A random number with more than 128 possible values was tried at both ends and in the middle.")
+	if n > mostValues {
+		sampled("a random number with more than 10,000 possible values")
+	}
+	if n > mostValues || n > 128 && hurries() {
 		drawn = []int64{0, 1, n / 2, n - 2, n - 1}[choose(5)]
+	} else {
+		drawn = int64(choose(int(n)))
 	}
 	if isTracing() {
 		write(remark, sprint(listed, "", "draws ", drawn))
@@ -51,12 +58,13 @@ type Source interface{}
 
 func NewSource(int64) Source { return nil }
 
-type Rand struct{}
+// Rand is not safe for concurrent use, so each draw writes to it.
+type Rand struct{ isUsed bool }
 
 func New(Source) *Rand { return &Rand{} }
 
-func (*Rand) Intn(n int) int       { return Intn(n) }
-func (*Rand) Int31n(n int32) int32 { return Int31n(n) }
-func (*Rand) Int63n(n int64) int64 { return Int63n(n) }
-func (*Rand) Int() int             { return Int() }
-func (*Rand) Float64() float64     { return Float64() }
+func (r *Rand) Intn(n int) int       { r.isUsed = true; return Intn(n) }
+func (r *Rand) Int31n(n int32) int32 { r.isUsed = true; return Int31n(n) }
+func (r *Rand) Int63n(n int64) int64 { r.isUsed = true; return Int63n(n) }
+func (r *Rand) Int() int             { r.isUsed = true; return Int() }
+func (r *Rand) Float64() float64     { r.isUsed = true; return Float64() }

@@ -11,9 +11,17 @@ func Gosched() {}
 func GC()     {}
 func Goexit() { goexit() }
 
-func NumCPU() int {
-	assume("The number of processors was tried as 2.")
-	return 2
+var processors = countProcessors()
+
+func countProcessors() int {
+	if !isNeeded() {
+		return int(standIn(2))
+	}
+	assume("runtime.NumCPU() was tried from 1 to 3.")
+	count := []int{2, 1, 3}[choose(3)]
+	write(remark, sprint(listed, "", "runtime.NumCPU() = ", count))
+	return count
 }
 
-func GOMAXPROCS(int) int { return NumCPU() }
+func NumCPU() int        { return processors }
+func GOMAXPROCS(int) int { return processors }

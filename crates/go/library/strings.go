@@ -98,16 +98,25 @@ func recase(s string, from, to byte) string {
 func ToUpper(s string) string { return recase(s, 'a', 'A') }
 func ToLower(s string) string { return recase(s, 'A', 'a') }
 
-type Builder struct{ bytes []byte }
+type Builder struct {
+	// Where it was first written to.
+	self  *Builder
+	bytes []byte
+}
 
 func (b *Builder) Write(p []byte) (int, error) {
+	if b.self == nil {
+		b.self = b
+	} else if b.self != b {
+		panic("strings: illegal use of non-zero Builder copied by value")
+	}
 	b.bytes = append(b.bytes, p...)
 	return len(p), nil
 }
 
 func (b *Builder) WriteString(s string) (int, error) { return b.Write([]byte(s)) }
 func (b *Builder) WriteRune(r rune) (int, error)     { return b.WriteString(string(r)) }
-func (b *Builder) WriteByte(c byte) error            { b.bytes = append(b.bytes, c); return nil }
+func (b *Builder) WriteByte(c byte) error            { b.Write([]byte{c}); return nil }
 func (b *Builder) Len() int                          { return len(b.bytes) }
-func (b *Builder) Reset()                            { b.bytes = nil }
+func (b *Builder) Reset()                            { *b = Builder{} }
 func (b *Builder) String() string                    { return string(b.bytes) }

@@ -91,8 +91,16 @@ type WaitGroup struct {
 	round *int
 }
 
+// These steps race with each other while the counter is zero, as then Wait may or may not wait for what is added.
+func enlist(counter *int)
+func join(counter *int)
+
 func (wg *WaitGroup) Add(delta int) {
-	step(&wg.counter)
+	if delta > 0 {
+		enlist(&wg.counter)
+	} else {
+		step(&wg.counter)
+	}
 	wg.counter += delta
 	if wg.counter < 0 {
 		panic("sync: negative WaitGroup counter")
@@ -114,7 +122,7 @@ func (wg *WaitGroup) Go(f func()) {
 }
 
 func (wg *WaitGroup) Wait() {
-	step(&wg.counter)
+	join(&wg.counter)
 	if wg.counter == 0 {
 		return
 	}
@@ -193,7 +201,7 @@ type Once struct {
 }
 
 func (o *Once) Do(f func()) {
-	await(&o.running)
+	awaitFor(&o.running, &o.running)
 	if !o.done {
 		o.running = 1
 		defer o.finish()
@@ -208,7 +216,16 @@ func (o *Once) finish() {
 
 func OnceFunc(f func()) func() {
 	var once Once
-	return func() { once.Do(f) }
+	var failure any
+	first := func() {
+		defer func() { failure = recover() }()
+		f()
+	}
+	return func() {
+		if once.Do(first); failure != nil {
+			panic(failure)
+		}
+	}
 }
 
 type Map struct {
@@ -217,7 +234,7 @@ type Map struct {
 }
 
 func (m *Map) Load(key any) (value any, ok bool) {
-	step(&m.owner)
+	glance(&m.owner)
 	value, ok = m.entries[key]
 	return
 }
@@ -254,7 +271,7 @@ func (m *Map) LoadAndDelete(key any) (value any, loaded bool) {
 }
 
 func (m *Map) Range(f func(key, value any) bool) {
-	step(&m.owner)
+	glance(&m.owner)
 	for key := range m.entries {
 		if value, ok := m.Load(key); ok && !f(key, value) {
 			return

@@ -1,4 +1,4 @@
-// Package testing runs a test for its deadlocks, leaks and panics. That it fails is none of those.
+// Package testing runs a test for its deadlocks, leaks, panics and races. That it fails is none of those.
 package testing
 
 import "sync"
@@ -27,6 +27,7 @@ type T struct {
 	yielded, ended chan struct{}
 	isParallel     bool
 	parallel       sync.WaitGroup
+	end            endFlag
 }
 
 // B lets a file have benchmarks, which are not run.
@@ -44,7 +45,14 @@ func (*B) Run(string, func(*B)) bool { return true }
 
 func run(test func(*T)) { (&T{}).run(test) }
 
+// suite is the parent of the file's tests when they run together.
+var suite T
+
+func runNext(test func(*T)) { suite.Run("", test) }
+func finish()               { suite.clean() }
+
 func (t *T) run(test func(*T)) {
+	defer t.end.set()
 	defer t.clean()
 	test(t)
 }
@@ -85,7 +93,6 @@ func (t *T) subtest(test func(*T)) {
 // Parallel holds a subtest back until its parent's function has ended.
 func (t *T) Parallel() {
 	if t.parent == nil {
-		assume("Top-level tests were run one at a time.")
 		return
 	}
 	t.isParallel = true
@@ -97,11 +104,20 @@ func (t *T) Parallel() {
 func Short() bool   { return false }
 func Verbose() bool { return false }
 
-func (t *T) Helper()                               {}
-func (t *T) Name() string                          { return "Test" }
-func (t *T) Log(operands ...any)                   { describe(line, "", operands) }
-func (t *T) Logf(format string, operands ...any)   { describe(formatted, format, operands) }
-func (t *T) Fail()                                 { write(remark, "the test fails") }
+func (t *T) Fail() {
+	if t.end.isSet() {
+		panic("Fail in goroutine after the test has completed")
+	}
+	write(remark, "the test fails")
+}
+
+func (t *T) Helper()             {}
+func (t *T) Name() string        { return "Test" }
+func (t *T) Log(operands ...any) { describe(line, "", operands); t.end.isSet() }
+func (t *T) Logf(format string, operands ...any) {
+	describe(formatted, format, operands)
+	t.end.isSet()
+}
 func (t *T) FailNow()                              { t.Fail(); goexit() }
 func (t *T) Error(operands ...any)                 { t.Log(operands...); t.Fail() }
 func (t *T) Errorf(format string, operands ...any) { t.Logf(format, operands...); t.Fail() }

@@ -22,10 +22,12 @@ func (d Duration) Hours() float64      { return float64(d) / float64(Hour) }
 func (d Duration) Truncate(unit Duration) Duration { return d - d%max(unit, 1) }
 func (d Duration) Round(unit Duration) Duration    { return (d + unit/2).Truncate(unit) }
 
-func (d Duration) String() string {
+func (d Duration) String() string { return markedAs(Duration(unmarked(int64(d))).text(), int64(d)) }
+
+func (d Duration) text() string {
 	switch {
 	case d < 0:
-		return "-" + (-d).String()
+		return "-" + (-d).text()
 	case d == 0:
 		return "0s"
 	case d < Microsecond:
@@ -64,7 +66,10 @@ func (t Time) age() Duration {
 	if !t.isSet {
 		return 2 * long
 	}
-	assume("The time between two readings of the clock was tried as none and as very long.")
+	if !isNeeded() {
+		return Duration(standIn(0))
+	}
+	sampled("the time between two readings of the clock")
 	if t.isOld != nil && *t.isOld || choose(2) == 1 {
 		if t.isOld != nil {
 			*t.isOld = true
@@ -98,7 +103,10 @@ func (t Time) Unix() int64         { return t.UnixNano() / 1e9 }
 func (t Time) UnixMilli() int64    { return t.UnixNano() / 1e6 }
 
 func (t Time) UnixNano() int64 {
-	assume("The date was tried with one value.")
+	if !isNeeded() {
+		return standIn(1e18) + int64(t.offset)
+	}
+	sampled("the date")
 	return 1e18 + int64(t.offset)
 }
 
@@ -107,8 +115,8 @@ const (
 	Kitchen = "3:04PM"
 )
 
-func (t Time) Format(layout string) string { return layout }
-func (t Time) String() string              { return RFC3339 }
+func (t Time) Format(layout string) string { return markedAs(layout, t.UnixNano()) }
+func (t Time) String() string              { return t.Format(RFC3339) }
 
 const (
 	idle = iota
@@ -215,5 +223,11 @@ func NewTicker(d Duration) *Ticker {
 	return &Ticker{C: c, c: c}
 }
 
-func (t *Ticker) Stop()          { disarm(t.c, idle) }
-func (t *Ticker) Reset(Duration) { disarm(t.c, repeatedly) }
+func (t *Ticker) Stop() { disarm(t.c, idle) }
+
+func (t *Ticker) Reset(d Duration) {
+	if d <= 0 {
+		panic("non-positive interval for Ticker.Reset")
+	}
+	disarm(t.c, repeatedly)
+}

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use smallscope_jobs::go::{GoCheckOptions, GoDetails, GoProgress, GoTask};
-use smallscope_jobs::{Details, Progress, Report, Task};
+use smallscope_jobs::{Details, Progress, Property, Report, Task};
 
 use super::suite::go_files;
 use crate::args::Common;
 use crate::each_file::EachFile;
 use crate::present::{Program, View};
+use crate::property;
 use crate::terminal::style::DIM;
 use crate::terminal::text::{counted, one_line};
 use crate::terminal::{Activity, schedule};
@@ -20,6 +21,10 @@ pub struct Check {
     /// Go files, folders of them, or `-` for standard input. Each file is a program of its own
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+
+    /// Look only for panics (assertion), for deadlocks and leaks, or for data races [default: all]
+    #[arg(long, value_name = "KIND", value_parser = property::parser())]
+    property: Option<Property>,
 
     /// Start from this function only [default: main and every test]
     #[arg(long, value_name = "NAME")]
@@ -48,6 +53,7 @@ pub struct Check {
 impl Check {
     pub fn into_work(self) -> Result<Work, String> {
         let mut options = GoCheckOptions::default();
+        options.property = self.property;
         options.entry = self.entry;
         options.shared_loop_variables = self.shared_loop_variables;
         (options.max_args, options.max_states, options.seed) = (self.max_args, self.max_states, self.seed);

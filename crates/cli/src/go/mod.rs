@@ -14,7 +14,7 @@ pub const VIEW: &dyn crate::present::View = &check::CheckView;
 
 const CHECK_EXAMPLES: &str = "\
 Examples:
-  smallscope go check main.go                         Look for a deadlock, a goroutine leak or a panic
+  smallscope go check main.go                         Look for a deadlock, a leak, a panic or a race
   smallscope go check pool_test.go --entry TestStop   Run one test only
   smallscope go check suite --json                    Check each Go file under a folder";
 
@@ -35,7 +35,7 @@ Examples:
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Verb {
-    /// Run a program under every schedule, to find deadlocks, goroutine leaks and panics
+    /// Run a program under every schedule, to find deadlocks, goroutine leaks, panics and data races
     #[command(after_help = CHECK_EXAMPLES)]
     Check(check::Check),
     /// Make benchmark programs by putting each snippet in each context

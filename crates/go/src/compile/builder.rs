@@ -26,6 +26,7 @@ pub(super) struct Builder<'a> {
     pub span: Span,
     pub code: Vec<Op>,
     sites: Vec<Option<Site>>,
+    expressions: Vec<(u32, Span)>,
     labels: Vec<u32>,
     /// Registers from here on are free.
     pub next: Register,
@@ -58,6 +59,7 @@ impl Builder<'_> {
             span,
             code: Vec::new(),
             sites: Vec::new(),
+            expressions: Vec::new(),
             labels: vec![0],
             next: 0,
             registers: 0,
@@ -91,9 +93,10 @@ impl Builder<'_> {
                 _ => {}
             }
         }
-        let Self { kind, code, sites, registers, .. } = self;
+        let Self { kind, code, sites, expressions, registers, .. } = self;
         let epilogue = self.defers.then(|| self.labels[self.epilogue as usize]);
-        Ok(Function { name, kind, liveness: Liveness::of(&code, registers), code, sites, registers, epilogue })
+        let liveness = Liveness::of(&code, registers);
+        Ok(Function { name, kind, liveness, code, sites, expressions, registers, epilogue })
     }
 }
 
@@ -116,6 +119,13 @@ impl<'a> Compiler<'a> {
         let site = self.site(span);
         self.builder.code.push(op);
         self.builder.sites.push(site);
+    }
+
+    /// Emits a load or a store of what `expression` denotes.
+    pub(super) fn emit_access(&mut self, expression: Option<Span>, op: Op) {
+        let position = self.builder.code.len() as u32;
+        self.builder.expressions.extend(expression.map(|span| (position, span)));
+        self.emit(op);
     }
 
     pub(super) fn label(&mut self) -> Label {

@@ -7,7 +7,7 @@ use super::call::Prepared;
 use super::constant::Constant;
 use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
-use crate::program::{Builtin, Callee, Registers, Scalar, Type, TypeId};
+use crate::program::{Builtin, Callee, Claim, Registers, Scalar, Type, TypeId};
 use crate::syntax::ast::{Call, Direction, Expr};
 
 pub(super) const NAMES: [&str; 15] = [
@@ -17,12 +17,22 @@ pub(super) const NAMES: [&str; 15] = [
 
 pub(super) fn intrinsic(name: &str) -> Option<Builtin> {
     Some(match name {
-        "step" | "stepOn" => Builtin::Step,
+        "step" | "stepOn" => Builtin::Step(Claim::Writes),
+        "glance" | "glanceAt" => Builtin::Step(Claim::Reads),
+        "enlist" => Builtin::Step(Claim::Enlists),
+        "join" => Builtin::Step(Claim::Joins),
         "release" => Builtin::Release,
-        "await" | "awaitFor" => Builtin::Await,
+        "await" => Builtin::Await(Claim::Writes),
+        "awaitFor" => Builtin::Await(Claim::Reads),
         "expire" => Builtin::Expire,
         "choose" | "chooseFor" => Builtin::Choose,
         "assume" => Builtin::Assume,
+        "isNeeded" => Builtin::IsNeeded,
+        "standIn" => Builtin::StandIn,
+        "unmarked" => Builtin::Unmarked,
+        "markedAs" => Builtin::MarkedAs,
+        "hurries" => Builtin::Hurries,
+        "sampled" => Builtin::Sampled,
         "mostArguments" => Builtin::MostArguments,
         "arm" => Builtin::Arm,
         "deposit" => Builtin::Deposit,

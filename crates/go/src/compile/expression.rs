@@ -12,6 +12,15 @@ use crate::syntax::ast::{Direction, Expr, ExprKind, Name};
 
 impl<'a> Compiler<'a> {
     pub(super) fn meaning(&mut self, expr: &'a Expr<'a>) -> Result<Meaning<'a>> {
+        let mut meaning = self.unnamed_meaning(expr)?;
+        if let Meaning::Value(Operand { place: Place::Memory { expression, .. }, .. }) = &mut meaning {
+            *expression = Some(expr.span).filter(|_| self.package == USER);
+        }
+        Ok(meaning)
+    }
+
+    #[inline]
+    fn unnamed_meaning(&mut self, expr: &'a Expr<'a>) -> Result<Meaning<'a>> {
         let span = expr.span;
         Ok(Meaning::Value(match &*expr.kind {
             ExprKind::Name(text) => return self.look_up(Name { text, span }),

@@ -8,9 +8,10 @@ use smallscope_core::Span;
 
 use super::builder::Builder;
 use super::call::Target;
+use super::library::PRIMITIVE_PACKAGES;
 use super::names::{Binding, Declared};
 use super::operand::{Operand, Place};
-use super::{Compiler, USER, USER_FILE};
+use super::{Compiler, USER};
 use crate::fault::{Fault, Result};
 use crate::program::{
     Callee, Function, FunctionId, FunctionKind, Op, Register, Registers, Type, TypeId, UNWINDING_WORDS,
@@ -83,7 +84,11 @@ impl<'a> Compiler<'a> {
     pub(super) fn function_id(&mut self, span: Span) -> (FunctionId, bool) {
         let next = FunctionId::from_index(self.functions.len());
         let id = *self.function_ids.entry(span).or_insert(next);
-        let kind = if span.file == USER_FILE { FunctionKind::User } else { FunctionKind::Library };
+        let kind = match span.file.index() {
+            USER => FunctionKind::User,
+            package if PRIMITIVE_PACKAGES.contains(&self.packages[package].path) => FunctionKind::Primitive,
+            _ => FunctionKind::Library,
+        };
         self.functions.extend((id == next).then(|| Function { kind, ..Function::default() }));
         (id, id == next)
     }

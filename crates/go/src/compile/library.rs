@@ -37,6 +37,10 @@ pub(crate) const PACKAGES: &[(&str, &str)] = packages![
     "unsafe" => "unsafe",
 ];
 
+/// Those that are safe for concurrent use because their steps are atomic. The others race as the user's code does.
+pub(super) const PRIMITIVE_PACKAGES: [&str; 6] =
+    ["context", "golang.org/x/sync/errgroup", "sync", "sync/atomic", "testing", "time"];
+
 /// The user's file, the builtin package, and every package that they need, each with its path.
 pub(super) fn with_imports(user: File<'_>) -> Result<Vec<(&str, File<'_>)>> {
     let mut files = vec![("", user), ("builtin", parse(FileId::from_index(1), BUILTIN)?)];

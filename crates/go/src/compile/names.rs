@@ -175,7 +175,7 @@ impl<'a> Compiler<'a> {
                 self.mention(initialiser);
                 let pointer = self.register();
                 self.emit(Op::Globals { to: pointer });
-                Meaning::Value(Operand { ty, place: Place::Memory { pointer, offset } })
+                Meaning::Value(Operand { ty, place: Place::Memory { pointer, offset, expression: None } })
             }
         }
     }

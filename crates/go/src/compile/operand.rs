@@ -25,6 +25,8 @@ pub(super) enum Place {
     Memory {
         pointer: Register,
         offset: u32,
+        /// The user's words for it.
+        expression: Option<Span>,
     },
     /// `operands` are the map, the key, and room for a value.
     Entry {
@@ -43,7 +45,7 @@ impl Operand {
     }
 
     pub fn memory(ty: TypeId, pointer: Register) -> Self {
-        Self { ty, place: Place::Memory { pointer, offset: 0 } }
+        Self { ty, place: Place::Memory { pointer, offset: 0, expression: None } }
     }
 
     pub fn is_local(&self) -> bool {
@@ -66,11 +68,11 @@ impl Compiler<'_> {
                 self.emit(Op::Fill { to, value });
                 to
             }
-            Place::Memory { pointer, offset } => {
+            Place::Memory { pointer, offset, expression } => {
                 let is_lock = |part| matches!(self.types.declared_name(part), Some("sync.Mutex" | "sync.RWMutex"));
                 self.observes_locks |= self.package == USER && self.types.contains(operand.ty, is_lock);
                 let to = self.registers(len)?;
-                self.emit(Op::Load { to, pointer, offset });
+                self.emit_access(expression, Op::Load { to, pointer, offset });
                 to
             }
             Place::Entry { map, operands } => self.look_up_entry(map, operands, len)?.part(0, len),
@@ -101,7 +103,9 @@ impl Compiler<'_> {
                 self.facts.assign(declaration);
                 self.copy(register, from);
             }
-            Place::Memory { pointer, offset } => self.emit(Op::Store { pointer, offset, from }),
+            Place::Memory { pointer, offset, expression } => {
+                self.emit_access(expression, Op::Store { pointer, offset, from })
+            }
             Place::Entry { map, operands } => {
                 self.copy(operands.end() - from.len, from);
                 self.invoke(Callee::Builtin(Builtin::MapSet, map), &[operands], 0)?;
@@ -114,7 +118,7 @@ impl Compiler<'_> {
     pub(super) fn address(&mut self, operand: &Operand, span: Span) -> Result<Operand> {
         let to = self.register();
         match operand.place {
-            Place::Memory { pointer, offset } => self.emit(Op::Offset { to, pointer, offset }),
+            Place::Memory { pointer, offset, .. } => self.emit(Op::Offset { to, pointer, offset }),
             // The next pass will have the variable in memory.
             Place::Local { declaration, .. } => self.facts.move_to_memory(declaration),
             _ => return Err(Fault::invalid(span, "this has no address")),
@@ -133,7 +137,9 @@ impl Compiler<'_> {
         self.within_size(self.types.words(whole.ty))?;
         let place = match whole.place {
             Place::Local { register, declaration } => Place::Local { register: register + words, declaration },
-            Place::Memory { pointer, offset } => Place::Memory { pointer, offset: offset + words },
+            Place::Memory { pointer, offset, expression } => {
+                Place::Memory { pointer, offset: offset + words, expression }
+            }
             _ => Place::Temporary(self.load(whole)?.start + words),
         };
         Ok(Operand { ty, place })

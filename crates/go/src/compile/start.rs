@@ -11,6 +11,8 @@ use crate::program::{
 };
 use crate::syntax::ast::{self, Declaration};
 
+const ALL_TESTS: &str = "go test";
+
 impl<'a> Compiler<'a> {
     pub(super) fn link(mut self) -> Result<Program> {
         let file = self.packages[USER].file;
@@ -43,6 +45,8 @@ impl<'a> Compiler<'a> {
         };
         self.make_dynamic(runtime_error);
         let run_test = self.library_function("testing", "run")?;
+        let all_tests = self.all_tests(&entries)?;
+        entries.extend(all_tests);
         self.compile_pending()?;
         if entries.is_empty() {
             let wanted =
@@ -83,6 +87,30 @@ impl<'a> Compiler<'a> {
             && signature.results.is_empty();
         (is_test || name == "main" && *signature == Signature::default())
             && self.options.entry.as_ref().is_none_or(|wanted| wanted == name)
+    }
+
+    /// An entry that runs the tests together, as `go test` does, if they have a variable through which to meet.
+    fn all_tests(&mut self, entries: &[FunctionId]) -> Result<Option<FunctionId>> {
+        let file = self.packages[USER].file;
+        let has_variables = file.declarations.iter().any(|declaration| {
+            matches!(declaration, Declaration::Variables(line) if line.names.iter().any(|name| name.text != "_"))
+        });
+        let main = file.functions.iter().find(|function| function.name.text == "main" && function.receiver.is_none());
+        let main = main.map(|main| self.function_id(main.name.span).0);
+        let tests: Vec<FunctionId> = entries.iter().copied().filter(|entry| Some(*entry) != main).collect();
+        if tests.len() < 2 || !has_variables {
+            return Ok(None);
+        }
+        let run_next = self.library_function("testing", "runNext")?.expect("a test imports the package");
+        let finish = self.library_function("testing", "finish")?.expect("a test imports the package");
+        let entry = self.adapter(ALL_TESTS.to_owned(), Span::new(USER_FILE, 0..0), |compiler| {
+            for test in tests {
+                let test = Registers::one(compiler.integer(test.index() as i64 + 1));
+                compiler.invoke(run_next, &[test], 0)?;
+            }
+            compiler.invoke(finish, &[], 0)
+        })?;
+        Ok(Some(entry))
     }
 
     fn compile_pending(&mut self) -> Result<()> {
@@ -134,7 +162,7 @@ impl<'a> Compiler<'a> {
                 let is_chosen = compiler.compute(Operator::Equal, Scalar::INT, chosen, index);
                 compiler.jump_unless(is_chosen, next);
                 let test = Registers::one(compiler.integer(entry.index() as i64 + 1));
-                match run_test.filter(|_| compiler.functions[entry.index()].name != "main") {
+                match run_test.filter(|_| !["main", ALL_TESTS].contains(&&compiler.functions[entry.index()].name[..])) {
                     Some(run_test) => compiler.invoke(run_test, &[test], 0)?,
                     None => compiler.invoke(Callee::Static(entry), &[], 0)?,
                 };

@@ -5,6 +5,7 @@ use smallscope_core::Span;
 use super::Compiler;
 use super::builder::{Exit, Label};
 use super::names::{Binding, constants};
+use super::operand::Place;
 use crate::fault::{Fault, Result};
 use crate::program::Op;
 use crate::syntax::ast::{Declaration, Expr, ExprKind, Name, Stmt, StmtKind};
@@ -99,12 +100,22 @@ impl<'a> Compiler<'a> {
     fn return_values(&mut self, values: &'a [Expr<'a>], span: Span) -> Result<()> {
         if !values.is_empty() {
             let results = self.builder.results.clone();
-            for (result, operand) in results.iter().zip(self.right_side(values, results.len(), span)?) {
-                self.assign(result, operand, span)?;
+            for (index, operand) in self.right_side(values, results.len(), span)?.into_iter().enumerate() {
+                if !(values.len() == results.len() && self.is_unchanged_result(values, index)) {
+                    self.assign(&results[index], operand, span)?;
+                }
             }
         }
         self.emit(Op::Jump(self.builder.epilogue));
         Ok(())
+    }
+
+    /// Whether a `return` gives a result its own value. Go writes nothing then, so nothing can race with a reader.
+    fn is_unchanged_result(&self, values: &[Expr], index: usize) -> bool {
+        let Place::Memory { pointer, .. } = self.builder.results[index].place else { return false };
+        let name = values[index].as_name().map(|name| name.text);
+        let binding = self.builder.names.iter().rfind(|(known, _)| Some(*known) == name);
+        matches!(binding, Some((_, Binding::Local(variable))) if variable.register == pointer)
     }
 
     /// The label's index in `named_labels`.

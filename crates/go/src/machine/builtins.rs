@@ -6,6 +6,7 @@ use super::channels::{CAPACITY, LENGTH, TIMER};
 use super::collections::checked_bounds;
 use super::execute::{PANICKING, Turn, checked_index, site_of};
 use super::heap::Word;
+use super::inputs::{deciding, require};
 use super::state::Goroutine;
 use super::{Executed, Machine, Trap};
 use crate::program::{Builtin, FunctionKind, Op, Registers, TypeId, UNWINDING_WORDS};
@@ -42,18 +43,22 @@ impl Machine<'_> {
         arguments: &[Word],
     ) -> Executed<Words> {
         use Builtin::*;
+        require(deciding(builtin, arguments))?;
+        for touch in self.touches_of(builtin, ty, arguments) {
+            self.before_touching(goroutine, turn, touch)?;
+        }
         let first = arguments.first().copied().unwrap_or(Word::ZERO);
         let channel_field =
             |machine: &Self, field| first.as_pointer().map_or(0, |channel| machine.state.heap.int(channel, field));
         let result = match builtin {
-            MakeSlice | Reslice | Append | Copy => return self.slice_builtin(goroutine, turn, builtin, ty, arguments),
+            MakeSlice | Reslice | Append | Copy => return self.slice_builtin(builtin, ty, arguments),
             MakeMap | MapLength | MapGet | MapSet | MapDelete | MapClear | MapClone | MapTake => {
-                return self.map_builtin(goroutine, turn, builtin, ty, arguments);
+                return self.map_builtin(turn, builtin, ty, arguments);
             }
             StringLength | StringByte | Substring | DecodeRune | FromBytes | FromRune => {
                 return self.string_builtin(builtin, arguments);
             }
-            Describable => return self.describable(arguments),
+            Describable => return self.describable(goroutine, turn, arguments),
             Render => self.render(arguments)?,
             Equal => {
                 let (left, right) = arguments.split_at(arguments.len() / 2);
@@ -72,15 +77,15 @@ impl Machine<'_> {
             MakeChannel => self.make_channel(ty, first.int())?.into(),
             ChannelCapacity => Word::Int(channel_field(self, CAPACITY)),
             ChannelLength => {
-                self.synchronise(goroutine, turn.is_granted || turn.is_library)?;
+                self.synchronise(goroutine, turn.is_granted || turn.is_primitive())?;
                 Word::Int(channel_field(self, LENGTH))
             }
             Close => {
-                self.synchronise(goroutine, turn.is_granted || turn.is_library)?;
+                self.synchronise(goroutine, turn.is_granted || turn.is_primitive())?;
                 self.close(first).map(|()| Word::ZERO)?
             }
-            Await if !self.state.is_clear(first) => return Err(Trap::Park),
-            Step | Await => self.synchronise(goroutine, turn.is_granted).map(|()| Word::ZERO)?,
+            Await(_) if !self.state.is_clear(first) => return Err(Trap::Park),
+            Step(_) | Await(_) => self.synchronise(goroutine, turn.is_granted).map(|()| Word::ZERO)?,
             Release => {
                 self.synchronise(goroutine, turn.is_granted || !self.program.observes_locks).map(|()| Word::ZERO)?
             }
@@ -90,9 +95,8 @@ impl Machine<'_> {
                 Word::ZERO
             }
             Choose if first.int() > 1 => return Err(Trap::Park),
-            Assume => {
-                let text = self.strings.text(first);
-                self.assumptions.insert(text).into()
+            Assume | IsNeeded | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
+                self.input_builtin(goroutine, builtin, arguments)
             }
             MostArguments => Word::Int(self.most_arguments.into()),
             Arm => {
@@ -157,7 +161,7 @@ impl Machine<'_> {
     fn string_builtin(&mut self, builtin: Builtin, arguments: &[Word]) -> Executed<Words> {
         let text = || self.strings.get(arguments[0]);
         let made = match builtin {
-            Builtin::StringLength => return Ok(smallvec![text().len().into()]),
+            Builtin::StringLength => return Ok(smallvec![Word::from(text().len()).marked(arguments[0].source())]),
             Builtin::StringByte => {
                 return Ok(smallvec![Word::Int(text()[checked_index(arguments[1], text().len())?].into())]);
             }
@@ -172,7 +176,10 @@ impl Machine<'_> {
                 let [low, high, _] = checked_bounds(&arguments[1..], text().len())?;
                 text()[low..high].to_vec()
             }
-            Builtin::FromBytes => self.elements(arguments, 1).iter().map(|byte| byte.int() as u8).collect(),
+            Builtin::FromBytes => {
+                require(self.elements(arguments, 1))?;
+                self.elements(arguments, 1).iter().map(|byte| byte.int() as u8).collect()
+            }
             _ => rune_of(arguments[0]).to_string().into_bytes(),
         };
         self.work += made.len() as u64 / 8;

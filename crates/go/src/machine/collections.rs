@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::builtins::Words;
 use super::execute::Turn;
 use super::heap::{Pointer, Word};
-use super::state::Goroutine;
+use super::inputs::require;
 use super::{Executed, Machine, Trap, runtime_error};
 use crate::program::{Builtin, Callee, Class, Op, Scalar, Type, TypeId};
 
@@ -19,14 +19,7 @@ pub(super) fn checked_bounds(bounds: &[Word], capacity: usize) -> Executed<[usiz
 }
 
 impl Machine<'_> {
-    pub(super) fn slice_builtin(
-        &mut self,
-        goroutine: &Goroutine,
-        turn: &Turn,
-        builtin: Builtin,
-        ty: TypeId,
-        arguments: &[Word],
-    ) -> Executed<Words> {
+    pub(super) fn slice_builtin(&mut self, builtin: Builtin, ty: TypeId, arguments: &[Word]) -> Executed<Words> {
         let Type::Slice(element) = self.program.types[ty] else { unreachable!("the compiler has checked the type") };
         let (words, class) = (self.program.types.words(element) as usize, Class::of_collection(ty));
         let size = |index: usize| usize::try_from(arguments[index].int()).unwrap_or(usize::MAX);
@@ -53,7 +46,6 @@ impl Machine<'_> {
         let count = if builtin == Builtin::Copy { length.min(size(4)) } else { size(4) };
         let unchanged = if builtin == Builtin::Copy { smallvec![count.into()] } else { arguments[..3].into() };
         let Some(source) = arguments[3].as_pointer().filter(|_| count > 0) else { return Ok(unchanged) };
-        self.before_reading(goroutine, turn, source, count * words)?;
         self.work += (count * words / 4) as u64;
         let kept = if builtin == Builtin::Copy { 0 } else { length };
         let needed = kept.saturating_add(count);
@@ -61,20 +53,17 @@ impl Machine<'_> {
             Some(first) if needed <= capacity => (first, capacity),
             _ => {
                 let grown = needed.max(if capacity < 256 { 2 * capacity } else { capacity + capacity / 4 + 192 });
-                first.map_or(Ok(()), |old| self.before_reading(goroutine, turn, old, length * words))?;
                 let moved = self.state.heap.allocate(class, grown.saturating_mul(words))?;
                 first.inspect(|old| self.state.heap.copy(moved, *old, length * words));
                 (moved, grown)
             }
         };
-        self.before_writing(goroutine, turn, first.plus(kept * words), count * words)?;
         self.state.heap.copy(first.plus(kept * words), source, count * words);
         Ok(if builtin == Builtin::Copy { unchanged } else { smallvec![first.into(), needed.into(), capacity.into()] })
     }
 
     pub(super) fn map_builtin(
         &mut self,
-        goroutine: &Goroutine,
         turn: &Turn,
         builtin: Builtin,
         ty: TypeId,
@@ -95,10 +84,6 @@ impl Machine<'_> {
                 Ok(Words::new())
             };
         };
-        match builtin {
-            Builtin::MapLength | Builtin::MapGet | Builtin::MapClone => self.before_reading(goroutine, turn, map, 1)?,
-            _ => self.before_writing(goroutine, turn, map, 1)?,
-        }
         let (length, stride) = (self.state.heap.int(map, 0) as usize, key_words + value_words);
         if turn.is_granted {
             self.detect_collision(builtin, map, length)?;
@@ -177,6 +162,7 @@ impl Machine<'_> {
         ty: TypeId,
         key: &[Word],
     ) -> Executed<Option<usize>> {
+        require(key)?;
         let entries = self.state.heap.read(first, length * stride);
         if let ([word], Some(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::String)) =
             (key, self.program.types.scalar(ty))

@@ -105,7 +105,8 @@ impl Encoder {
         }
     }
 
-    /// The two low bits say: an integer; a pointer to an object's start; one into it; an integer that follows.
+    /// The two low bits say: an integer; a pointer to an object's start; one into it; an integer that follows,
+    /// which is a stand-in unless the other bits are zero.
     fn put_word(&self, out: &mut Vec<u8>, word: Word) {
         match word {
             Word::Int(value @ 0..0x4000_0000_0000_0000) => put(out, (value as u64) << 2),
@@ -117,6 +118,10 @@ impl Encoder {
             Word::Int(value) => {
                 put(out, 3);
                 put(out, !value as u64);
+            }
+            Word::StandIn { value, source } => {
+                put(out, (u64::from(source) + 1) << 2 | 3);
+                put(out, value as u64);
             }
         }
     }
@@ -194,7 +199,8 @@ impl Reader<'_> {
             0 => Word::Int((head >> 2) as i64),
             1 => Pointer { object: (head >> 2) as u32, offset: 0 }.into(),
             2 => Pointer { object: (head >> 2) as u32, offset: self.number() as u32 }.into(),
-            _ => Word::Int(!self.number() as i64),
+            _ if head == 3 => Word::Int(!self.number() as i64),
+            _ => Word::StandIn { value: self.number() as i64, source: (head >> 2) as u32 - 1 },
         }
     }
 }

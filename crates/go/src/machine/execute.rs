@@ -1,6 +1,8 @@
 //! The interpreter: ops, calls, and unwinding after a panic.
 
+use super::accesses::Touch;
 use super::heap::{Pointer, Word, nil_dereference};
+use super::inputs::require;
 use super::scalars::convert;
 use super::state::{Frame, Goroutine, Role};
 use super::{Executed, Halt, Machine, Trap, runtime_error};
@@ -21,14 +23,19 @@ const EXITING: i64 = 2;
 pub(super) struct Turn {
     /// Whether the op that it was parked at may go ahead.
     pub is_granted: bool,
-    /// Whether accesses to memory go ahead too.
-    pub is_library: bool,
+    /// Of the function that is running.
+    kind: FunctionKind,
     rounds: u32,
 }
 
 impl Turn {
+    /// Whether accesses to memory go ahead too.
+    pub fn is_primitive(&self) -> bool {
+        self.kind == FunctionKind::Primitive
+    }
+
     fn spend_round(&mut self) -> Executed {
-        if !self.is_library {
+        if !self.kind.is_library() {
             self.rounds = self.rounds.checked_sub(1).ok_or(Trap::Park)?;
         }
         Ok(())
@@ -39,7 +46,7 @@ impl Machine<'_> {
     /// Runs a goroutine until it parks or ends. False if it has ended the program.
     pub(super) fn run(&mut self, goroutine: &mut Goroutine, is_granted: bool) -> Result<bool, Halt> {
         let rounds = if self.is_alone() { ROUNDS_PER_STEP_ALONE } else { ROUNDS_PER_STEP };
-        let mut turn = Turn { is_granted, is_library: false, rounds };
+        let mut turn = Turn { is_granted, kind: FunctionKind::User, rounds };
         let most_work = self.work + MOST_WORK_PER_STEP;
         while !goroutine.frames.is_empty() {
             if let Err(trap) = self.run_frame(goroutine, &mut turn, most_work)
@@ -60,6 +67,10 @@ impl Machine<'_> {
         let site = goroutine.site(self.program);
         let (cause, value) = match trap {
             Trap::Limit(limit) => return Err(Halt::Limit(site, limit)),
+            Trap::Needs(source) => {
+                self.inputs.need(source);
+                return Err(Halt::Outdated);
+            }
             Trap::Fatal(message) => return Err(self.crash(goroutine, site, format!("fatal error: {message}"))),
             Trap::Crash(origin, message) => return Err(self.crash(goroutine, origin, format!("panic: {message}"))),
             Trap::RuntimeError(message) => match self.strings.intern(message.as_bytes()) {
@@ -97,7 +108,7 @@ impl Machine<'_> {
     fn run_frame(&mut self, goroutine: &mut Goroutine, turn: &mut Turn, most_work: u64) -> Executed {
         let Frame { function, mut position, base } = goroutine.top();
         let (function, base) = (&self.program.functions[function.index()], base as usize);
-        turn.is_library = function.kind == FunctionKind::Library;
+        turn.kind = function.kind;
         loop {
             self.work += 1;
             goroutine.jump(position);
@@ -125,6 +136,7 @@ impl Machine<'_> {
                     position = target;
                 }
                 Op::JumpIf { condition, is, target } => {
+                    require(&[registers[condition as usize]])?;
                     if (registers[condition as usize] != Word::ZERO) == is {
                         position = target;
                     }
@@ -143,12 +155,12 @@ impl Machine<'_> {
                 }
                 Op::Load { to, pointer, offset } => {
                     let from = registers[pointer as usize].dereference()?.plus(offset as usize);
-                    self.before_reading(goroutine, turn, from, to.len as usize)?;
+                    self.before_touching(goroutine, turn, Touch::reading(from, to.len as usize))?;
                     goroutine.write(to.start, self.state.heap.read(from, to.len as usize));
                 }
                 Op::Store { pointer, offset, from } => {
                     let to = registers[pointer as usize].dereference()?.plus(offset as usize);
-                    self.before_writing(goroutine, turn, to, from.len as usize)?;
+                    self.before_touching(goroutine, turn, Touch::writing(to, from.len as usize))?;
                     self.state.heap.write(to, goroutine.read(from));
                 }
                 Op::Call { callee: Callee::Builtin(builtin, ty), arguments, results } => {
@@ -181,44 +193,19 @@ impl Machine<'_> {
         }
     }
 
-    fn needs_turn(&self, turn: &Turn, pointer: Pointer, len: usize) -> bool {
-        !turn.is_library && self.writes.may_change(self.state.heap.object(pointer), pointer, len) && !self.is_alone()
-    }
-
+    /// Parks the goroutine if another could tell when this access is made, and it has not been given its turn.
     #[inline]
-    pub(super) fn before_reading(
-        &mut self,
-        goroutine: &Goroutine,
-        turn: &Turn,
-        pointer: Pointer,
-        len: usize,
-    ) -> Executed {
-        if self.needs_turn(turn, pointer, len) {
-            self.take_turn(goroutine, turn, "reads")?;
+    pub(super) fn before_touching(&mut self, goroutine: &Goroutine, turn: &Turn, touch: Touch) -> Executed {
+        let object = self.state.heap.object(touch.start);
+        if !turn.is_primitive() && self.writes.may_change(object, touch.start, touch.len) && !self.is_alone() {
+            if !turn.is_granted {
+                return Err(Trap::Park);
+            }
+            self.record(goroutine, |_| if touch.writes { "writes" } else { "reads" }.to_owned());
         }
-        Ok(())
-    }
-
-    #[inline]
-    pub(super) fn before_writing(
-        &mut self,
-        goroutine: &Goroutine,
-        turn: &Turn,
-        pointer: Pointer,
-        len: usize,
-    ) -> Executed {
-        if self.needs_turn(turn, pointer, len) {
-            self.take_turn(goroutine, turn, "writes")?;
+        if touch.writes {
+            self.writes.record(object, touch.start, touch.len);
         }
-        self.writes.record(self.state.heap.object(pointer), pointer, len);
-        Ok(())
-    }
-
-    fn take_turn(&mut self, goroutine: &Goroutine, turn: &Turn, access: &str) -> Executed {
-        if !turn.is_granted {
-            return Err(Trap::Park);
-        }
-        self.record(goroutine, |_| access.to_owned());
         Ok(())
     }
 
@@ -298,6 +285,7 @@ pub(super) fn site_of(word: Word) -> Option<Site> {
 }
 
 pub(super) fn checked_index(index: Word, length: usize) -> Executed<usize> {
+    require(&[index])?;
     let fitting = usize::try_from(index.int()).ok().filter(|index| *index < length);
     fitting.ok_or_else(|| runtime_error(&format!("index out of range [{}] with length {length}", index.int())))
 }

@@ -3,9 +3,13 @@
 
 use smallvec::smallvec;
 
+use super::accesses::Touch;
 use super::builtins::{Words, rune_of};
+use super::execute::Turn;
 use super::heap::Word;
+use super::inputs::Source;
 use super::scalars::float;
+use super::state::Goroutine;
 use super::{Executed, Machine};
 use crate::program::{Class, Scalar, Type, TypeId};
 
@@ -32,13 +36,24 @@ struct Formatter<'m> {
     out: Vec<u8>,
     texts: std::slice::Iter<'m, Word>,
     describable: Vec<(TypeId, Vec<Word>)>,
+    /// The slices, maps and referents that it has read.
+    memory: Vec<Touch>,
+    /// An input that the text depends on.
+    source: Option<Source>,
 }
 
 impl Machine<'_> {
     /// `arguments` are a style, a format and a slice of operands.
     fn format<'m>(&'m self, arguments: &[Word], texts: &'m [Word]) -> Formatter<'m> {
-        let mut formatter = Formatter { machine: self, out: Vec::new(), texts: texts.iter(), describable: Vec::new() };
-        let operands = self.elements(&arguments[2..], 2).chunks(2);
+        let mut formatter = Formatter {
+            machine: self,
+            out: Vec::new(),
+            texts: texts.iter(),
+            describable: Vec::new(),
+            memory: Vec::new(),
+            source: texts.iter().find_map(|text| text.source()),
+        };
+        let operands = formatter.read(arguments[2], 2 * arguments[3].int() as usize).chunks(2);
         match arguments[0].int() {
             FORMATTED => formatter.formatted(self.strings.get(arguments[1]), operands),
             style => formatter.listed(operands, style == LINE),
@@ -46,8 +61,17 @@ impl Machine<'_> {
         formatter
     }
 
-    pub(super) fn describable(&mut self, arguments: &[Word]) -> Executed<Words> {
-        let (values, class) = (self.format(arguments, &[]).describable, Class::of_collection(TypeId::NIL));
+    pub(super) fn formatted_memory(&self, arguments: &[Word]) -> Vec<Touch> {
+        self.format(arguments, &[]).memory
+    }
+
+    /// The first pass is the one that counts as reading the operands, since only a traced run makes the second.
+    pub(super) fn describable(&mut self, goroutine: &Goroutine, turn: &Turn, arguments: &[Word]) -> Executed<Words> {
+        let Formatter { describable: values, memory, .. } = self.format(arguments, &[]);
+        for touch in memory {
+            self.before_touching(goroutine, turn, touch)?;
+        }
+        let class = Class::of_collection(TypeId::NIL);
         self.work += 20;
         let heap = &mut self.state.heap;
         let first = heap.allocate(class, 2 * values.len())?;
@@ -63,12 +87,21 @@ impl Machine<'_> {
     }
 
     pub(super) fn render(&mut self, arguments: &[Word]) -> Executed<Word> {
-        let text = self.format(arguments, self.elements(&arguments[5..], 1)).out;
-        self.strings.intern(&text)
+        let Formatter { out, source, .. } = self.format(arguments, self.elements(&arguments[5..], 1));
+        Ok(self.strings.intern(&out)?.marked(source))
     }
 }
 
-impl Formatter<'_> {
+impl<'m> Formatter<'m> {
+    /// No words at all behind `nil`.
+    fn read(&mut self, pointer: Word, len: usize) -> &'m [Word] {
+        let Some(start) = pointer.as_pointer() else { return &[] };
+        let words = self.machine.state.heap.read(start, len);
+        self.memory.push(Touch::reading(start, len));
+        self.source = self.source.or_else(|| words.iter().find_map(|word| word.source()));
+        words
+    }
+
     fn put(&mut self, text: &str) {
         self.out.extend(text.bytes());
     }
@@ -144,15 +177,19 @@ impl Formatter<'_> {
                 let text = self.texts.next().map_or(&[][..], |text| machine.strings.get(*text));
                 self.string(text, verb);
             }
-            Type::Basic(_, scalar) => self.scalar(*scalar, words[0], verb),
+            Type::Basic(_, scalar) => {
+                self.source = self.source.or(words[0].source());
+                self.scalar(*scalar, words[0].unmarked(), verb);
+            }
             Type::Interface { .. } => self.operand(words, verb, depth + 1, is_exported),
             Type::Slice(element) if *element == TypeId::BYTE && b"sqxX".contains(&verb.letter) => {
-                self.string(&machine.elements(words, 1).iter().map(|byte| byte.int() as u8).collect::<Vec<_>>(), verb);
+                let bytes = self.read(words[0], words[1].int() as usize);
+                self.string(&bytes.iter().map(|byte| byte.int() as u8).collect::<Vec<_>>(), verb);
             }
             Type::Slice(element) | Type::Array(_, element) => {
                 let (all, length) = match types[ty] {
                     Type::Array(length, _) => (words, length as usize),
-                    _ => (machine.elements(words, size(*element)), words[1].int() as usize),
+                    _ => (self.read(words[0], words[1].int() as usize * size(*element)), words[1].int() as usize),
                 };
                 self.sequence("[", "]", 0..length.min(MOST_BYTES), |formatter, index| {
                     formatter.value(
@@ -176,6 +213,7 @@ impl Formatter<'_> {
                 });
             }
             Type::Map(key, value) => {
+                self.read(words[0], 1);
                 let contents =
                     words[0].as_pointer().map_or(&[][..], |map| &machine.state.heap.contents(map.object)[1..]);
                 let mut entries: Vec<_> = contents
@@ -195,8 +233,7 @@ impl Formatter<'_> {
             }
             Type::Pointer(target) if depth == 0 && verb.letter != b'p' && types.scalar(*target).is_none() => {
                 self.put("&");
-                let referent =
-                    words[0].as_pointer().map_or(&[][..], |pointer| machine.state.heap.read(pointer, size(*target)));
+                let referent = self.read(words[0], size(*target));
                 self.value(*target, referent, verb, depth + 1, is_exported);
             }
             _ => self.padded(b"0xc000000000", verb),

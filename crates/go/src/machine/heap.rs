@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::inputs::Source;
 use super::{Executed, Trap, runtime_error};
 use crate::program::Class;
 
@@ -13,6 +14,11 @@ pub(super) enum Word {
     /// Also `nil`, as zero.
     Int(i64),
     Pointer(Pointer),
+    /// A number or a string that was computed from an input, and stands for all that it could have been.
+    StandIn {
+        value: i64,
+        source: Source,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +37,27 @@ impl Word {
 
     /// A pointer counts as 1, which is all that a test for `nil` needs.
     pub fn int(self) -> i64 {
-        if let Self::Int(value) = self { value } else { 1 }
+        if let Self::Int(value) | Self::StandIn { value, .. } = self { value } else { 1 }
+    }
+
+    /// The input that a stand-in was computed from.
+    pub fn source(self) -> Option<Source> {
+        if let Self::StandIn { source, .. } = self { Some(source) } else { None }
+    }
+
+    /// Makes a number a stand-in, if there is a source.
+    pub fn marked(self, source: Option<Source>) -> Self {
+        source.map_or(self, |source| Self::StandIn { value: self.int(), source })
+    }
+
+    pub fn unmarked(self) -> Self {
+        if let Self::StandIn { value, .. } = self { Self::Int(value) } else { self }
     }
 
     /// For hashes that must not depend on how objects are numbered.
     pub fn blind(self) -> u64 {
         match self {
-            Self::Int(value) => value as u64,
+            Self::Int(value) | Self::StandIn { value, .. } => value as u64,
             Self::Pointer(pointer) => u64::from(pointer.offset) | 1 << 40,
         }
     }

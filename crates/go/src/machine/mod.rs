@@ -4,6 +4,7 @@
 //! that they reach, or an access to a shared word that some goroutine writes to. A step does that one thing and runs
 //! on to the next. Which words are written to is learnt by running: see [`Writes`].
 
+mod accesses;
 mod builtins;
 mod channels;
 mod collections;
@@ -11,6 +12,7 @@ mod encoding;
 mod execute;
 mod format;
 mod heap;
+mod inputs;
 mod moves;
 mod reach;
 mod scalars;
@@ -18,10 +20,12 @@ mod state;
 mod trace;
 mod writes;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
+pub(crate) use accesses::Misuse;
 pub(crate) use encoding::Encoder;
 use heap::Word;
+use inputs::{Inputs, Source};
 pub(crate) use moves::Action;
 pub(crate) use reach::Reach;
 use scalars::Strings;
@@ -39,6 +43,8 @@ pub(crate) enum Halt {
     Crash(Option<Site>, String),
     /// It passes a limit of the machine, which the text describes.
     Limit(Option<Site>, &'static str),
+    /// It depends on an input that is not yet [needed](Inputs).
+    Outdated,
 }
 
 /// Why an op did not complete.
@@ -52,6 +58,8 @@ enum Trap {
     Crash(Option<Site>, String),
     Exit,
     Limit(&'static str),
+    /// It depends on the value of an input for which there is only a stand-in.
+    Needs(Source),
 }
 
 type Executed<T = ()> = Result<T, Trap>;
@@ -67,8 +75,7 @@ pub(crate) struct Machine<'p> {
     pub program: &'p Program,
     pub state: State,
     pub writes: Writes,
-    /// The bounds on inputs that runs have met.
-    pub assumptions: BTreeSet<String>,
+    pub inputs: Inputs,
     /// Roughly, the ops executed so far: a clock that is the same everywhere.
     pub work: u64,
     pub trace: Option<Trace>,
@@ -86,7 +93,7 @@ impl<'p> Machine<'p> {
             program,
             state: State::initial(program),
             writes: Writes::default(),
-            assumptions: BTreeSet::new(),
+            inputs: Inputs::default(),
             work: 0,
             trace: None,
             most_arguments,
@@ -124,6 +131,11 @@ impl<'p> Machine<'p> {
         self.state.drop_stopped_timers(self.program);
         self.work += 8 + self.state.groups.len() as u64;
         Ok(position)
+    }
+
+    /// Whether every run so far wrote only the words, and depended only on the inputs, that were foreseen.
+    pub fn ran_as_assumed(&self) -> bool {
+        self.writes.were_as_assumed() && self.inputs.were_as_assumed()
     }
 
     fn is_alone(&self) -> bool {

@@ -39,7 +39,7 @@ impl State {
             Op::Call { callee: Callee::Builtin(Builtin::Choose, _), arguments, .. } => {
                 actions.extend((0..group.get(arguments.start).int().max(1) as u32).map(Action::Choose));
             }
-            Op::Call { callee: Callee::Builtin(Builtin::Await, _), arguments, .. }
+            Op::Call { callee: Callee::Builtin(Builtin::Await(_), _), arguments, .. }
                 if !self.is_clear(group.get(arguments.start)) => {}
             _ => actions.push(Action::Proceed),
         }
@@ -73,8 +73,12 @@ impl Goroutine {
             Op::Select { ref cases, .. } => cases.iter().for_each(|case| visit_all(Registers::one(case.channel))),
             Op::Call { callee: Callee::Builtin(builtin, _), arguments, .. } => {
                 visit_all(arguments);
-                return !(matches!(builtin, Builtin::Step | Builtin::Expire)
-                    && self.get(arguments.end() - 1) == Word::ZERO);
+                return match builtin {
+                    Builtin::Step(_) | Builtin::Expire => self.get(arguments.end() - 1) != Word::ZERO,
+                    // It follows the pointers in its operands.
+                    Builtin::Describable => false,
+                    _ => true,
+                };
             }
             _ => {}
         }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::heap::Word;
+use super::inputs::require;
 use super::{Executed, Machine, Trap, runtime_error};
 use crate::program::{Operator, Scalar, Type, TypeId};
 
@@ -61,6 +62,7 @@ pub(super) fn convert(word: Word, source: Scalar, target: Scalar) -> Word {
         (_, Scalar::Float(_)) => target.float_bits(word.int() as f64),
         _ => target.wrap(word.int()),
     })
+    .marked(word.source())
 }
 
 fn float_operation(operator: Operator, scalar: Scalar, left: f64, right: f64) -> Word {
@@ -108,6 +110,9 @@ fn integer_operation(operator: Operator, scalar: Scalar, left: i64, right: i64) 
 impl Machine<'_> {
     #[inline]
     pub(super) fn operate(&mut self, operator: Operator, scalar: Scalar, left: Word, right: Word) -> Executed<Word> {
+        if left.source().is_some() || right.source().is_some() {
+            return self.operate_on_stand_in(operator, scalar, left, right);
+        }
         Ok(match (scalar, operator) {
             (Scalar::Float(_), _) => float_operation(operator, scalar, float(left), float(right)),
             (_, Operator::Equal) => (left == right).into(),
@@ -133,6 +138,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn are_equal(&self, ty: TypeId, left: &[Word], right: &[Word], depth: usize) -> Executed<bool> {
+        require(left)?;
+        require(right)?;
         let types = &self.program.types;
         let all_equal = |parts: &mut dyn Iterator<Item = TypeId>| {
             let mut start = 0;

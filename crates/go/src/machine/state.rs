@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
+use smallscope_core::Span;
+
 use super::heap::{Heap, Word, mix};
-use crate::program::{Builtin, Callee, Class, FunctionId, FunctionKind, Op, Program, Registers, Site};
+use crate::program::{Builtin, Callee, Class, FunctionId, Op, Program, Registers, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Frame {
@@ -48,7 +50,11 @@ impl Goroutine {
         self.frames[self.frames.len() - 1]
     }
 
-    pub(super) fn op<'p>(&self, program: &'p Program) -> &'p Op {
+    pub fn function(&self) -> FunctionId {
+        self.top().function
+    }
+
+    pub fn op<'p>(&self, program: &'p Program) -> &'p Op {
         &program.functions[self.top().function.index()].code[self.top().position as usize]
     }
 
@@ -95,10 +101,14 @@ impl Goroutine {
     /// The library function that the user's code is in a call of.
     pub fn library_call<'p>(&self, program: &'p Program) -> Option<&'p str> {
         let functions = self.frames.iter().rev().map(|frame| &program.functions[frame.function.index()]);
-        functions
-            .take_while(|function| function.kind == FunctionKind::Library)
-            .last()
-            .map(|function| &function.name[..])
+        functions.take_while(|function| function.kind.is_library()).last().map(|function| &function.name[..])
+    }
+
+    /// The user's words for what it is about to load or store.
+    pub fn accessed_expression(&self, program: &Program) -> Option<Span> {
+        let expressions = &program.functions[self.top().function.index()].expressions;
+        let index = expressions.binary_search_by_key(&self.top().position, |(position, _)| *position).ok()?;
+        Some(expressions[index].1)
     }
 
     /// The registers of a frame that will be read again, as bits.

@@ -83,7 +83,7 @@ impl Machine<'_> {
         let Some(trace) = &mut self.trace else { return };
         trace.is_call_open &= self.program.functions[caller.top().function.index()].kind != FunctionKind::User;
         if self.program.entries.contains(&function) && caller.site(self.program).is_none() {
-            trace.lanes[0].function = function;
+            trace.lanes[caller.lanes[0] as usize].function = function;
         }
     }
 

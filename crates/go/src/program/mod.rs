@@ -40,6 +40,7 @@ pub(crate) struct Program {
     pub global_words: u32,
     /// Initialises the globals, then chooses one of `entries` and calls it.
     pub start: FunctionId,
+    /// `main`, the tests, and one that runs all tests if they can affect each other.
     pub entries: Vec<FunctionId>,
     /// Takes an unrecovered panic's value and site.
     pub crash: FunctionId,
@@ -58,6 +59,8 @@ pub(crate) struct Function {
     pub code: Vec<Op>,
     /// One for each op; none in the library.
     pub sites: Vec<Option<Site>>,
+    /// The user's expression for what a load or a store uses, by the op's position, in order.
+    pub expressions: Vec<(u32, Span)>,
     /// The first hold the arguments, and the next the captured variables.
     pub registers: u32,
     /// Where a function that defers has its [`Op::RunDeferred`].
@@ -71,8 +74,16 @@ pub(crate) enum FunctionKind {
     User,
     /// Only passes a call on. `recover` does not see it.
     Adapter,
-    /// Runs without interruption from one wait to the next.
+    /// As exposed to other goroutines as the user's code is.
     Library,
+    /// Library code that synchronises. It runs without interruption from one wait to the next.
+    Primitive,
+}
+
+impl FunctionKind {
+    pub fn is_library(self) -> bool {
+        matches!(self, Self::Library | Self::Primitive)
+    }
 }
 
 pub(crate) type Register = u32;
@@ -247,6 +258,17 @@ pub(crate) enum Callee {
     Builtin(Builtin, TypeId),
 }
 
+/// What a step of the library does, atomically, to its owner. A plain access to that word races with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Claim {
+    Reads,
+    Writes,
+    /// Raises a WaitGroup's counter.
+    Enlists,
+    /// Begins to wait for it.
+    Joins,
+}
+
 /// What the machine does itself. Those from `Panic` on are declared, and described, in the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Builtin {
@@ -278,12 +300,18 @@ pub(crate) enum Builtin {
     Close,
     Panic,
     Recover,
-    Step,
+    Step(Claim),
     Release,
-    Await,
+    Await(Claim),
     Expire,
     Choose,
     Assume,
+    IsNeeded,
+    StandIn,
+    Unmarked,
+    MarkedAs,
+    Hurries,
+    Sampled,
     MostArguments,
     Arm,
     Deposit,

@@ -4,6 +4,7 @@ use smallscope_core::{Budget, Span, Stop};
 use smallscope_explore::Move;
 
 use super::Path;
+use super::race::{Racer, racers};
 use super::stuck::stuck_groups;
 use super::walk::WORK_PER_PROOF;
 use crate::machine::{Encoder, Halt, Machine, Role, Trace};
@@ -18,6 +19,7 @@ pub enum BugKind {
     /// Another one does.
     Leak,
     Panic,
+    Race,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +33,8 @@ pub struct Bug {
     pub failure: Option<Step>,
     /// The entry goroutine first.
     pub stuck: Vec<Stuck>,
+    /// For a race, the accesses that come next.
+    pub racers: Option<[Racer; 2]>,
     /// The inputs of the run, such as `len(os.Args) = 2`.
     pub inputs: Vec<String>,
     /// What it printed.
@@ -128,12 +132,19 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
     let Some(trace) = machine.trace.take() else { return Ok(None) };
     let span =
         |site: Option<Site>, lane: usize| program.sites[site.or(trace.lanes[lane].origin).map_or(0, Site::index)];
-    let (mut stuck, mut failure, mut kind) = (Vec::new(), None, BugKind::Leak);
+    let mut stuck = Vec::new();
+    let mut failure = None;
+    let mut racing = None;
+    let mut kind = BugKind::Leak;
     match followed {
         Followed::Impossible => return Ok(None),
         Followed::Crashed(site, note) => {
             let lane = trace.crashed.unwrap_or_default() as usize;
             (kind, failure) = (BugKind::Panic, Some(Step { lane, span: span(site, lane), note }));
+        }
+        Followed::ToEnd if path.ends_in_race => {
+            kind = BugKind::Race;
+            racing = racers(machine, &trace);
         }
         Followed::ToEnd => {
             machine.writes.forget_unexpected();
@@ -145,7 +156,10 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
                 let lane = group.lanes.iter().min().map_or(0, |lane| *lane as usize);
                 let callers = group.callers(program).map(|site| span(Some(site), lane)).collect();
                 let (count, call) = (group.count as usize, group.library_call(program).map(str::to_owned));
-                stuck.push(Stuck { lane, count, span: span(group.site(program), lane), callers, call, ticks });
+                // The runner of all tests has no place in the file: it is stuck where one of them is.
+                if lane != 0 || group.site(program).is_some() {
+                    stuck.push(Stuck { lane, count, span: span(group.site(program), lane), callers, call, ticks });
+                }
                 kind = if group.role == Role::Entry { BugKind::Deadlock } else { kind };
             }
             stuck.sort_by_key(|stuck| stuck.lane);
@@ -158,6 +172,6 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
         span: program.sites[event.site.index()],
         note: event.note,
     });
-    let bug = Bug { kind, lanes, steps: steps.collect(), failure, stuck, inputs, output };
-    Ok((bug.failure.is_some() || !bug.stuck.is_empty()).then_some(bug))
+    let bug = Bug { kind, lanes, steps: steps.collect(), failure, stuck, racers: racing, inputs, output };
+    Ok((bug.failure.is_some() || !bug.stuck.is_empty() || bug.racers.is_some()).then_some(bug))
 }

@@ -4,6 +4,7 @@ use smallscope_core::{Budget, Stop};
 use smallscope_explore::{Exhaustive, Outcome, Reduction};
 
 use super::system::GoSystem;
+use crate::Properties;
 use crate::machine::{Machine, Reach, Role, State};
 
 /// The groups that no schedule from `state` moves again, as far as `most_work` for each can show. Once the entry has
@@ -44,12 +45,12 @@ fn is_never_freed(
     let end = machine.work.saturating_add(most_work);
     machine.state.copy_from(state);
     machine.state.groups[group].role = Role::Watched;
-    let mut system = GoSystem::new(machine, budget);
+    let mut system = GoSystem::new(machine, Properties::ALL, budget);
     let mut search = Exhaustive::new(&mut system, Reduction::Stubborn);
     while system.machine.work < end {
         match system.advance(&mut search)? {
             Outcome::Unfinished => {}
-            outcome => return Ok(outcome == Outcome::Complete && system.machine.writes.were_as_assumed()),
+            outcome => return Ok(outcome == Outcome::Complete && system.machine.ran_as_assumed()),
         }
     }
     Ok(false)

@@ -1,10 +1,11 @@
 //! The machine, as `explore` sees it. A thread there is a group of identical goroutines.
 
 use smallscope_core::{Budget, Stop};
-use smallscope_explore::{self as explore, End, Exhaustive, Reduction, Successors, System, Threads};
+use smallscope_explore::{self as explore, Access, End, Exhaustive, Race, Reduction, Successors, System, Threads};
 
 use super::Outcome;
 use super::stuck::stuck_groups;
+use crate::Properties;
 use crate::machine::{Action, Encoder, Halt, Machine, Reach, Role, State};
 use crate::program::Site;
 
@@ -13,7 +14,8 @@ const WORK_PER_ADVANCE: u64 = 1 << 15;
 
 pub(super) struct GoSystem<'a, 'p> {
     pub machine: &'a mut Machine<'p>,
-    budget: &'a Budget,
+    pub budget: &'a Budget,
+    properties: Properties,
     initial: Vec<u8>,
     /// If so, the fault to look for is that the watched goroutine gets free.
     is_watching: bool,
@@ -37,7 +39,7 @@ pub(super) struct GoSystem<'a, 'p> {
 
 impl<'a, 'p> GoSystem<'a, 'p> {
     /// Starts from the machine's state.
-    pub fn new(machine: &'a mut Machine<'p>, budget: &'a Budget) -> Self {
+    pub fn new(machine: &'a mut Machine<'p>, properties: Properties, budget: &'a Budget) -> Self {
         let (mut encoder, mut initial) = (Encoder::default(), Vec::new());
         encoder.encode(machine.program, &mut machine.state, &mut initial);
         let state = &machine.state;
@@ -47,6 +49,7 @@ impl<'a, 'p> GoSystem<'a, 'p> {
             ticking: watched.filter(|group| state.waits_for_timer(machine.program, group)).map(|_| watched_in(state)),
             machine,
             budget,
+            properties,
             initial,
             entered: State::default(),
             reach: Reach::default(),
@@ -69,6 +72,13 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         self.stop.map_or(Ok(outcome), Err)
     }
 
+    pub fn shortest_race(&mut self, work: u64) -> Result<explore::Outcome<Race>, Stop> {
+        self.most_work = self.machine.work + work;
+        let outcome = explore::shortest_race(self, Reduction::Stubborn, usize::MAX, self.budget);
+        self.most_work = u64::MAX;
+        outcome
+    }
+
     /// Runs a little more of a complete search.
     pub fn advance(&mut self, search: &mut Exhaustive<Self>) -> Result<explore::Outcome<()>, Stop> {
         let (states, work) = (search.states(), self.machine.work);
@@ -81,9 +91,10 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         self.stop.map_or(Ok(outcome), Err)
     }
 
-    pub fn first_limit(&self) -> Outcome {
-        let (site, limit) = self.limit.unwrap_or_default();
-        Outcome::Beyond(limit, site.map(|site| self.machine.program.sites[site.index()]))
+    /// The first limit of the machine that a run has met.
+    pub fn first_limit(&self) -> Option<Outcome> {
+        let (site, limit) = self.limit?;
+        Some(Outcome::Beyond(limit, site.map(|site| self.machine.program.sites[site.index()])))
     }
 
     fn is_watched(&self, group: usize) -> bool {
@@ -138,7 +149,8 @@ impl System for GoSystem<'_, '_> {
                     self.encoder.encode(program, &mut self.machine.state, bytes);
                     self.machine.work += (bytes.len() - start) as u64;
                 }),
-                Err(Halt::Crash(..)) => successors.fail(()),
+                Err(Halt::Crash(..)) if self.properties.panics => successors.fail(()),
+                Err(Halt::Crash(..) | Halt::Outdated) => successors.cut(),
                 Err(Halt::Limit(site, limit)) => {
                     self.limit.get_or_insert((site, limit));
                     successors.cut();
@@ -163,12 +175,22 @@ impl System for GoSystem<'_, '_> {
         }
     }
 
+    fn accesses(&mut self, group: usize, accesses: &mut Vec<Access>) {
+        std::mem::swap(&mut self.machine.state, &mut self.entered);
+        self.machine.pending_accesses(group, accesses);
+        std::mem::swap(&mut self.machine.state, &mut self.entered);
+    }
+
+    fn has_twin(&self, group: usize) -> bool {
+        self.entered.groups[group].count > 1
+    }
+
     fn judge_end(&mut self, end: End<'_, u8>) -> Option<()> {
         if self.ticking.is_some() {
             // Where it comes to a standstill is the better place to report.
             return (!end.spins()).then_some(());
         }
-        if self.is_watching || self.enter(end.first()) == 0 {
+        if self.is_watching || !self.properties.stuck || self.enter(end.first()) == 0 {
             return None;
         }
         self.may_spin |= end.spins();

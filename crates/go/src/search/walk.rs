@@ -3,10 +3,12 @@
 
 use fastrand::Rng;
 use smallscope_core::{Budget, Stop};
-use smallscope_explore::Move;
+use smallscope_explore::{Access, Move};
 
+use super::race::race_of;
 use super::replay::{Pacer, follow};
 use super::stuck::stuck_groups;
+use crate::Properties;
 use crate::machine::{Action, Halt, Machine, State};
 
 /// For proving that goroutines are stuck at the end of a walk.
@@ -36,23 +38,30 @@ enum Walked {
 
 /// Keeps two walks going: one of many that are mostly short, and one long one that never pre-empts.
 pub(super) struct Walker {
+    properties: Properties,
+    /// The moves to the first race that a walk has passed. The walk goes on, as it may lead to worse.
+    pub race: Option<Vec<Move>>,
     random: Rng,
     started: u32,
     varied: Option<Walk>,
     long: Option<Walk>,
     has_walked_far: bool,
     actions: Vec<Action>,
+    accesses: Vec<Access>,
 }
 
 impl Walker {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, properties: Properties) -> Self {
         Self {
+            properties,
+            race: None,
             random: Rng::with_seed(seed),
             started: 0,
             varied: None,
             long: None,
             has_walked_far: false,
             actions: Vec::new(),
+            accesses: Vec::new(),
         }
     }
 
@@ -116,22 +125,33 @@ impl Walker {
             }
             let stays = walk.current.filter(|_| self.random.u32(0..walk.steps_per_switch) != 0);
             let Some(group) = self.pick(machine, stays) else {
-                return Ok(if machine.state.groups.is_empty() { Walked::ToEnd } else { Walked::ToBug(walk.moves) });
+                let is_bug = self.properties.stuck && !machine.state.groups.is_empty();
+                return Ok(if is_bug { Walked::ToBug(walk.moves) } else { Walked::ToEnd });
             };
             let choice = self.random.u32(0..self.actions.len() as u32);
             walk.moves.push(Move { thread: group as u32, choice });
             walk.current = match machine.step(group, self.actions[choice as usize]) {
                 Ok(position) => position,
-                Err(Halt::Crash(..)) => return Ok(Walked::ToBug(walk.moves)),
-                Err(Halt::Limit(..)) => return Ok(Walked::ToEnd),
+                Err(Halt::Crash(..)) if self.properties.panics => return Ok(Walked::ToBug(walk.moves)),
+                Err(_) => return Ok(Walked::ToEnd),
             };
+            if self.properties.races && walk.current.is_some_and(|mover| self.has_race(machine, mover)) {
+                self.properties.races = false;
+                self.race = Some(walk.moves.clone());
+            }
             walk.pacer.after_step(machine, budget)?;
         }
-        Ok(if has_stuck_group(machine, budget)? {
+        Ok(if self.properties.stuck && has_stuck_group(machine, budget)? {
             Walked::ToBug(until_stuck(machine, walk.moves, budget)?)
         } else {
             Walked::ToEnd
         })
+    }
+
+    /// Only a goroutine that has just come to a plain access is asked, which is cheap and finds most races.
+    fn has_race(&mut self, machine: &Machine, mover: usize) -> bool {
+        machine.state.groups.get(mover).is_some_and(|group| group.may_race(machine.program))
+            && race_of(machine, mover, &mut self.accesses).is_some()
     }
 
     /// A group that can act, the preferred one if it can. Its actions are left in `self.actions`.

@@ -10,6 +10,16 @@ use crate::CheckOptions;
 use crate::compile::compile;
 use crate::machine::{Encoder, Halt, Machine, Role};
 
+fn has_race(machine: &Machine) -> bool {
+    let members = machine.state.groups.iter().enumerate().flat_map(|(index, group)| vec![index; group.count as usize]);
+    let mut accesses = Vec::new();
+    members.into_iter().any(|group| {
+        let earlier = accesses.len();
+        machine.pending_accesses(group, &mut accesses);
+        accesses[earlier..].iter().any(|access| accesses[..earlier].iter().any(|other| other.conflicts_with(access)))
+    })
+}
+
 /// Every kind of bug that a program without endless loops has.
 fn bugs(text: &str) -> BTreeSet<&'static str> {
     let mut program = compile(text, &CheckOptions::default()).unwrap();
@@ -29,6 +39,7 @@ fn bugs(text: &str) -> BTreeSet<&'static str> {
             machine.state.actions(&program, group, &mut actions);
             steps.extend(actions.into_iter().map(|action| (group, action)));
         }
+        found.extend(has_race(&machine).then_some("race"));
         if let (Some(first), []) = (machine.state.groups.first(), &steps[..]) {
             found.insert("leak");
             found.extend((first.role == Role::Entry).then_some("deadlock"));
@@ -88,19 +99,23 @@ fn random_program(random: &mut Rng) -> String {
 
 #[test]
 fn the_search_agrees_with_a_plain_one() {
-    let (mut random, mut safe) = (Rng::with_seed(7), 0);
+    let mut random = Rng::with_seed(7);
+    let (mut safe, mut racy) = (0, 0);
     let rounds = std::env::var("SMALLSCOPE_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
     for _ in 0..rounds {
         let text = random_program(&mut random);
         let (found, expected) = (verdict(&text), bugs(&text));
         let agrees = match found {
             "safe" => expected.is_empty(),
+            "race" => expected == BTreeSet::from(["race"]),
             // A goroutine may be stuck before another panics.
             "deadlock" | "leak" => expected.contains(found) || expected.contains("panic"),
             _ => expected.contains(found) || found == "unknown",
         };
         assert!(agrees, "found {found}, expected {expected:?} in\n{text}");
         safe += usize::from(found == "safe");
+        racy += usize::from(found == "race");
     }
-    assert!((rounds / 5..rounds * 9 / 10).contains(&safe), "{safe} of {rounds} are safe");
+    assert!((rounds / 5..rounds * 9 / 10).contains(&(safe + racy)), "{safe} + {racy} of {rounds} do not fail");
+    assert!(safe.min(racy) >= rounds / 20, "{safe} of {rounds} are safe, and {racy} race");
 }

@@ -1,16 +1,7 @@
 //! What the checker says of small programs. Each is the smallest that shows a rule of Go or of the model.
 
-use super::{name_of, outcome_with, program, verdict};
+use super::{check, name_of, outcome_with, program, verdict};
 use crate::{CheckOptions, Outcome};
-
-#[track_caller]
-fn check(cases: &[(&str, &str)]) {
-    let wrong =
-        cases.iter().map(|(expected, text)| (expected, verdict(&program(text)), text)).filter(|case| *case.0 != case.1);
-    let wrong: Vec<_> =
-        wrong.map(|(expected, found, text)| format!("expected {expected}, found {found}: {text}")).collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
 
 #[test]
 fn channels() {
@@ -87,7 +78,7 @@ fn time_and_contexts() {
         ("panic", "t := time.AfterFunc(time.Hour, func() { panic(0) }); t.Stop()"),
         ("safe", "c := make(chan int); t := time.AfterFunc(1, func() { c <- 1 }); if !t.Stop() { <-c }"),
         (
-            "safe",
+            "unknown",
             "start := time.Now(); for time.Since(start) < time.Second {}; if time.Since(start) < time.Second { panic(0) }",
         ),
         ("panic", "end := time.Now().Add(time.Second); for time.Now().Before(end) {}; panic(0)"),
@@ -122,7 +113,7 @@ fn shared_memory() {
         ("panic", "var x int; func main() { go func() { if x == 1 { panic(0) } }(); x = 1 }"),
         // The write happens when the reader may have ended.
         ("panic", "x := 0; var a, b sync.Mutex; go func() { a.Lock(); if x == 1 { panic(0) } }(); b.Lock(); x = 1"),
-        ("safe", "done := false; go func() { done = true }(); for !done {}"),
+        ("safe", "var done atomic.Bool; go func() { done.Store(true) }(); for !done.Load() {}"),
     ]);
 }
 
@@ -134,8 +125,8 @@ fn a_map_used_during_a_write_is_fatal() {
         ("panic", "m := map[int]int{1: 1}; go delete(m, 1); print(m[1])"),
         ("panic", "m := map[int]int{1: 1}; go func() { m[2] = 2 }(); for range m {}"),
         ("safe", "m := map[int]int{1: 1}; go func() { print(m[1]) }(); print(m[1])"),
-        ("safe", "m := map[int]int{}; go func() { m[1] = 1 }(); print(len(m))"),
-        ("safe", "a, b := map[int]int{}, map[int]int{}; go func() { a[1] = 1; print(len(b)) }(); b[1] = 1"),
+        ("race", "m := map[int]int{}; go func() { m[1] = 1 }(); print(len(m))"),
+        ("race", "a, b := map[int]int{}, map[int]int{}; go func() { a[1] = 1; print(len(b)) }(); b[1] = 1"),
         ("safe", "m := map[int]int{}; var l sync.Mutex; f := func() { l.Lock(); m[1]++; l.Unlock() }; go f(); f()"),
     ]);
 }
@@ -169,6 +160,9 @@ fn the_wider_library() {
         ),
         ("panic", "var p sync.Pool; p.Put(1); _ = p.Get().(int)"),
         ("panic", "p := sync.Pool{New: func() any { return 0 }}; p.Put(1); if p.Get() == 1 { panic(0) }"),
+        ("panic", "f := sync.OnceFunc(func() { panic(0) }); func() { defer func() { recover() }(); f() }(); f()"),
+        ("panic", "t := time.NewTicker(1); defer t.Stop(); t.Reset(0)"),
+        ("panic", "var b strings.Builder; b.WriteByte(1); copied := b; copied.WriteByte(2)"),
         ("panic", "var v atomic.Value; v.Store(1); v.Store(\"\")"),
     ]);
 }

@@ -7,6 +7,7 @@ pub(crate) mod engine;
 pub use engine::{default_contexts, default_snippets};
 use serde::{Deserialize, Serialize};
 
+use crate::Property;
 use crate::schedule::Schedule;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,8 @@ pub enum GoTask {
 #[serde(default)]
 #[non_exhaustive]
 pub struct GoCheckOptions {
+    /// Look for this kind of bug alone.
+    pub property: Option<Property>,
     /// The function to start from. Without it, `main` and every test.
     pub entry: Option<String>,
     /// The rule before Go 1.22: one variable for all rounds of a loop.
@@ -41,7 +44,7 @@ pub struct GoCheckOptions {
 
 impl Default for GoCheckOptions {
     fn default() -> Self {
-        Self { entry: None, shared_loop_variables: false, max_args: 4, max_states: 4_000_000, seed: 0 }
+        Self { property: None, entry: None, shared_loop_variables: false, max_args: 4, max_states: 4_000_000, seed: 0 }
     }
 }
 
@@ -68,9 +71,11 @@ pub enum GoDetails {
 #[non_exhaustive]
 pub struct GoCheck {
     pub kind: Option<GoBugKind>,
-    /// Of the panic, or else of the first goroutine that is stuck.
+    /// Of the panic, the first access of the race, or the first goroutine that is stuck.
     pub line: Option<u32>,
     pub stuck: Vec<GoStuck>,
+    /// The two sides of a race, a write first.
+    pub accesses: Vec<GoAccess>,
     pub schedule: Option<Schedule>,
     /// What the program prints in that schedule.
     pub output: String,
@@ -86,6 +91,19 @@ pub enum GoBugKind {
     Deadlock,
     Leak,
     Panic,
+    Race,
+}
+
+/// What a goroutine is about to do at the end of the schedule.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct GoAccess {
+    pub goroutine: String,
+    pub line: u32,
+    pub writes: bool,
+    /// The lines of the calls that led there, innermost first.
+    pub callers: Vec<u32>,
 }
 
 /// Goroutines that wait for ever in one place.

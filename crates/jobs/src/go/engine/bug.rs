@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use smallscope_core::{Sources, Span};
-use smallscope_go::{Bug, BugKind, Step, Stuck};
+use smallscope_go::{Bug, BugKind, Racer, Step, Stuck};
 
-use crate::go::{GoBugKind, GoCheck, GoStuck};
+use super::race::deed;
+use crate::go::{GoAccess, GoBugKind, GoCheck, GoStuck};
 use crate::runner::ranges;
 use crate::schedule::{Schedule, ScheduleStep, ScheduleStepKind, ScheduleValue};
 
@@ -35,13 +36,16 @@ pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> S
     let mut shown: Vec<&Step> = first.iter().chain(last).collect();
     shown.pop_if(|step| is_failure(step) && matches!(&step.note[..], "" | "panics"));
 
+    let racers = bug.racers.as_ref().map_or(&[][..], |racers| racers);
     let places = stuck.iter().flat_map(|stuck| stuck.callers.iter().chain([&stuck.span]));
+    let places = places.chain(racers.iter().flat_map(|racer| nearest(&racer.callers).iter().chain([&racer.span])));
     let spans: Vec<Span> =
         shown.iter().copied().chain(&bug.failure).map(|step| step.span).chain(places.copied()).collect();
     let lines = spans.iter().zip(ranges(sources, &spans)).map(|(span, range)| (span.start, range.line)).collect();
     let lanes = stuck
         .iter()
         .map(|stuck| stuck.lane)
+        .chain(racers.iter().map(|racer| racer.lane))
         .chain(bug.failure.iter().chain(shown.iter().copied()).map(|step| step.lane));
     let writer = Writer { bug, sources, lines, lanes: own_lanes(lanes) };
 
@@ -60,6 +64,11 @@ pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> S
             .iter()
             .map(|stuck| writer.step(stuck.lane, stuck.span, ScheduleStepKind::Waits, &writer.waiting_note(stuck))),
     );
+    steps.extend(
+        racers
+            .iter()
+            .map(|racer| writer.step(racer.lane, racer.span, ScheduleStepKind::Races, &writer.racing_note(racer))),
+    );
     let has_shared_lane = steps.iter().any(|step| step.thread as usize == writer.lanes.len());
     let threads = writer
         .lanes
@@ -75,17 +84,24 @@ pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> S
         BugKind::Deadlock => GoBugKind::Deadlock,
         BugKind::Leak => GoBugKind::Leak,
         BugKind::Panic => GoBugKind::Panic,
+        BugKind::Race => GoBugKind::Race,
     });
     details.line = bug
         .failure
         .as_ref()
         .map(|step| step.span)
+        .or(racers.first().map(|racer| racer.span))
         .or(stuck.first().map(|stuck| stuck.span))
         .map(|span| writer.line(span));
     details.stuck = stuck.iter().map(|stuck| writer.stuck(stuck)).collect();
+    details.accesses = racers.iter().map(|racer| writer.access(racer)).collect();
     details.schedule = Some(Schedule { threads, initial, steps });
     details.output = bug.output.chars().take(MOST_OUTPUT_CHARACTERS).collect();
     writer.sentence(details.line.unwrap_or_default())
+}
+
+fn nearest(callers: &[Span]) -> &[Span] {
+    &callers[..callers.len().min(MOST_CALLERS)]
 }
 
 /// Goroutines that wait in the same place, reached by the same calls, as one.
@@ -160,18 +176,38 @@ impl Writer<'_> {
         GoStuck { goroutine: self.name(stuck.lane), count: stuck.count as u32, line: self.line(stuck.span), callers }
     }
 
+    fn access(&self, racer: &Racer) -> GoAccess {
+        let callers = nearest(&racer.callers).iter().map(|span| self.line(*span)).collect();
+        GoAccess { goroutine: self.name(racer.lane), line: self.line(racer.span), writes: racer.writes, callers }
+    }
+
+    fn called_from(&self, callers: &[Span]) -> Option<String> {
+        let lines: Vec<String> = nearest(callers).iter().map(|span| self.line(*span).to_string()).collect();
+        (!lines.is_empty()).then(|| format!("called from line {}", lines.join(" < ")))
+    }
+
+    fn racing_note(&self, racer: &Racer) -> String {
+        let deed = deed(racer, self.sources).replace('`', "");
+        [deed].into_iter().chain(self.called_from(&racer.callers)).collect::<Vec<_>>().join(", ")
+    }
+
     fn waiting_note(&self, stuck: &Stuck) -> String {
-        let callers: Vec<String> = stuck.callers.iter().map(|span| self.line(*span).to_string()).collect();
         let parts = [
             stuck.call.as_ref().map(|call| format!("in {call}")),
             stuck.ticks.then(|| "again after each timer".to_owned()),
-            (!callers.is_empty()).then(|| format!("called from line {}", callers.join(" < "))),
+            self.called_from(&stuck.callers),
             (stuck.count > 1).then(|| format!("as do {} more", stuck.count - 1)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
     fn sentence(&self, line: u32) -> String {
+        if let Some(racers) = &self.bug.racers {
+            let [first, second] = racers.each_ref().map(|racer| {
+                format!("{} {} at line {}", self.name(racer.lane), deed(racer, self.sources), self.line(racer.span))
+            });
+            return format!("Data race: {first} while {second}.");
+        }
         let count: usize = self.bug.stuck.iter().map(|stuck| stuck.count).sum();
         let others = match count {
             0 | 1 => String::new(),

@@ -1,12 +1,12 @@
 //! `go check`.
 
-use smallscope_core::Sources;
-use smallscope_go::{CheckOptions, Fault, Outcome};
+use smallscope_core::{Sources, Span};
+use smallscope_go::{CheckOptions, Fault, Outcome, Properties};
 
 use super::bug;
 use crate::go::{GoCheck, GoCheckOptions, GoDetails, GoProgress};
 use crate::runner::{Runner, locate, ranges};
-use crate::{Details, Diagnostic, File, Progress, Report, Status, Verdict};
+use crate::{Details, Diagnostic, File, Progress, Property, Report, Status, Verdict};
 
 /// Far more than a search could cover; it keeps a mistyped option from taking all memory.
 const MOST_ARGUMENTS: u32 = 1000;
@@ -24,8 +24,23 @@ pub(super) fn diagnostics(file: &File) -> Vec<Diagnostic> {
     locate(&sources_of(file), &[fault])
 }
 
+fn looked_for(property: Option<Property>) -> &'static str {
+    match property {
+        None => "deadlocks, leaks a goroutine, panics or has a data race",
+        Some(Property::Assertion) => "panics",
+        Some(Property::Deadlock) => "deadlocks or leaks a goroutine",
+        Some(Property::Race) => "has a data race",
+    }
+}
+
 pub(super) fn check(file: &File, options: &GoCheckOptions, runner: &Runner<'_>) -> Report {
+    let wants = |property| options.property.is_none_or(|wanted| wanted == property);
     let engine_options = CheckOptions {
+        properties: Properties {
+            panics: wants(Property::Assertion),
+            stuck: wants(Property::Deadlock),
+            races: wants(Property::Race),
+        },
         entry: options.entry.clone(),
         shared_loop_variables: options.shared_loop_variables,
         most_arguments: options.max_args.min(MOST_ARGUMENTS),
@@ -46,13 +61,16 @@ pub(super) fn check(file: &File, options: &GoCheckOptions, runner: &Runner<'_>) 
     };
     let mut details = GoCheck { states: checked.states as f64, ..GoCheck::default() };
     let searched = format!("{} state{}", checked.states, if checked.states == 1 { "" } else { "s" });
+    let place = |span: Option<Span>| {
+        span.map(|span| format!(" at line {}", ranges(&sources, &[span])[0].line)).unwrap_or_default()
+    };
     let report = match checked.outcome {
         Outcome::Bug(found) => {
             Report::new(&file.name, Verdict::Bug, Status::Finding, bug::describe(&found, &sources, &mut details))
         }
         Outcome::Safe { may_spin } => {
             let bounded = if checked.assumptions.is_empty() { "" } else { " on the inputs tried" };
-            let message = format!("No schedule deadlocks, leaks a goroutine or panics{bounded} ({searched}).");
+            let message = format!("No schedule {}{bounded} ({searched}).", looked_for(options.property));
             let spin = may_spin.then(|| {
                 "In some schedule a goroutine keeps running for ever, which is not counted as a bug.".to_owned()
             });
@@ -63,9 +81,12 @@ pub(super) fn check(file: &File, options: &GoCheckOptions, runner: &Runner<'_>) 
             undecided(Verdict::Unknown, format!("No bug was found, but the search reached its limit after {searched}."))
         }
         Outcome::Beyond(limit, span) => {
-            let place = span.map(|span| format!(" at line {}", ranges(&sources, &[span])[0].line)).unwrap_or_default();
-            undecided(Verdict::Unknown, format!("No bug was found, but a run needs {limit}{place}."))
+            undecided(Verdict::Unknown, format!("No bug was found, but a run needs {limit}{}.", place(span)))
         }
+        Outcome::Sampled(input, span) => undecided(
+            Verdict::Unknown,
+            format!("No bug was found, but a run depends on {input}{}, and only some values were tried.", place(span)),
+        ),
         Outcome::Unconfirmed => undecided(
             Verdict::Unknown,
             "No verdict: a schedule did not replay. This is a defect in smallscope.".to_owned(),

@@ -2,6 +2,7 @@
 
 mod bug;
 mod check;
+mod race;
 mod synth;
 
 use smallscope_go::synth::is_template;
