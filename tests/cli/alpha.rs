@@ -97,10 +97,10 @@ fn a_counterexample_comes_with_its_derivations_in_every_mode() {
 #[test]
 fn no_counterexample_comes_with_its_bound_and_its_caveats() {
     let scratch = with_numbers(
-        "#check \"vacuous\" 5 : even(s(z)) => false.\n#invalidate \"zero\" 2 : even(N) => N = z.\n\
+        "#check \"vacuous\" 5 : even(s(z)) => loop.\n#invalidate \"zero\" 2 : even(N) => N = z.\n\
          #check \"slow\" 9999 : gen_nat(M), gen_nat(N), gen_nat(K) => true.",
     );
-    assert_contains(&scratch.run("alpha check n.apl -c 0").stdout, "no case met the hypotheses");
+    assert_contains(&scratch.run("alpha check n.apl -c 0").stdout, "no case up to depth 5 met the hypotheses");
     let outcome = scratch.run("alpha check n.apl -c 1 --coverage");
     assert_eq!(outcome.code, 1);
     assert_contains(&outcome.stdout, "No counterexample up to depth 2 (1 case), contrary to `#invalidate`.");
@@ -108,6 +108,26 @@ fn no_counterexample_comes_with_its_bound_and_its_caveats() {
     let outcome = scratch.run("alpha check n.apl -c 2 --timeout 0.2");
     assert_eq!(outcome.code, 3);
     assert_contains(&outcome.stdout, "Timed out after 0.2 s: no counterexample up to depth ");
+}
+
+#[test]
+fn a_check_succeeds_only_if_it_has_cases_and_all_are_decided() {
+    for (claim, verdict, code, proved, undecided) in [
+        ("even(N) => N = z ; even(N)", "none", 0, 2.0, 0.0),
+        ("even(N) => N = z ; loop", "unknown", 3, 1.0, 1.0),
+        ("even(N) => loop", "unknown", 3, 0.0, 2.0),
+        ("even(s(z)) => even(z)", "none", 3, 0.0, 0.0),
+        ("even(s(z)) => false", "none", 0, 0.0, 0.0),
+    ] {
+        let scratch = with_numbers(&format!("#check \"c\" 3 : {claim}."));
+        let outcome = scratch.run("alpha check n.apl --json");
+        let result = &outcome.json()[0];
+        assert_eq!((result["verdict"].as_str(), outcome.code), (Some(verdict), code), "{claim}");
+        assert_eq!((result["proved"].as_f64(), result["undecided"].as_f64()), (Some(proved), Some(undecided)));
+    }
+    let outcome = with_numbers("#invalidate \"c\" 3 : even(N) => N = z ; loop.").run("alpha check n.apl --mode ne");
+    assert_eq!(outcome.code, 3);
+    assert_contains(&outcome.stdout, "as for `N = s(s(z))`");
 }
 
 #[test]
@@ -128,7 +148,7 @@ fn the_command_lines_of_aprolog_work() {
         ("-q -to", "ok"),
         ("-q -check-nf -L lib", "yes counterexample"),
         ("-check-ne-simpl -l -nd not.apl -q -b 5", "yes counterexample"),
-        ("-q -check-nf -cc", "yes none"),
+        ("-q -check-nf -cc", "yes counterexample"),
         ("check -check-ne", "counterexample"),
     ] {
         assert_eq!(scratch.run(&format!("alpha {flags} n.apl --json")).column("verdict").join(" "), verdicts);

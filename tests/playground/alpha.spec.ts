@@ -84,3 +84,11 @@ pred loop. loop :- loop.
   await expect(playground.results.getByRole("heading")).toHaveText(["Yes", "Yes", "Undecided"]);
   await expect(playground.card("Undecided")).toContainText("memory budget of 100 MiB");
 });
+
+test("every tab is a part of the program, and an untested check is no success", async ({ playground }) => {
+  const more = '#check "zero" 3 : even(N) => N = z.\n#check "one" 3 : even(s(z)) => even(z).';
+  const definitions = numbers.slice(0, numbers.indexOf("?"));
+  await playground.visit(link("check", definitions, {}, [{ name: "checks.apl", text: more }]));
+  await expect(playground.card("Counterexample found")).toContainText("N = s(s(z))");
+  await expect(playground.card("Nothing tested")).toHaveAttribute("data-tone", "undecided");
+});

@@ -1,4 +1,4 @@
-import { ShieldAlert, ShieldCheck } from "lucide-preact";
+import { ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-preact";
 import type { AlphaCheck, AlphaCounterexample, AlphaCoverage, Report, Verdict } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
 import { count } from "../shell/format";
@@ -11,9 +11,12 @@ const headlines: Partial<Record<Verdict, Headline>> = {
   none: { icon: ShieldCheck, title: "No counterexample" },
 };
 
+const untested: Headline = { icon: ShieldQuestion, title: "Nothing tested" };
+
 export function CheckCard({ report, ...context }: ReportProps<Report & AlphaCheck>) {
+  const isUntested = report.verdict === "none" && report.status === "undecided";
   return (
-    <ReportCard {...context} report={report} headline={headlines[report.verdict]} subject={report.name}>
+    <ReportCard {...context} report={report} headline={isUntested ? untested : headlines[report.verdict]} subject={report.name}>
       <Pager {...context} noun="counterexample" items={report.counterexamples} source={report}>
         {(found) => <Counterexample {...context} key={found} found={found} />}
       </Pager>

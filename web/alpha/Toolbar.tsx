@@ -16,7 +16,7 @@ const modes: Record<AlphaMode, string> = {
   "ne-minus": "By elimination, no cases",
   "ne-simpl": "By elimination, merged",
   "ne-simpl-minus": "By elimination, merged, no cases",
-  "as-written": "As failure, no generators",
+  "as-written": "As failure, terms of any size",
 };
 
 const checking = (bench: Bench) => bench.verb({ engine: "alpha", verb: "check", options: defaultAlphaCheck });

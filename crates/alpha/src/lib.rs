@@ -18,7 +18,7 @@ mod value;
 
 use smallscope_core::{Diagnostic, FileId, Sources, Span, Stop};
 
-pub use check::{Bindings, Counterexample, Method, Options, Outcome};
+pub use check::{Bindings, Counterexample, Method, Options, Outcome, Tally};
 pub use query::Answers;
 pub use syntax::Saving;
 
@@ -35,6 +35,8 @@ pub type Read<'a> = &'a dyn Fn(&str) -> Option<Result<String, String>>;
 pub struct Input<'a> {
     /// Names and texts, which together are one program.
     pub files: &'a [(&'a str, &'a str)],
+    /// Further parts of the program. Each is read after `files`, unless one of those or a `#use` has read it.
+    pub others: &'a [(&'a str, &'a str)],
     /// A name and a text of goals and directives, as typed at the prompt. Its items replace those of the files.
     pub prompt: Option<(&'a str, &'a str)>,
     /// The folders in which `#use` looks first.
@@ -44,7 +46,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(files: &'a [(&'a str, &'a str)]) -> Self {
-        Self { files, prompt: None, libraries: &[], read: &|_| None }
+        Self { files, others: &[], prompt: None, libraries: &[], read: &|_| None }
     }
 }
 
@@ -72,6 +74,16 @@ impl Program {
     /// Whether a place is in the prelude or a built-in library.
     pub fn is_built_in(&self, span: Span) -> bool {
         self.built_in.contains(&span.file)
+    }
+
+    /// Whether the conclusion is `false` or `fail`, so that the check says that no case meets its hypotheses.
+    pub fn denies_hypotheses(&self, check: &Check) -> bool {
+        match &check.property.conclusion {
+            Goal::Call(symbol, ..) => {
+                self.definitions[*symbol].name == "fail" && self.definitions[*symbol].clauses.is_empty()
+            }
+            conclusion => conclusion.is_false(),
+        }
     }
 }
 

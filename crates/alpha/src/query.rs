@@ -26,8 +26,12 @@ pub struct Answers {
 impl Program {
     /// Up to `most` answers, in order. With a bound, only those whose derivations use no more clauses.
     pub fn answer(&self, query: &Query, most: usize, bound: Option<u32>, budget: &Budget) -> Answers {
-        let settings =
-            Settings { visible_clauses: query.clauses, splits_cases: bound.is_some(), is_traced: query.is_traced };
+        let settings = Settings {
+            visible_clauses: query.clauses,
+            splits_cases: bound.is_some(),
+            is_traced: query.is_traced,
+            generates: false,
+        };
         let metering = if bound.is_some() { Metering::Exact } else { Metering::Unbounded };
         let compiled = Compiler::compile(
             &self.definitions,

@@ -1,6 +1,7 @@
 //! The search for counterexamples to a check, by iterative deepening or at random.
 
 mod plan;
+mod refute;
 mod search;
 mod shrink;
 mod witness;
@@ -11,13 +12,17 @@ use std::sync::{Mutex, PoisonError};
 use smallscope_core::{Budget, OneWorker, Span, Workers};
 
 use self::plan::Plan;
-use self::search::{Quest, Searcher, Tally, Tickets};
+pub use self::search::Tally;
+use self::search::{Quest, Searcher, Tickets};
 use self::witness::Witness;
 use crate::machine::Signal;
+use crate::program::MOST_SAMPLES;
 use crate::{Check, Halt, MAX_BOUND, Program, Step};
 
 /// A depth is shared among workers only if the one before it took this much work.
 const WORK_WORTH_SHARING: u64 = 20_000;
+/// A depth that took less work than this is searched again with more integers and characters.
+const WORK_WORTH_WIDENING: u64 = 100_000;
 const WORK_PER_RANDOM_TRY: u64 = 2000;
 
 /// Each variable and its value.
@@ -29,14 +34,14 @@ pub enum Method {
     /// Negation as failure: ground the conclusion's variables, and see it fail.
     #[default]
     Failure,
-    /// Negation elimination: solve the complement of the conclusion.
+    /// Negation elimination: besides what `Failure` does, solve the complement of the conclusion.
     Elimination {
         /// Prove `forall` by case analysis too.
         cases: bool,
         /// Merge the complements of each predicate's clauses.
         simplify: bool,
     },
-    /// Negation as failure, with no generators but those among the hypotheses.
+    /// Negation as failure, with no limit on the size of the terms that the hypotheses make.
     AsWritten,
 }
 
@@ -89,20 +94,10 @@ pub struct Outcome {
     pub counterexamples: Vec<Counterexample>,
     /// The number of cases at each depth that was searched to its end, from 1 on.
     pub depths: Vec<u64>,
-    /// The cases of the last such depth, or of all random tries if none of them found anything.
-    pub cases: u64,
-    /// Instances among them whose conclusion ran out of clauses, and so was neither proved nor refuted.
-    pub undecided: u64,
-    /// Instances among them whose conclusion held only for some values of their open names, numbers or characters.
-    pub narrowed: u64,
-    /// Candidates among them that the interpreter found to be no counterexamples.
-    pub rejected: u64,
-    /// Candidates among them that the interpreter could neither confirm nor reject.
-    pub unconfirmed: u64,
+    /// Of the last such depth, or of all random tries if none of them found anything.
+    pub tally: Tally,
     /// Each clause of the user's that the check can reach, and whether a derivation in those cases used it.
     pub coverage: Vec<(Span, bool)>,
-    /// Whether a hypothesis can commit to its first answer, and so pass over cases.
-    pub commits: bool,
     pub listing: Option<String>,
     pub halt: Option<Halt>,
 }
@@ -115,7 +110,20 @@ struct Round {
     escaped: Vec<(u64, Witness)>,
     tally: Tally,
     covered: Vec<bool>,
-    work: u64,
+    /// In subtrees, and above them, where every worker does the same.
+    own_work: u64,
+    common_work: u64,
+}
+
+impl Round {
+    fn work(&self) -> u64 {
+        self.own_work + self.common_work
+    }
+}
+
+/// The least number of values that an integer is given at a depth, if it is the only one.
+fn first_breadth(depth: u32) -> u32 {
+    8 + 2 * depth
 }
 
 struct Checker<'a> {
@@ -149,7 +157,7 @@ impl Program {
         };
         let quest = Quest { plan: &plan, budget, watch: &watch, cases: &cases, known: &[], wanted: 1 };
         let listing = options.listing.then(|| plan.listing()).flatten();
-        let outcome = Outcome { commits: plan.commits, listing, ..Outcome::default() };
+        let outcome = Outcome { listing, ..Outcome::default() };
         let mut checker = Checker { program: self, quest, options, workers, witnesses: Vec::new(), outcome };
         let searched = match options.random_tries {
             Some(tries) => checker.at_random(tries, bound.max(1)),
@@ -165,13 +173,35 @@ impl Checker<'_> {
         let mut work = 0;
         for depth in 1..=bound {
             current.store(depth, Ordering::Relaxed);
-            let workers = if work < WORK_WORTH_SHARING { &OneWorker } else { self.workers };
-            let Some(round) = self.search(workers, u64::MAX, &|searcher, _| searcher.share(depth))? else { break };
-            work = round.work;
+            let Some(round) = self.widen(depth, &mut work)? else { break };
             self.outcome.depths.push(round.tally.cases);
-            self.record(&round);
+            self.record(round);
         }
         Ok(())
+    }
+
+    /// Searches one depth, with ever more samples while that is cheap. `work` is that of the latest search.
+    /// Large numbers overflow and take many clauses, so the figures are those of the widest search that was settled.
+    fn widen(&mut self, depth: u32, work: &mut u64) -> Result<Option<Round>, Signal> {
+        let mut kept: Option<Round> = None;
+        let mut breadth = first_breadth(depth);
+        loop {
+            let workers = if *work < WORK_WORTH_SHARING { &OneWorker } else { self.workers };
+            let share = |searcher: &mut Searcher<'_>, _: &Tickets| {
+                searcher.machine.breadth = breadth;
+                searcher.share(depth)
+            };
+            let Some(round) = self.search(workers, u64::MAX, &share)? else { return Ok(None) };
+            *work = round.work();
+            let is_last = !round.tally.is_sampled || *work >= WORK_WORTH_WIDENING || breadth >= MOST_SAMPLES;
+            if round.tally.is_settled() || kept.as_ref().is_none_or(|kept| kept.tally.cases == 0) {
+                kept = Some(round);
+            }
+            if is_last {
+                return Ok(kept);
+            }
+            breadth *= 4;
+        }
     }
 
     fn at_random(&mut self, tries: u64, bound: u32) -> Result<(), Signal> {
@@ -181,11 +211,12 @@ impl Checker<'_> {
             while let Some(ticket) = tickets.take() {
                 (searcher.ticket, searcher.machine.random) = (ticket, fastrand::Rng::with_seed(seed ^ ticket));
                 let bound = searcher.machine.random.u32(bound.div_ceil(3)..=bound);
+                searcher.machine.breadth = first_breadth(bound);
                 searcher.attempt(bound, WORK_PER_RANDOM_TRY, None)?;
             }
             Ok(())
         })?;
-        round.inspect(|round| self.record(round));
+        round.into_iter().for_each(|round| self.record(round));
         Ok(())
     }
 
@@ -202,9 +233,6 @@ impl Checker<'_> {
                 if self.witnesses.is_empty() { 1 } else { self.options.counterexamples - self.witnesses.len() };
             let mut round = run(Quest { known: &self.witnesses, wanted, ..self.quest }, workers, last_ticket, work);
             let signal = round.signals.drain(..).min_by_key(|(ticket, _)| *ticket);
-            // What lies after a goal that cannot be run is reached or not by chance.
-            let faulted_at = signal.iter().find(|(_, signal)| matches!(signal, Signal::Fault(_))).map(|fault| fault.0);
-            round.found.retain(|(ticket, _)| faulted_at.is_none_or(|last| *ticket <= last));
             round.found.sort_by_key(|(ticket, _)| *ticket);
             let before = self.witnesses.len();
             for (_, witness) in round.found.drain(..) {
@@ -226,15 +254,9 @@ impl Checker<'_> {
         Ok(None)
     }
 
-    fn record(&mut self, round: &Round) {
+    fn record(&mut self, round: Round) {
         let (outcome, definitions) = (&mut self.outcome, &self.quest.plan.definitions);
-        Tally {
-            cases: outcome.cases,
-            undecided: outcome.undecided,
-            narrowed: outcome.narrowed,
-            rejected: outcome.rejected,
-            unconfirmed: outcome.unconfirmed,
-        } = round.tally;
+        outcome.tally = round.tally;
         let clauses = self
             .quest
             .plan
@@ -264,8 +286,9 @@ fn run(
         }
         round.found.append(&mut searcher.found);
         round.escaped.extend(searcher.escaped.take());
-        round.tally += searcher.tally;
-        round.work += searcher.machine.work();
+        round.tally += Tally { is_sampled: searcher.machine.has_sampled, ..searcher.tally };
+        round.own_work += searcher.own_work;
+        round.common_work = round.common_work.max(searcher.machine.work() - searcher.own_work);
         round.covered.iter_mut().zip(searcher.machine.coverage()).for_each(|(all, own)| *all |= own);
     });
     round.into_inner().unwrap_or_else(PoisonError::into_inner)

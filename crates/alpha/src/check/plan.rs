@@ -7,8 +7,16 @@ use smallscope_core::Diagnostic;
 use super::{Method, Options};
 use crate::Check;
 use crate::derive::{Deriver, listing};
-use crate::machine::{Compiled, Compiler, Metering, Purpose, Root, Settings, Stage};
-use crate::program::{ClauseId, Definitions, Goal, Property, Reach, Scope, Term};
+use crate::machine::{Compiled, Compiler, Metering, Root, Settings, Stage};
+use crate::program::{ClauseId, Definitions, Goal, Local, Property, Reach, Role, Scope, Sort, Term};
+
+/// Compiled goals that are run on sealed variables.
+#[derive(Clone, Copy)]
+pub(super) struct Test {
+    pub start: u32,
+    /// Whether a failure in them may lead to a cut or an `else`.
+    pub is_in_order: bool,
+}
 
 pub(super) struct Plan<'a> {
     pub definitions: Cow<'a, Definitions>,
@@ -18,13 +26,18 @@ pub(super) struct Plan<'a> {
     /// Under negation elimination, the goal that holds where the conclusion fails.
     pub complement: Option<Goal>,
     pub compiled: Compiled,
-    /// The variables to ground as the conclusion asks.
+    /// Where the code starts that generates the cases, and that of the complement.
+    pub cases_start: u32,
+    pub complement_start: u32,
+    /// The hypotheses that commit. They generate cases in relaxed form, so each instance must yet pass them.
+    pub filter: Option<Test>,
+    pub conclusion: Test,
+    /// The variables to ground as the tests ask, each to a term within the bound.
     pub generated: Vec<Root>,
-    pub purpose: Purpose,
+    /// The tests' other variables, in which only what is left open is ground.
+    pub watched: Vec<Root>,
     /// Whether the search can fork inside the first hypothesis, not only after it.
     pub forks_early: bool,
-    /// Whether a hypothesis can commit to a first answer, and so skip cases.
-    pub commits: bool,
     /// The written clauses that the check can reach.
     pub clauses: Vec<ClauseId>,
 }
@@ -37,75 +50,58 @@ impl<'a> Plan<'a> {
         refuse_the_unsound(written, &reach, &clauses)?;
         let clauses = clauses.into_iter().filter(|&clause| written[clause].span.is_some()).collect();
 
-        let (mut definitions, mut scope) = (Cow::Borrowed(written), property.scope.clone());
-        let (stated, calls) = property.hypotheses.split_at(property.stated);
-        let (mut generators, mut complement) = (Vec::new(), None);
-        let of_calls = Reach::of(written, calls);
-        match options.method {
-            Method::Elimination { simplify, .. } => {
-                let mut deriver = Deriver::new(definitions.to_mut(), simplify, check.span);
-                complement = Some(deriver.negate(&property.conclusion, &mut scope));
-                deriver.finish()?;
-            }
-            // A function that commits or computes must not see the open terms that lazy grounding would give it.
-            Method::Failure if of_calls.has_control || of_calls.has_is => {
-                let mut deriver = Deriver::new(definitions.to_mut(), false, check.span);
-                for &variable in &property.generated {
-                    generators.push(deriver.generate(Term::Local(variable), &property.scope[variable].ty, &mut scope));
-                }
-                deriver.finish()?;
-            }
-            Method::Failure | Method::AsWritten => {}
+        let mut definitions = Cow::Borrowed(written);
+        let mut scope = property.scope.clone();
+        let mut complement = None;
+        if let Method::Elimination { simplify, .. } = options.method {
+            let mut deriver = Deriver::new(definitions.to_mut(), simplify, check.span);
+            complement = Some(deriver.negate(&property.conclusion, &mut scope));
+            deriver.finish()?;
+        }
+        let commits = |goal: &Goal| Reach::of(written, [goal]).has_control;
+        let mut generators = property.hypotheses.clone();
+        let mut filters = Vec::new();
+        for hypothesis in generators.iter_mut().filter(|hypothesis| commits(hypothesis)) {
+            filters.push(with_open_result(hypothesis, written, &mut scope));
+            let mut deriver = Deriver::new(definitions.to_mut(), false, check.span);
+            *hypothesis = deriver.relax(hypothesis);
+            deriver.finish()?;
         }
 
-        let is_prepaid = |goal: &Goal| {
-            let reach = Reach::of(&definitions, [goal]);
-            !reach.has_control
-                && !reach.has_forall
-                && reach.predicates.iter().all(|&symbol| definitions[symbol].cost > 0)
-        };
-        let goals: Vec<&Goal> = stated.iter().chain(&generators).chain(calls).collect();
-        let metering = |goal| if is_prepaid(goal) { Metering::Prepaid } else { Metering::Exact };
-        let first_call = goals.iter().position(|goal| !Reach::of(&definitions, [*goal]).predicates.is_empty());
-        let generated = if options.method == Method::Failure { &property.generated[..] } else { &[] };
-        let mut hypotheses = Vec::from_iter(first_call.is_none().then_some(Stage::Fork));
-        for (at, goal) in goals.iter().enumerate() {
-            hypotheses.push(Stage::Bounded(goal, metering(goal)));
-            // Terms only grow, so one that is already too large for its generator need go no further.
-            if at + 1 < goals.len() {
-                hypotheses.push(Stage::Fit(
-                    goal.free_locals().into_iter().filter(|local| generated.contains(local)).collect(),
-                ));
-            }
-            hypotheses.extend((first_call == Some(at)).then_some(Stage::Fork));
-        }
-        let forks_early = first_call.is_some_and(|at| is_prepaid(goals[at]));
-        let conclusion = match &complement {
-            Some(complement) => Stage::Bounded(complement, Metering::Exact),
-            None => Stage::Generous(&property.conclusion),
-        };
-        // Never run. It makes every variable of the conclusion a root, even one that the complement has lost.
-        let mentions = vec![Stage::Generous(&property.conclusion)];
-
+        let generated = if options.method == Method::AsWritten { &[] } else { &property.generated[..] };
+        let limited = if options.method == Method::Failure { generated } else { &[] };
+        let (cases, forks_early) = generation(&definitions, &generators, limited);
+        let sequences = [
+            cases,
+            filters.iter().map(Stage::Tested).collect(),
+            vec![Stage::Tested(&property.conclusion)],
+            complement.iter().map(|complement| Stage::Bounded(complement, Metering::Exact)).collect(),
+        ];
         let splits_cases = !matches!(options.method, Method::Elimination { cases: false, .. });
-        let settings = Settings { visible_clauses: usize::MAX, splits_cases, is_traced: false };
-        let sequences = [hypotheses, vec![conclusion], mentions];
-        let compiled = Compiler::compile(&definitions, settings, &scope, &sequences[..2 + complement.iter().len()]);
-        let generated =
-            compiled.roots.iter().filter(|(local, _)| generated.contains(local)).map(|&(_, root)| root).collect();
-        let in_order = Reach::of(written, [&property.conclusion]).has_control;
-        let purpose = if in_order { Purpose::RefuteInOrder } else { Purpose::Refute };
-        let commits = Reach::of(written, &property.hypotheses).has_control;
+        let settings = Settings { visible_clauses: usize::MAX, splits_cases, is_traced: false, generates: true };
+        let compiled = Compiler::compile(&definitions, settings, &scope, &sequences);
+        let [cases_start, filter_start, conclusion_start, complement_start] =
+            std::array::from_fn(|sequence| compiled.starts[sequence]);
+
+        let mut watched: Vec<Local> =
+            filters.iter().chain([&property.conclusion]).flat_map(Goal::free_locals).collect();
+        watched.retain(|local| !generated.contains(local) && !scope.is_name(*local));
+        let roots_of = |locals: &[Local]| {
+            compiled.roots.iter().filter(|(local, _)| locals.contains(local)).map(|&(_, root)| root).collect()
+        };
         Ok(Self {
+            generated: roots_of(generated),
+            watched: roots_of(&watched),
+            filter: (!filters.is_empty()).then_some(Test { start: filter_start, is_in_order: true }),
+            conclusion: Test { start: conclusion_start, is_in_order: commits(&property.conclusion) },
             definitions,
             property,
             scope,
             complement,
             compiled,
-            generated,
-            purpose,
+            cases_start,
+            complement_start,
             forks_early,
-            commits,
             clauses,
         })
     }
@@ -118,6 +114,40 @@ impl<'a> Plan<'a> {
         symbols.retain(|symbol| definitions[*symbol].cost == 0 || first_derived(symbol));
         symbols.sort();
         Some(listing(definitions, &symbols))
+    }
+}
+
+/// The stages that generate the cases, and whether the search can fork inside the first that makes a call.
+fn generation<'g>(definitions: &Definitions, goals: &'g [Goal], limited: &[Local]) -> (Vec<Stage<'g>>, bool) {
+    let is_prepaid = |goal: &Goal| {
+        let reach = Reach::of(definitions, [goal]);
+        !reach.has_forall && reach.predicates.iter().all(|&symbol| definitions[symbol].cost > 0)
+    };
+    let first_call = goals.iter().position(|goal| !Reach::of(definitions, [goal]).predicates.is_empty());
+    let mut stages = Vec::from_iter(first_call.is_none().then_some(Stage::Fork));
+    for (at, goal) in goals.iter().enumerate() {
+        stages.push(Stage::Bounded(goal, if is_prepaid(goal) { Metering::Prepaid } else { Metering::Exact }));
+        // Terms only grow, so one that is already too large for its generator need go no further.
+        if at + 1 < goals.len() {
+            stages.push(Stage::Fit(goal.free_locals().into_iter().filter(|local| limited.contains(local)).collect()));
+        }
+        stages.extend((first_call == Some(at)).then_some(Stage::Fork));
+    }
+    (stages, first_call.is_some_and(|at| is_prepaid(&goals[at])))
+}
+
+/// A function's result is computed and then compared, since a given result could get past a cut.
+fn with_open_result(hypothesis: &Goal, definitions: &Definitions, scope: &mut Scope) -> Goal {
+    match hypothesis {
+        Goal::Call(symbol, terms, types) if definitions[*symbol].role == Role::Function => {
+            let ty = definitions[*symbol].result.instantiate(types);
+            let result = scope.add("R", ty.clone(), Sort::Unnamed);
+            let mut arguments = terms.clone();
+            let given = std::mem::replace(&mut arguments[terms.len() - 1], Term::Local(result));
+            let call = Goal::Call(*symbol, arguments, types.clone());
+            Goal::defining(vec![(result, call)], Goal::Equal([Term::Local(result), given], ty))
+        }
+        _ => hypothesis.clone(),
     }
 }
 

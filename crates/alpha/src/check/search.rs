@@ -3,38 +3,63 @@
 use std::ops::AddAssign;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use smallscope_core::Budget;
+use smallscope_core::{Budget, Diagnostic};
 
+use super::Bindings;
 use super::plan::Plan;
 use super::witness::{Replay, Witness};
-use crate::machine::{Event, Hole, Machine, Mark, NO_FORK, Position, Purpose, Root, Signal, Watch};
+use crate::machine::{Event, Machine, Mark, NO_FORK, Position, Root, Seals, Signal, Watch};
 use crate::value::Value;
 
 /// A subtree goes to one worker once the first hypothesis has used this much of its spare fuel.
 const FORK_DEPTH: i32 = 5;
 const CASES_PER_REPORT: u64 = 256;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+/// What became of the cases of one search.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tally {
     /// Answers to the hypotheses that have an instance within the bound.
     pub cases: u64,
-    /// Instances in which the conclusion ran out of clauses.
+    /// Instances in which the conclusion holds. One with open variables stands for all their values.
+    pub proved: u64,
+    /// Instances that were neither proved nor refuted, for want of clauses or because of `fault`.
     pub undecided: u64,
-    /// Instances in which it held only by restricting a variable that is left open.
-    pub narrowed: u64,
-    /// Candidates that the interpreter found to be no counterexamples.
+    /// The first of them, and the part of the search in which it lies.
+    pub first_undecided: Option<(u64, Bindings)>,
+    /// Answers to the complement that the interpreter found to be no counterexamples.
     pub rejected: u64,
-    /// Candidates about which the interpreter could not tell.
+    /// Other candidates that the interpreter did not confirm.
     pub unconfirmed: u64,
+    /// Whether integers or characters were tried, and so only some of them.
+    pub is_sampled: bool,
+    /// A goal that could not be run in some instance: the first in the text, if there are several.
+    pub fault: Option<Diagnostic>,
+}
+
+impl Tally {
+    /// Whether nothing that the search met was left open.
+    pub fn is_settled(&self) -> bool {
+        self.undecided == 0 && self.unconfirmed == 0 && self.fault.is_none()
+    }
+
+    pub(super) fn note(&mut self, fault: Diagnostic) {
+        let place = |fault: &Diagnostic| (fault.span.file, fault.span.start);
+        let faults = self.fault.take().into_iter().chain([fault]);
+        self.fault = faults.min_by(|this, that| (place(this), &this.message).cmp(&(place(that), &that.message)));
+    }
 }
 
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.cases += other.cases;
+        self.proved += other.proved;
         self.undecided += other.undecided;
-        self.narrowed += other.narrowed;
+        self.first_undecided = self.first_undecided.take().into_iter().chain(other.first_undecided).min();
         self.rejected += other.rejected;
         self.unconfirmed += other.unconfirmed;
+        self.is_sampled |= other.is_sampled;
+        other.fault.into_iter().for_each(|fault| self.note(fault));
     }
 }
 
@@ -77,11 +102,15 @@ pub(super) struct Quest<'a> {
 }
 
 pub(super) struct Searcher<'a> {
-    quest: Quest<'a>,
+    pub quest: Quest<'a>,
     tickets: &'a Tickets,
     pub machine: Machine<'a>,
     beginning: Mark,
-    holes: Vec<Hole>,
+    pub seals: Seals,
+    /// Whether a goal that runs out of clauses is given more.
+    pub is_patient: bool,
+    /// The work done in subtrees, which no other worker repeats.
+    pub own_work: u64,
     pub ticket: u64,
     /// Only smaller counterexamples count.
     pub size_limit: u32,
@@ -94,31 +123,66 @@ pub(super) struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     pub fn new(quest: Quest<'a>, tickets: &'a Tickets) -> Self {
         let machine = Machine::new(&quest.plan.definitions, &quest.plan.compiled, quest.watch);
-        let (beginning, (holes, tally, found, escaped)) = (machine.mark(), Default::default());
-        Self { quest, tickets, machine, beginning, holes, ticket: 0, size_limit: u32::MAX, tally, found, escaped }
+        Self {
+            quest,
+            tickets,
+            beginning: machine.mark(),
+            machine,
+            seals: Seals::default(),
+            is_patient: false,
+            own_work: 0,
+            ticket: 0,
+            size_limit: u32::MAX,
+            tally: Tally::default(),
+            found: Vec::new(),
+            escaped: None,
+        }
     }
 
-    fn is_done(&self) -> bool {
+    pub fn is_done(&self) -> bool {
         self.found.len() >= self.quest.wanted || !self.tickets.matters(self.ticket)
     }
 
     fn hypotheses(&self) -> Position {
-        self.machine.start(self.quest.plan.compiled.starts[0])
+        self.machine.start(self.quest.plan.cases_start)
+    }
+
+    /// Runs from a position, or else from the latest choice above `height`, past any goal that cannot be run.
+    fn advance(&mut self, mut from: Option<Position>, height: usize, notes_faults: bool) -> Result<Event, Signal> {
+        loop {
+            let outcome = match from.take() {
+                Some(from) => self.machine.run(from, height),
+                None => self.machine.retry(height),
+            };
+            match outcome {
+                Err(Signal::Fault(fault)) if notes_faults => self.tally.note(fault),
+                Err(Signal::Fault(_)) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn next_case(&mut self, from: Option<Position>, height: usize) -> Result<Event, Signal> {
+        // A relaxed hypothesis has lost its guards, such as that against a division by zero.
+        self.advance(from, height, self.quest.plan.filter.is_none())
     }
 
     /// Walks the top of the search tree, and explores the subtrees for which it gets the tickets.
     pub fn share(&mut self, bound: u32) -> Result<(), Signal> {
         let fork_at = if self.quest.plan.forks_early { (bound as i32 - FORK_DEPTH).max(-1) } else { -1 };
         (self.machine.bound, self.machine.fork_at) = (bound as i32, fork_at);
-        let (mut event, mut met) = (self.machine.run(self.hypotheses(), 0)?, 0);
+        let (mut event, mut met) = (self.next_case(Some(self.hypotheses()), 0)?, 0);
         while let Some(ticket) = self.tickets.take() {
             self.ticket = ticket;
             while met < ticket && matches!(event, Event::Forked(_)) {
-                (event, met) = (self.machine.retry(0)?, met + 1);
+                (event, met) = (self.next_case(None, 0)?, met + 1);
             }
             let Event::Forked(subtree) = event else { break };
             self.machine.fork_at = NO_FORK;
+            self.is_patient = true;
+            let work = self.machine.work();
             self.explore(subtree)?;
+            self.own_work += self.machine.work() - work;
             self.machine.fork_at = fork_at;
             if self.is_done() {
                 break;
@@ -130,7 +194,7 @@ impl<'a> Searcher<'a> {
     /// Searches from the beginning, for no longer than `work` allows, with one variable given a value if any.
     pub fn attempt(&mut self, bound: u32, work: u64, given: Option<(Root, &Value)>) -> Result<(), Signal> {
         self.machine.rewind(self.beginning, 0);
-        (self.machine.bound, self.machine.purpose) = (bound as i32, Purpose::Answer);
+        self.machine.bound = bound as i32;
         self.machine.allow(work);
         let is_possible = given.map_or(Ok(true), |(root, value)| self.machine.assign(root, value));
         match is_possible.and_then(|is_possible| if is_possible { self.explore(self.hypotheses()) } else { Ok(()) }) {
@@ -141,10 +205,9 @@ impl<'a> Searcher<'a> {
 
     fn explore(&mut self, from: Position) -> Result<(), Signal> {
         let height = self.machine.height();
-        let mut event = self.machine.run(from, height)?;
+        let mut event = self.next_case(Some(from), height)?;
         while let Event::Solved = event {
-            let is_case = if self.quest.plan.complement.is_some() { self.solve_complement()? } else { self.refute()? };
-            if is_case {
+            if self.examine()? {
                 self.machine.cover();
                 self.tally.cases += 1;
                 if self.tally.cases.is_multiple_of(CASES_PER_REPORT) {
@@ -154,84 +217,62 @@ impl<'a> Searcher<'a> {
             if self.is_done() {
                 break;
             }
-            event = self.machine.retry(height)?;
+            event = self.next_case(None, height)?;
         }
         Ok(())
     }
 
-    fn conclusion(&self) -> Position {
-        self.machine.start(self.quest.plan.compiled.starts[1])
+    /// Looks for counterexamples in one answer to the hypotheses. Returns whether it counts as a case.
+    fn examine(&mut self) -> Result<bool, Signal> {
+        let plan = self.quest.plan;
+        let undecided = self.tally.undecided;
+        // Under elimination too: a complement can miss a failure, and cannot tell a proof from a loop.
+        let is_case = self.refute()?;
+        // Most answers to a complement would not pass the filter.
+        if plan.complement.is_some() && (plan.filter.is_none() || self.tally.undecided > undecided) {
+            self.solve_complement()?;
+            return Ok(true);
+        }
+        Ok(is_case)
     }
 
-    /// Negation elimination. Always a case.
-    fn solve_complement(&mut self) -> Result<bool, Signal> {
-        let (before, height) = (self.machine.mark(), self.machine.height());
-        let mut event = self.machine.run(self.conclusion(), height)?;
-        while let Event::Solved = event {
-            self.consider()?;
-            event = if self.is_done() { Event::Exhausted } else { self.machine.retry(height)? };
+    fn solve_complement(&mut self) -> Result<(), Signal> {
+        let before = self.machine.mark();
+        let height = self.machine.height();
+        let mut from = Some(self.machine.start(self.quest.plan.complement_start));
+        while !self.is_done()
+            && let Event::Solved = self.advance(from.take(), height, false)?
+        {
+            self.consider(None)?;
         }
         self.machine.rewind(before, height);
-        Ok(true)
-    }
-
-    /// Negation as failure, over all instances of the generated variables. Returns whether there is one.
-    fn refute(&mut self) -> Result<bool, Signal> {
-        let (plan, before, height) = (self.quest.plan, self.machine.mark(), self.machine.height());
-        if !self.machine.seal(&plan.generated, &mut self.holes)? {
-            self.machine.undo(before);
-            return Ok(false);
-        }
-        self.machine.purpose = plan.purpose;
-        let shuffles = std::mem::take(&mut self.machine.shuffles);
-        let outcome = self.machine.run(self.conclusion(), height);
-        (self.machine.purpose, self.machine.shuffles) = (Purpose::Answer, shuffles);
-        if let Ok(Event::Solved) = outcome {
-            self.machine.cover();
-            self.tally.narrowed += u64::from(self.machine.has_narrowed(before));
-        }
-        self.machine.rewind(before, height);
-        match (outcome, self.machine.needed(&self.holes)) {
-            (Ok(Event::Exhausted), None) => self.consider()?,
-            (Ok(Event::Exhausted), Some(hole)) => {
-                let cases = self.machine.cases(hole);
-                let first = if shuffles { self.machine.random.u32(..cases as u32) as usize } else { 0 };
-                for case in (first..cases).chain(0..first) {
-                    if !self.is_done() && self.machine.split(hole, case) {
-                        self.refute()?;
-                    }
-                    self.machine.undo(before);
-                }
-            }
-            (Err(Signal::RanOut), _) => self.tally.undecided += 1,
-            (outcome, _) => _ = outcome?,
-        }
-        Ok(true)
+        Ok(())
     }
 
     /// Takes the smallest instance of the current bindings as a counterexample, if it is new and the interpreter agrees.
-    fn consider(&mut self) -> Result<(), Signal> {
+    /// `fuel` is the number of clauses within which the conclusion was seen to fail, if it was.
+    pub fn consider(&mut self, fuel: Option<u32>) -> Result<(), Signal> {
         let (Quest { plan, budget, known, .. }, before) = (self.quest, self.machine.mark());
-        let witness = Witness::take(plan, &mut self.machine)?;
+        let witness = Witness::take(plan, &mut self.machine, fuel.unwrap_or(0))?;
         self.machine.undo(before);
-        let Some(witness) = witness.filter(|witness| witness.size < self.size_limit) else { return Ok(()) };
+        let Some(mut witness) = witness.filter(|witness| witness.size < self.size_limit) else { return Ok(()) };
         if known.iter().chain(self.found.iter().map(|(_, found)| found)).any(|other| other.bindings == witness.bindings)
         {
             return Ok(());
         }
-        match witness.replay(plan, budget).map_err(Signal::Stopped)? {
-            Replay::Confirmed => self.found.push((self.ticket, witness)),
-            Replay::Rejected => self.tally.rejected += 1,
-            Replay::Escaped if self.escaped.is_some() || !known.is_empty() => {}
-            Replay::Escaped => {
-                let witness = Witness { escapes: true, ..witness };
-                match witness.replay(plan, budget).map_err(Signal::Stopped)? {
-                    Replay::Confirmed => self.escaped = Some((self.ticket, witness)),
-                    Replay::Rejected => self.tally.rejected += 1,
-                    Replay::Escaped | Replay::Undecided => self.tally.unconfirmed += 1,
-                }
+        let mut replay = witness.replay(plan, budget).map_err(Signal::Stopped)?;
+        if let Replay::Escaped = replay {
+            if self.escaped.is_some() || !known.is_empty() {
+                return Ok(());
             }
-            Replay::Undecided => self.tally.unconfirmed += 1,
+            witness.escapes = true;
+            replay = witness.replay(plan, budget).map_err(Signal::Stopped)?;
+        }
+        match replay {
+            Replay::Confirmed if witness.escapes => self.escaped = Some((self.ticket, witness)),
+            Replay::Confirmed => self.found.push((self.ticket, witness)),
+            Replay::Rejected if fuel.is_none() => self.tally.rejected += 1,
+            Replay::Rejected | Replay::Escaped | Replay::Undecided => self.tally.unconfirmed += 1,
         }
         if self.found.len() >= self.quest.wanted {
             self.tickets.end_at(self.ticket);

@@ -18,6 +18,7 @@ pub(super) fn shrink(quest: Quest<'_>, mut best: Witness) -> Witness {
     let mut attempts = 0..MOST_ATTEMPTS;
     'smaller: loop {
         searcher.size_limit = best.size;
+        searcher.machine.breadth = best.breadth;
         for (local, root, value) in best.clone().variables(plan) {
             for candidate in smaller(value, &plan.scope[local].ty, &plan.definitions) {
                 let given = Some((root, &candidate));

@@ -6,7 +6,7 @@ use smallscope_core::{Budget, Stop};
 use super::plan::Plan;
 use super::{Bindings, Counterexample};
 use crate::interpreter::{Constraints, Context, Explainer, Interpreter, Outcome, State};
-use crate::machine::{Machine, Root, Signal};
+use crate::machine::{Machine, Root, Signal, generous};
 use crate::program::{Goal, Local, Role, Sort, Term};
 use crate::value::{DEEPEST_VALUE, Name, Printer, Value};
 
@@ -19,6 +19,10 @@ pub(super) struct Witness {
     /// The number of constructors in the values.
     pub size: u32,
     pub depth: u32,
+    /// The breadth of the search that found it.
+    pub breadth: u32,
+    /// The clauses within which the conclusion fails.
+    pub fuel: u32,
     /// Whether the replay may let the names of clauses be those in the values.
     pub escapes: bool,
 }
@@ -66,7 +70,7 @@ fn replay_hypothesis<'a>(
 
 impl Witness {
     /// Grounds the machine's bindings. Absent if their constraints have no solution.
-    pub fn take(plan: &Plan<'_>, machine: &mut Machine<'_>) -> Result<Option<Self>, Signal> {
+    pub fn take(plan: &Plan<'_>, machine: &mut Machine<'_>, fuel: u32) -> Result<Option<Self>, Signal> {
         let roots: Vec<Root> = plan.compiled.roots.iter().map(|&(_, root)| root).collect();
         let Some(size) = machine.ground(&roots)? else { return Ok(None) };
         let mut values = roots.iter().map(|&root| machine.value_of(root)).collect::<Result<Vec<_>, _>>()?;
@@ -88,7 +92,9 @@ impl Witness {
         let locals = plan.compiled.roots.iter().map(|&(local, _)| &plan.scope[local]);
         let shown = locals.zip(&values).filter(|(local, _)| local.sort == Sort::Variable);
         let bindings = shown.map(|(local, value)| (local.text.to_string(), printer.value(value))).collect();
-        Ok(Some(Self { values, bindings, size, depth: machine.bound as u32, escapes: false }))
+        let depth = machine.bound as u32;
+        let fuel = fuel.max(generous(depth));
+        Ok(Some(Self { values, bindings, size, depth, breadth: machine.breadth, fuel, escapes: false }))
     }
 
     fn context<'a>(&self, plan: &'a Plan<'_>, constraints: &mut Constraints) -> Context<'a> {
@@ -106,10 +112,6 @@ impl Witness {
         context
     }
 
-    fn generous_bound(&self) -> u32 {
-        3 * self.depth + 10
-    }
-
     fn prove_hypotheses<'a>(
         &self,
         plan: &'a Plan<'_>,
@@ -118,6 +120,8 @@ impl Witness {
         constraints: &mut Constraints,
     ) -> Result<Proofs<'a>, Stop> {
         let mut proofs = Vec::new();
+        let numbers = &plan.compiled.code.samples.numbers;
+        interpreter.numbers = &numbers[..numbers.len().min(self.breadth as usize)];
         for name in self.values.iter().filter(|_| self.escapes).flat_map(Value::walk) {
             if matches!(name, Value::Name(_)) && !interpreter.known_names.contains(name) {
                 interpreter.known_names.push(name.clone());
@@ -129,7 +133,7 @@ impl Witness {
             };
             // A cut or an `else` may rest on a failure that takes more than the bound to establish.
             let outcome = match prove(self.depth)? {
-                Outcome::Undecided if plan.commits => prove(self.generous_bound())?,
+                Outcome::Undecided if plan.filter.is_some() => prove(self.fuel)?,
                 // The ground instance of a derivation is no longer than it, so this was none.
                 Outcome::Undecided if !interpreter.has_given_up() => Outcome::Failed,
                 outcome => outcome,
@@ -139,7 +143,7 @@ impl Witness {
                     constraints.clone_from(&proof.constraints);
                     proofs.push(proof);
                 }
-                Outcome::Failed if plan.commits => return Ok(Err(Replay::Rejected)),
+                Outcome::Failed if plan.filter.is_some() => return Ok(Err(Replay::Rejected)),
                 Outcome::Failed => return Ok(Err(Replay::Escaped)),
                 Outcome::Undecided => return Ok(Err(Replay::Undecided)),
             }
@@ -164,7 +168,7 @@ impl Witness {
             );
             outcome.map(|outcome| (matches!(outcome, Outcome::Proved(_)), matches!(outcome, Outcome::Failed)))
         };
-        Ok(match (prove(&plan.property.conclusion, self.generous_bound())?, &plan.complement) {
+        Ok(match (prove(&plan.property.conclusion, self.fuel)?, &plan.complement) {
             ((true, _), _) => Replay::Rejected,
             ((_, true), _) => Replay::Confirmed,
             // The complement can hold where the search for a proof of the conclusion has no end.
@@ -179,12 +183,13 @@ impl Witness {
         let context = self.context(plan, &mut constraints);
         let proofs = self.prove_hypotheses(plan, interpreter, &context, &mut constraints);
         interpreter.known_names.clear();
+        interpreter.numbers = &[];
         let mut explainer = Explainer { interpreter, printer: printer(plan, &self.values), steps: Vec::new() };
         for mut proof in proofs.into_iter().flatten().flatten() {
             explainer.derivation(&mut proof);
         }
         let hypotheses = std::mem::take(&mut explainer.steps);
-        let (conclusion, state) = (&plan.property.conclusion, State::new(constraints, self.generous_bound()));
+        let (conclusion, state) = (&plan.property.conclusion, State::new(constraints, self.fuel));
         let fails = matches!(explainer.interpreter.prove(&[conclusion], &context, &state), Ok(Outcome::Failed));
         if !fails || explainer.failure(&[conclusion], &context, &state).is_err() {
             explainer.steps.clear();

@@ -7,6 +7,7 @@ mod complement;
 mod listing;
 mod patterns;
 mod per_type;
+mod relax;
 
 use smallscope_core::{Diagnostic, Span};
 
@@ -29,6 +30,8 @@ pub(crate) enum Request {
     Occurs(Type, Type),
     /// Of a predicate, at these types for its parameters.
     Complement(Symbol, Vec<Type>),
+    /// A predicate or function that commits to nothing.
+    Relaxed(Symbol),
 }
 
 pub(crate) struct Deriver<'a> {
@@ -63,6 +66,10 @@ impl<'a> Deriver<'a> {
                 let arguments = info.arguments.iter().map(|ty| ty.instantiate(types)).collect();
                 (self.label(&format!("not_{}", info.name), types), arguments)
             }
+            Request::Relaxed(symbol) => {
+                let info = &self.definitions[*symbol];
+                (format!("relaxed_{}", info.name), info.arguments.clone())
+            }
         };
         if self.definitions.derived.len() > MOST_REQUESTS || !arguments.iter().all(|ty| ty.is_within(LARGEST_TYPE)) {
             self.refuse(self.span, "the types involved grow without end, so nothing can be derived from them");
@@ -83,6 +90,7 @@ impl<'a> Deriver<'a> {
                 Request::Unequal(ty) => self.define_unequal(symbol, &ty),
                 Request::Occurs(name, ty) => self.define_occurs(symbol, &name, &ty),
                 Request::Complement(of, types) => self.define_complement(symbol, of, &types),
+                Request::Relaxed(of) => self.define_relaxed(symbol, of),
             }
         }
         self.fault.map_or(Ok(()), Err)

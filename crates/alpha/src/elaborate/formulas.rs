@@ -165,8 +165,7 @@ impl Inference<'_> {
         let mut hypotheses = Vec::new();
         let conclusion = self.claim(written, &mut hypotheses)?;
         let is_generated = |local: &Local| !self.scope.is_name(*local);
-        let (generated, stated) =
-            (conclusion.free_locals().into_iter().filter(is_generated).collect(), hypotheses.len());
+        let generated = conclusion.free_locals().into_iter().filter(is_generated).collect();
         let mut conclusion = match conclusion {
             Goal::Let(calls, goal) => {
                 hypotheses.extend(calls.into_iter().map(|(_, call)| call));
@@ -182,7 +181,7 @@ impl Inference<'_> {
                 local.text = format!("{}'", local.text).into();
             }
         }
-        Ok(Property { scope, hypotheses, stated, conclusion, generated })
+        Ok(Property { scope, hypotheses, conclusion, generated })
     }
 
     /// Returns the conclusion.

@@ -32,6 +32,8 @@ struct Loader<'a> {
     reading: Vec<String>,
     built_in: Vec<FileId>,
     is_tracing: bool,
+    /// Whether a `#use` passes over a file that has been read. The other parts of a program may use the first.
+    reads_once: bool,
     /// After `#quit`, or a fault after which the rest cannot be understood.
     has_ended: bool,
 }
@@ -39,14 +41,27 @@ struct Loader<'a> {
 pub(crate) fn load(input: &Input<'_>) -> Result<Program, Rejected> {
     let (sources, items, faults, reading, built_in) = Default::default();
     let signature = Signature::new();
-    let mut loader =
-        Loader { input, sources, signature, items, faults, reading, built_in, is_tracing: false, has_ended: false };
+    let mut loader = Loader {
+        input,
+        sources,
+        signature,
+        items,
+        faults,
+        reading,
+        built_in,
+        is_tracing: false,
+        reads_once: false,
+        has_ended: false,
+    };
     let prelude = loader.read_library("prelude.apl", PRELUDE);
     loader.signature.path.clear();
     let opened = loader.signature.open(&Identifier { text: "Prelude".to_owned(), span: Span::new(prelude, 0..0) });
     loader.faults.extend(opened.err());
     for (name, text) in input.files {
         loader.read(name, text, Parser::declaration);
+    }
+    for (name, text) in input.others {
+        loader.read_other(name, text);
     }
     if let Some((name, text)) = input.prompt.filter(|_| loader.faults.is_empty()) {
         loader.items.clear();
@@ -83,6 +98,26 @@ impl Loader<'_> {
         file
     }
 
+    fn has_read(&self, path: &str) -> bool {
+        let mut files = (0..self.sources.iter().count()).map(FileId::from_index);
+        files.any(|file| !self.built_in.contains(&file) && join("", &self.sources[file].name) == path)
+    }
+
+    fn read_other(&mut self, name: &str, text: &str) {
+        if self.has_read(&join("", name)) {
+            return;
+        }
+        let help = if self.faults.is_empty() {
+            self.reads_once = true;
+            self.has_ended = false;
+            self.read(name, text, Parser::declaration);
+            format!("`{name}` is read after the files before it, as a part of the same program")
+        } else {
+            format!("`{name}` is read after this; to have it read sooner, write `#use \"{name}\".`")
+        };
+        self.faults.iter_mut().take(1).for_each(|fault| _ = fault.help.get_or_insert(help.clone()));
+    }
+
     fn read<'t>(&mut self, name: &str, text: &'t str, next: Next<'t>) -> FileId {
         let file = self.sources.add(name, text.to_owned());
         self.reading.push(join("", name));
@@ -112,7 +147,9 @@ impl Loader<'_> {
             return Err(Diagnostic::new(span, message));
         }
         if let (None, Some((_, text))) = (&found, LIBRARIES.iter().find(|library| library.0 == name)) {
-            self.read_library(name, text);
+            if !(self.reads_once && self.built_in.iter().any(|&file| self.sources[file].name == name)) {
+                self.read_library(name, text);
+            }
             return Ok(());
         }
         let beside = self.sources[span.file].name.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -124,6 +161,9 @@ impl Loader<'_> {
         if let Some(start) = self.reading.iter().position(|open| *open == path) {
             let cycle = self.reading[start..].join(" uses ");
             return Err(Diagnostic::new(span, format!("this `#use` is cyclic: {cycle} uses {path}")));
+        }
+        if self.reads_once && self.has_read(&path) {
+            return Ok(());
         }
         let text = text.map_err(|cause| Diagnostic::new(span, format!("`{path}`: {cause}")))?;
         self.read(&path, &text, Parser::declaration);

@@ -1,7 +1,7 @@
-//! `forall`, and its case analysis.
+//! Case analysis: for `forall`, and for arithmetic on a variable.
 
 use super::{Context, Interpreter, State, Step, Task};
-use crate::program::{Goal, Symbol, Type, TypeId};
+use crate::program::{Goal, Role, Symbol, Type, TypeId};
 use crate::value::Value;
 
 impl<'a> Interpreter<'a> {
@@ -41,6 +41,30 @@ impl<'a> Interpreter<'a> {
         }
         state.tasks.push(Task::Cases(goal, context, term, rest.to_vec()));
         Step::Done
+    }
+
+    /// Leaves an alternative for each of `numbers` as the first operand of an `is` that has no value.
+    pub(super) fn try_numbers(
+        &self,
+        goal: &'a Goal,
+        context: &Context<'a>,
+        state: &State<'a>,
+        others: &mut Vec<State<'a>>,
+    ) {
+        let (Goal::Is([_, expression], ..), false) = (goal, state.constraints.is_too_deep) else { return };
+        let expression = state.constraints.apply(&Value::of_term(expression, &context.locals));
+        let is_arithmetic = |symbol: Symbol| {
+            let info = &self.definitions[symbol];
+            matches!(info.role, Role::Builtin(_)) && info.arguments.first().and_then(Type::id) == Some(TypeId::INT)
+        };
+        let operations = expression.walk().filter_map(Value::parts).filter(|(symbol, _)| is_arithmetic(*symbol));
+        let mut operands = operations.flat_map(|(_, operands)| operands);
+        let Some(open) = operands.find(|operand| operand.variable().is_some()) else { return };
+        for &number in self.numbers.iter().rev() {
+            let mut case = state.clone();
+            case.tasks.push(Task::Prove(goal, context.clone()));
+            others.extend(case.constraints.unify(open, &Value::Int(number)).then_some(case));
+        }
     }
 }
 

@@ -110,6 +110,8 @@ pub(crate) struct Interpreter<'a> {
     is_overwhelmed: bool,
     /// A clause holds for any choice of its names, so one of them may be taken to be one of these, not a new one.
     pub known_names: Vec<Value>,
+    /// What to try for an operand of arithmetic that has no value.
+    pub numbers: &'a [i64],
 }
 
 /// The name of a clause that is not new, if any, and what it is.
@@ -130,7 +132,15 @@ impl From<bool> for Step {
 
 impl<'a> Interpreter<'a> {
     pub fn new(definitions: &'a Definitions, budget: &'a Budget) -> Self {
-        Self { definitions, budget, steps: 0, conditions: 0, is_overwhelmed: false, known_names: Vec::new() }
+        Self {
+            definitions,
+            budget,
+            steps: 0,
+            conditions: 0,
+            is_overwhelmed: false,
+            known_names: Vec::new(),
+            numbers: &[],
+        }
     }
 
     /// Whether it has stopped for a limit of its own, not for the bound.
@@ -254,6 +264,9 @@ impl<'a> Interpreter<'a> {
             },
             _ => {
                 let step = self.primitive(goal, &context.values(goal.terms()), &mut state.constraints);
+                if let Step::Undecided = step {
+                    self.try_numbers(goal, &context, state, others);
+                }
                 state.derivation.push(Proved { goal, context, clause: None, escapes: false });
                 return Ok(step);
             }

@@ -11,6 +11,7 @@ use smallscope_core::Span;
 use super::index::Column;
 use super::shapes::{ShapeId, Shapes};
 use super::word::Word;
+use crate::program::Samples;
 
 /// An offset in a frame.
 pub(crate) type Slot = u32;
@@ -60,6 +61,11 @@ pub(super) enum Op {
         expression: Slot,
         span: u32,
     },
+    /// While cases are being generated, tries each ground instance of a term. Counts in two slots, the first 0.
+    Instantiate {
+        root: Root,
+        counter: Slot,
+    },
 
     Build {
         into: Slot,
@@ -102,11 +108,10 @@ pub(super) enum Op {
     /// Ends a derived fact. If it bound nothing, no other clause can give more.
     Settle,
     SetFuel(i32),
-    /// Sets the fuel to `times` the bound, plus `plus`.
-    Refuel {
-        times: i32,
-        plus: i32,
-    },
+    /// Sets the fuel to the bound, less this much.
+    Refuel(i32),
+    /// Sets the fuel to what the current test was given.
+    RefuelTest,
     Pay(i32),
 
     /// Starts a `forall`, whose body is a procedure of the closure and the variable.
@@ -174,6 +179,7 @@ pub(crate) struct Code {
     pub(super) spellings: Vec<Arc<str>>,
     pub(super) spans: Vec<Span>,
     pub(super) shapes: Shapes,
+    pub samples: Samples,
     /// The size of the frame in which the outermost goals run.
     pub(super) frame_size: u32,
 }
@@ -181,7 +187,7 @@ pub(crate) struct Code {
 /// For `Op::Forall` without case analysis.
 pub(super) const NO_SHAPE: u32 = u32::MAX;
 
-/// A variable or name of the outermost goals.
+/// A variable or name in a frame: the outermost, unless an operation says otherwise.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Root {
     pub(super) slot: Slot,

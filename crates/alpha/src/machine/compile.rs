@@ -8,7 +8,7 @@ use super::code::{Code, Entry, FIRST_ARGUMENT, FORALL, Metering, Op, Procedure, 
 use super::emit::Emitter;
 use super::index::add_columns;
 use crate::derive::Request;
-use crate::program::{Clause, ClauseId, Definitions, Goal, Local, Reach, Scope, Symbol, Term, Type, TypeId};
+use crate::program::{Clause, ClauseId, Definitions, Goal, Local, Reach, Samples, Scope, Symbol, Term, Type, TypeId};
 
 /// More than any bound.
 const UNPROVABLE: i32 = 1 << 20;
@@ -23,14 +23,16 @@ pub(crate) struct Settings {
     pub visible_clauses: usize,
     pub splits_cases: bool,
     pub is_traced: bool,
+    /// Whether a variable that is computed with is given values, as a check needs, or is an error.
+    pub generates: bool,
 }
 
 /// One goal of a sequence that runs in the outermost frame.
 pub(crate) enum Stage<'a> {
     /// Has the bound to itself.
     Bounded(&'a Goal, Metering),
-    /// Has three times the bound and ten clauses more.
-    Generous(&'a Goal),
+    /// Has the clauses that the test is given.
+    Tested(&'a Goal),
     /// Fails if one of these variables has no instance within the bound.
     Fit(Vec<Local>),
     Fork,
@@ -80,12 +82,13 @@ impl<'a> Compiler<'a> {
         sequences: &[Vec<Stage<'_>>],
     ) -> Compiled {
         let goals = sequences.iter().flatten().filter_map(|stage| match stage {
-            Stage::Bounded(goal, _) | Stage::Generous(goal) => Some(*goal),
+            Stage::Bounded(goal, _) | Stage::Tested(goal) => Some(*goal),
             Stage::Fit(_) | Stage::Fork => None,
         });
         let goals: Vec<&Goal> = goals.collect();
         let (widths, least, procedures, waiting, spellings) = Default::default();
-        let code = Code { ops: FORALL.to_vec(), ..Code::default() };
+        let samples = if settings.generates { Samples::of(definitions, &goals) } else { Samples::default() };
+        let code = Code { ops: FORALL.to_vec(), samples, ..Code::default() };
         let mut compiler = Self { definitions, settings, code, widths, least, procedures, waiting, spellings };
         // A name without a spelling of its own has spelling 0.
         compiler.spelling(&"".into());

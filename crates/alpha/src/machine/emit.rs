@@ -90,7 +90,7 @@ impl<'c, 'a> Emitter<'c, 'a> {
         *self.slots[local.index()].insert(slot)
     }
 
-    /// Gives a variable or name of the outermost goals its value.
+    /// Gives a variable, or a name of the outermost goals, its value.
     pub fn root(&mut self, local: Local) -> Root {
         if self.scope.is_name(local) {
             let name = Word::new(GLOBAL, self.compiler.spelling(&self.scope[local].text) as usize);
@@ -211,11 +211,11 @@ impl<'c, 'a> Emitter<'c, 'a> {
             let (goal, fuel);
             (goal, self.metering, fuel) = match *stage {
                 Stage::Bounded(goal, Metering::Unbounded) => (goal, Metering::Unbounded, Op::SetFuel(0)),
-                Stage::Bounded(goal, Metering::Exact) => (goal, Metering::Exact, Op::Refuel { times: 1, plus: 0 }),
+                Stage::Bounded(goal, Metering::Exact) => (goal, Metering::Exact, Op::Refuel(0)),
                 Stage::Bounded(goal, Metering::Prepaid) => {
-                    (goal, Metering::Prepaid, Op::Refuel { times: 1, plus: -self.compiler.least_for(goal) })
+                    (goal, Metering::Prepaid, Op::Refuel(self.compiler.least_for(goal)))
                 }
-                Stage::Generous(goal) => (goal, Metering::Exact, Op::Refuel { times: 3, plus: 10 }),
+                Stage::Tested(goal) => (goal, Metering::Exact, Op::RefuelTest),
                 Stage::Fit(ref variables) => {
                     for &variable in variables {
                         let root = self.root(variable);
@@ -287,22 +287,38 @@ impl<'c, 'a> Emitter<'c, 'a> {
                 return self.match_term(slot, matched);
             }
             Goal::Is([result, expression], _, span) => {
+                self.instantiate(expression);
                 let (expression, span) = (self.build(expression), self.span(*span));
                 let slot = self.emit_into(|into| Op::Evaluate { into, expression, span });
                 return self.match_term(slot, result);
             }
             Goal::Fresh(_, [_, ty]) if !self.compiler.definitions.may_hold_names(ty) => return,
             Goal::Fresh([name, term], _) => Op::Fresh(self.build(name), self.build(term)),
-            Goal::Differ([left, right], ty) => Op::Differ {
-                left: self.build(left),
-                right: self.build(right),
-                are_characters: ty.id() == Some(TypeId::CHAR),
-            },
+            Goal::Differ([left, right], ty) => {
+                self.instantiate(left);
+                self.instantiate(right);
+                Op::Differ {
+                    left: self.build(left),
+                    right: self.build(right),
+                    are_characters: ty.id() == Some(TypeId::CHAR),
+                }
+            }
             Goal::Cut(_) => self.cut,
             Goal::Equivariant(span) => Op::Unsupported(self.span(*span)),
             _ => return,
         };
         self.emit(op);
+    }
+
+    fn instantiate(&mut self, term: &Term) {
+        term.each_local(&mut |local| {
+            if self.compiler.settings.generates && !self.scope.is_name(local) {
+                let root = self.root(local);
+                let counter = self.emit_into(|into| Op::Constant(into, Word(0)));
+                self.new_slot();
+                self.emit(Op::Instantiate { root, counter });
+            }
+        });
     }
 
     /// The name can reach an older term only through a free variable of the goal, so it need be fresh only for those.

@@ -8,6 +8,7 @@ mod index;
 mod lazy;
 mod run;
 mod shapes;
+mod split;
 mod store;
 mod transfer;
 mod unify;
@@ -17,13 +18,13 @@ use std::sync::Arc;
 
 pub(crate) use code::{Metering, Root};
 pub(crate) use compile::{Compiled, Compiler, Settings, Stage};
-pub(crate) use lazy::Hole;
+pub(crate) use lazy::{Hole, Seals};
 pub(crate) use store::{Signal, Watch};
 
 use self::code::Code;
 use self::store::Store;
 use self::word::Word;
-use crate::program::Definitions;
+use crate::program::{Definitions, Local};
 use crate::value::Value;
 
 /// A place in the code, and the frame that it runs in.
@@ -66,6 +67,13 @@ pub(crate) enum Purpose {
     Refute,
     /// As `Refute`, where a failure may lead to a cut or an `else`, and so the first need for a value ends the run.
     RefuteInOrder,
+    /// To find a proof of a conclusion, past any branch that runs out.
+    Prove,
+}
+
+/// The clauses that a conclusion has at first.
+pub(crate) fn generous(bound: u32) -> u32 {
+    3 * bound + 10
 }
 
 /// For [`Machine::fork_at`]: never fork.
@@ -74,9 +82,13 @@ pub(crate) const NO_FORK: i32 = i32::MIN;
 pub(crate) struct Machine<'a> {
     definitions: &'a Definitions,
     code: &'a Code,
+    roots: &'a [(Local, Root)],
     store: Store<'a>,
     choices: Vec<Choice>,
     fuel: i32,
+    test_fuel: i32,
+    /// The cell that holds how much of the breadth the samples so far have taken.
+    breadth_used: usize,
     /// The frame of the outermost goals.
     outermost: usize,
     /// Spellings that arose while running. Their numbers follow those of the code.
@@ -88,7 +100,11 @@ pub(crate) struct Machine<'a> {
     /// How often a call has found the bound used up.
     pub ran_out: u32,
     pub bound: i32,
-    pub purpose: Purpose,
+    /// How many integers or characters to try. See the module `split`.
+    pub breadth: u32,
+    /// Whether any were tried.
+    pub has_sampled: bool,
+    purpose: Purpose,
     /// The search forks at the first call that finds this much fuel or less, and at a [`Stage::Fork`].
     pub fork_at: i32,
     pub random: fastrand::Rng,
@@ -101,21 +117,27 @@ impl<'a> Machine<'a> {
     /// A machine in which the outermost variables exist, and have no values.
     pub fn new(definitions: &'a Definitions, compiled: &'a Compiled, watch: Watch<'a>) -> Self {
         let (code, mut store) = (&compiled.code, Store::new(watch));
+        let breadth_used = store.push([Word(1)]);
         let outermost = store.allocate(code.frame_size as usize);
         let mut covered = vec![false; definitions.clauses.len() + 1];
         covered[0] = true;
         let mut machine = Self {
             definitions,
             code,
+            roots: &compiled.roots,
             store,
             choices: Vec::new(),
             fuel: 0,
+            test_fuel: 0,
+            breadth_used,
             outermost,
             spellings: Vec::new(),
             used: Vec::new(),
             covered,
             ran_out: 0,
             bound: 0,
+            breadth: 1,
+            has_sampled: false,
             purpose: Purpose::Answer,
             fork_at: NO_FORK,
             random: fastrand::Rng::with_seed(0),

@@ -19,6 +19,18 @@ impl Machine<'_> {
         self.execute(None, height)
     }
 
+    /// Runs goals on sealed variables, with `fuel` clauses for each, as far as their first proof.
+    pub fn test(&mut self, start: u32, purpose: Purpose, fuel: u32) -> Result<Event, Signal> {
+        let shuffles = std::mem::take(&mut self.shuffles);
+        self.purpose = purpose;
+        self.test_fuel = fuel as i32;
+        self.store.needed = None;
+        let outcome = self.run(self.start(start), self.height());
+        self.purpose = Purpose::Answer;
+        self.shuffles = shuffles;
+        outcome
+    }
+
     fn execute(&mut self, mut next: Option<Position>, height: usize) -> Result<Event, Signal> {
         let ops = &self.code.ops[..];
         loop {
@@ -53,6 +65,9 @@ impl Machine<'_> {
                     Op::Yield => return self.checked(Event::Solved),
                     Op::Forall { .. } | Op::CallBody | Op::PickVariable | Op::NextCase => {
                         break self.step_forall(*op, Position { address, frame });
+                    }
+                    Op::Instantiate { root, counter } => {
+                        break self.instantiate(root, counter, Position { address: address - 1, frame });
                     }
                     _ => self.step(op, frame),
                 };
@@ -123,7 +138,8 @@ impl Machine<'_> {
                 }
             }
             Op::SetFuel(fuel) => self.fuel = fuel,
-            Op::Refuel { times, plus } => self.fuel = times * self.bound + plus,
+            Op::Refuel(prepaid) => self.fuel = self.bound - prepaid,
+            Op::RefuelTest => self.fuel = self.test_fuel,
             Op::Pay(cost) => self.fuel -= cost,
             Op::Fit(root) => return self.fits(root),
             Op::Contained => return self.is_contained(frame),
@@ -306,7 +322,7 @@ impl Machine<'_> {
 
     pub(super) fn run_out(&mut self) {
         self.ran_out = self.ran_out.wrapping_add(1);
-        if self.purpose != Purpose::Answer {
+        if matches!(self.purpose, Purpose::Refute | Purpose::RefuteInOrder) {
             self.store.signal.get_or_insert(Signal::RanOut);
         }
     }

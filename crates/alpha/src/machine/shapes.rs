@@ -20,6 +20,9 @@ pub(super) enum Class {
     Name,
     Int,
     Char,
+    /// A type that nothing constrains. It may be one of names, so names are its values.
+    Any,
+    /// A type parameter, or a type beyond the limits.
     Unknown,
 }
 
@@ -31,6 +34,14 @@ pub(super) struct Shape {
     /// The size of its smallest term, and the constructor of that term.
     pub least: (u32, usize),
     pub has_names: bool,
+}
+
+impl Shape {
+    /// The types of a constructor's arguments.
+    #[inline(always)]
+    pub fn parts(&self, symbol: Symbol) -> &[ShapeId] {
+        self.constructors.iter().find(|(known, _)| *known == symbol).map_or(&[], |(_, parts)| parts)
+    }
 }
 
 #[derive(Default)]
@@ -68,6 +79,7 @@ impl Shapes {
         let id = ShapeId::from_index(self.shapes.len());
         let class = match ty.id() {
             _ if definitions.is_name_type(ty) => Class::Name,
+            _ if matches!(ty, Type::Unknown(_)) => Class::Any,
             Some(TypeId::INT) => Class::Int,
             Some(TypeId::CHAR) => Class::Char,
             Some(_) if ty.is_within(LARGEST_TYPE) && id.index() < MOST_SHAPES => Class::Data,

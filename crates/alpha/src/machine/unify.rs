@@ -2,7 +2,7 @@
 //!
 //! An unbound variable carries a list of constraints, each entry two cells: the constraint and the next entry.
 //! A constraint is a name that must be fresh for the variable, or points to two open terms, the first of which must be
-//! fresh for the second. That pair is on the lists of both variables, and is struck out when either is bound.
+//! fresh for the second. That pair is on the list of each variable that may be bound, and is struck out when either is bound.
 
 use super::store::Store;
 use super::word::{ABSTRACTION, FREE, INT, LAZY, LAZY_NAMELESS, NAME, STRUCTURE, SWAPPED, UNIVERSAL, VARIABLE, Word};
@@ -70,7 +70,7 @@ impl Store<'_> {
             (true, true) if left_base.payload() < right_base.payload() => (right, right_base, left),
             (true, _) => (left, left_base, right),
             (_, true) => (right, right_base, left),
-            _ => return self.need(left_base) | self.need(right_base),
+            _ => return !self.is_known_apart(left, right) && self.need(left_base) | self.need(right_base),
         };
         while swaps.tag() == SWAPPED {
             let address = swaps.payload();
@@ -78,6 +78,16 @@ impl Store<'_> {
             swaps = self.follow(self.heap[address + 2]);
         }
         self.admits(variable.payload(), term) && self.bind(variable.payload(), term)
+    }
+
+    /// Whether a constraint says that one of two terms is fresh for the other.
+    fn is_known_apart(&self, left: Word, right: Word) -> bool {
+        let (variable, other) = if left.tag() == VARIABLE { (left, right) } else { (right, left) };
+        let says_so = |known: Word| match known.is_name() {
+            true => known == other,
+            false => [[left, right], [right, left]].contains(&[0, 1].map(|side| self.heap[known.payload() + side])),
+        };
+        variable.tag() == VARIABLE && self.constraints(variable.payload()).any(says_so)
     }
 
     /// Notes that a goal fails only for want of this variable's value. Always false.
@@ -184,10 +194,7 @@ impl Store<'_> {
     }
 
     pub fn constraints(&self, variable: usize) -> impl Iterator<Item = Word> {
-        self.constraints_from(self.heap[variable].payload())
-    }
-
-    pub fn constraints_from(&self, first: usize) -> impl Iterator<Item = Word> {
+        let first = self.heap[variable].payload();
         let entry = |address: usize| Some(address).filter(|address| *address != 0);
         let entries = std::iter::successors(entry(first), move |address| entry(self.heap[address + 1].0 as usize));
         entries.map(|address| self.heap[address])
@@ -280,13 +287,17 @@ impl Store<'_> {
         let (first, second) = (self.base(name), self.base(term));
         match (self.heap[first.payload()].tag(), self.heap[second.payload()].tag()) {
             (_, LAZY_NAMELESS) => true,
-            (FREE, FREE) if first == second && self.disagreement(name, term).is_empty() => false,
-            (FREE, FREE) => {
+            (FREE | LAZY, _) if first == second && self.disagreement(name, term).is_empty() => false,
+            (FREE, FREE | LAZY) | (LAZY, FREE) => {
                 let pair = Word::new(STRUCTURE, self.push([name, term]));
-                self.constrain(first.payload(), pair);
-                self.constrain(second.payload(), pair);
+                for side in [first.payload(), second.payload()] {
+                    if self.heap[side].tag() == FREE {
+                        self.constrain(side, pair);
+                    }
+                }
                 true
             }
+            (LAZY, LAZY) if self.is_known_apart(name, term) => true,
             _ => self.need(second),
         }
     }

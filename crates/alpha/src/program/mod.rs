@@ -2,6 +2,7 @@
 
 mod goal;
 mod reach;
+mod samples;
 mod types;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use smallscope_core::{Span, id_type};
 
 pub(crate) use goal::{Goal, Term};
 pub(crate) use reach::Reach;
+pub(crate) use samples::{MOST_SAMPLES, Samples};
 pub(crate) use types::{Type, TypeId, TypeInfo};
 
 use crate::derive::Request;
@@ -118,8 +120,6 @@ pub(crate) struct Property {
     pub scope: Scope,
     /// Each has the whole bound to itself. The last ones compute the function calls in the conclusion.
     pub hypotheses: Vec<Goal>,
-    /// How many of the hypotheses the user wrote as such.
-    pub stated: usize,
     pub conclusion: Goal,
     /// The user's variables in the conclusion, which generators ground.
     pub generated: Vec<Local>,

@@ -12,7 +12,6 @@ pub(crate) struct Reach {
     /// A cut, `not` or if-then-else: the order of the search then matters to its answers.
     pub has_control: bool,
     pub has_forall: bool,
-    pub has_is: bool,
     pub random: Option<Span>,
 }
 
@@ -29,7 +28,6 @@ impl Reach {
                 Goal::Cut(_) | Goal::Not(_) | Goal::If(_) => reach.has_control = true,
                 Goal::Forall(..) | Goal::Cases(..) => reach.has_forall = true,
                 Goal::Is([_, expression], _, span) => {
-                    reach.has_is = true;
                     let is_random = |symbol: Symbol| definitions[symbol].role == Role::Builtin(Builtin::Random);
                     expression.visit(&mut |term| match term {
                         Term::Apply(symbol, _) if is_random(*symbol) => reach.random = Some(*span),

@@ -60,16 +60,16 @@ fn conclusions_may_be_any_goal() {
 fn running_out_of_clauses_is_no_counterexample() {
     let outcome =
         first(r#"pred loop(nat). loop(N) :- loop(N). #check "c" 4 : even(N) => loop(N)."#, &Options::default());
-    assert_eq!((outcome.counterexamples.len(), outcome.cases, outcome.undecided), (0, 2, 2));
+    assert_eq!((outcome.counterexamples.len(), outcome.tally.cases, outcome.tally.undecided), (0, 2, 2));
 }
 
 #[test]
-fn a_conclusion_that_holds_only_of_some_names_is_noticed() {
-    let narrowed = |claim: &str| first(&format!(r#"#check "c" 2 : {claim}."#), &Options::default()).narrowed;
-    assert_eq!([narrowed("var(A) = var(B)"), narrowed("var(A) = var(A)")], [1, 0]);
-    assert_eq!([narrowed("a # var(B)"), narrowed("a # B => a # var(B)")], [1, 0]);
-    let apart = ["M = var(A) => A # var(B)", "B # A, M = var(A) => A # var(B)", "M = var(A) => (new a. a # M) ; false"];
-    assert_eq!(apart.map(narrowed), [1, 0, 0]);
+fn a_conclusion_that_holds_only_of_some_names_has_a_counterexample() {
+    let nf = Method::Failure;
+    check(r#"#check "c" 2 : var(A) = var(B)."#, nf, &["1: A = a, B = b"]);
+    check(r#"#check "c" 2 : a # var(B)."#, nf, &["1: B = a"]);
+    check(r#"#check "c" 2 : M = var(A) => A # var(B)."#, nf, &["1: M = var(a), A = a, B = a"]);
+    check(r#"#check "c" 2 : B # A, M = var(A) => A # var(B)."#, nf, &[]);
 }
 
 #[test]
@@ -89,20 +89,26 @@ fn functions_that_compute_get_ground_arguments() {
 
 #[test]
 fn elimination_splits_cases_unless_told_not_to() {
-    let text = r#"pred both(nat). both(_) :- exists M. is_zero(M), is_successor(M). #check "c" 9 : both(N)."#;
-    let text = format!("pred is_zero(nat). is_zero(z). pred is_successor(nat). is_successor(s(_)). {text}");
+    // The conclusion loops, so only its complement can refute it.
+    let text = r#"pred loop. loop :- loop. pred is_zero(nat). is_zero(z). pred is_successor(nat). is_successor(s(_)).
+                  pred both(nat). both(_) :- loop, exists M. is_zero(M), is_successor(M).
+                  #check "c" 9 : both(N)."#;
     for simplify in [false, true] {
         let outcome =
-            |cases| first(&text, &Options { method: Method::Elimination { cases, simplify }, ..Options::default() });
+            |cases| first(text, &Options { method: Method::Elimination { cases, simplify }, ..Options::default() });
         assert_eq!((outcome(true).counterexamples.len(), outcome(false).counterexamples.len()), (1, 0));
     }
 }
 
 #[test]
 fn elimination_tells_names_and_numbers_apart_and_takes_polymorphic_predicates() {
-    check(r#"#check "c" 3 : var(A) = var(B)."#, ELIMINATION, &["2: A = a, B = b"]);
-    check(r#"#check "c" 3 : forall I:int. I = J."#, ELIMINATION, &["1: I = 0, J = 1"]);
-    check(r#"#use "list.apl". #check "c" 5 : List.mem(z,[N])."#, ELIMINATION, &["3: N = s(z)"]);
+    check(r#"#check "c" 3 : var(A) = var(B)."#, ELIMINATION, &["1: A = a, B = b"]);
+    check(r#"#check "c" 3 : forall I:int. I = J."#, ELIMINATION, &["1: I = 1, J = 0"]);
+    check(r#"#use "list.apl". #check "c" 5 : List.mem(z,[N])."#, ELIMINATION, &["2: N = s(z)"]);
+    let looping = r#"#use "list.apl". pred loop. loop :- loop. #check "c" 5 : loop, "#;
+    check(&format!("{looping} var(A) = var(B)."), ELIMINATION, &["2: A = a, B = b"]);
+    check(&format!("{looping} [I] = [3]."), ELIMINATION, &["1: I = 0"]);
+    check(&format!("{looping} List.mem(z,[N])."), ELIMINATION, &["3: N = s(z)"]);
 }
 
 #[test]
@@ -124,8 +130,9 @@ fn the_listing_of_a_complement_is_a_program() {
 }
 
 #[test]
-fn as_written_adds_no_generators() {
-    check(r#"#check "c" 5 : even(N)."#, Method::AsWritten, &[]);
+fn as_written_does_not_limit_what_the_hypotheses_make() {
+    check(r#"#check "c" 5 : N = s(s(s(z))) => even(N)."#, Method::AsWritten, &["1: N = s(s(s(z)))"]);
+    check(r#"#check "c" 5 : even(N)."#, Method::AsWritten, &["2: N = s(z)"]);
     check(r#"#check "c" 5 : gen_nat(N) => even(N)."#, Method::AsWritten, &["2: N = s(z)"]);
     check(r#"#check "c" 5 : not_even(N), neq_nat(N,s(z)) => false."#, Method::AsWritten, &["2: N = s(s(s(z)))"]);
 }
@@ -135,7 +142,8 @@ fn what_cannot_be_checked_soundly_is_refused_by_name() {
     assert!(refusal(r#"pred p(tm). p(var(a)). #check "c" 3 : p(M)."#, Method::Failure).contains("free name `a`"));
     assert!(refusal(r#"pred p. p :- !. #check "c" 3 : p."#, ELIMINATION).contains("a clause with a cut"));
     assert!(refusal(r#"#check "c" 3 : rand(3,N) => N < 2."#, Method::Failure).contains("`random`"));
-    assert!(refusal(r#"#check "c" 3 : N < 2."#, Method::Failure).contains("needs a value"));
+    let guessing = first(r#"#check "c" 1 : exists N. N < 2."#, &Options::default());
+    assert!(guessing.tally.fault.unwrap().message.contains("needs a value"));
 }
 
 #[test]
@@ -184,7 +192,10 @@ fn the_derivation_leads_to_the_planted_bug() {
     let program = read(CORRECT);
     for (check, method) in checks(&program).flat_map(|check| [(check, Method::Failure), (check, ELIMINATION)]) {
         let outcome = search(&program, check, &Options { method, bound: Some(4), ..Options::default() });
-        assert!(outcome.counterexamples.is_empty() && outcome.depths.len() == 4 && outcome.cases > 0, "{outcome:?}");
+        assert!(
+            outcome.counterexamples.is_empty() && outcome.depths.len() == 4 && outcome.tally.proved > 0,
+            "{outcome:?}"
+        );
     }
 }
 

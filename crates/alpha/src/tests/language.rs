@@ -174,3 +174,17 @@ fn the_prompt_takes_goals_and_directives() {
     let traces: Vec<_> = queries(&program).map(|query| answers(&program, query, None).trace).collect();
     assert_eq!(traces, [["p(s(z))", "p(z)"]]);
 }
+
+#[test]
+fn further_files_are_read_once_whichever_uses_which() {
+    let base = ("base.apl", "#use \"list.apl\". pred p(int). p(1).");
+    let more = ("more.apl", "#use \"list.apl\". #use \"base.apl\". p(2).");
+    let asks = ("asks.apl", "? p(X).");
+    let all = [base, more, asks];
+    let read = |path: &str| all.iter().find(|file| file.0 == path).map(|file| Ok(file.1.to_owned()));
+    for files in [[base, more, asks], [("more.apl", "#use \"base.apl\". p(2)."), base, asks]] {
+        let input = crate::Input { others: &files[1..], read: &read, ..crate::Input::new(&files[..1]) };
+        let program = crate::Program::read(&input).unwrap();
+        assert_eq!(answers(&program, queries(&program).next().unwrap(), None).answers, [["X = 1"], ["X = 2"]]);
+    }
+}

@@ -1,22 +1,32 @@
 //! The engine against its references, and on programs that show one behaviour each.
 
 mod checking;
+mod ground;
 mod language;
 mod programs;
 mod properties;
 mod rejections;
+mod theorems;
 mod unification;
 
 use smallscope_core::{Budget, OneWorker};
 
 use crate::interpreter::{Constraints, Context, Interpreter, Outcome as Proof, State};
-use crate::{Action, Answers, Check, Input, Options, Outcome, Program, Query};
+use crate::{Action, Answers, Check, Input, Method, Options, Outcome, Program, Query};
 
 const TERMS: &str = "\
 id : name_type. tm : type. nat : type.
 c : tm. var : id -> tm. app : (tm,tm) -> tm. lam : id\\tm -> tm.
 z : nat. s : nat -> nat.
 ";
+
+const METHODS: [Method; 5] = [
+    Method::Failure,
+    Method::Elimination { cases: true, simplify: false },
+    Method::Elimination { cases: false, simplify: false },
+    Method::Elimination { cases: true, simplify: true },
+    Method::AsWritten,
+];
 
 #[track_caller]
 fn read(text: &str) -> Program {

@@ -1,13 +1,10 @@
 //! The compiled engine against the interpreter, and complements against their predicates, on random programs.
 
-use smallscope_core::{Budget, FileId, Span};
+use smallscope_core::Budget;
 
 use super::programs::{Style, Writer};
 use super::{answers, checks, count_proofs, queries, read, search};
-use crate::derive::Deriver;
-use crate::interpreter::{Constraints, Context, Interpreter, Outcome, State};
-use crate::program::{Goal, Term};
-use crate::{Check, Method, Options, Program};
+use crate::{Method, Options};
 
 #[test]
 fn compiled_and_interpreted_programs_have_as_many_answers() {
@@ -43,57 +40,6 @@ fn paying_for_premises_in_advance_loses_no_case() {
     }
 }
 
-/// Negation as failure by its definition: every answer to the hypotheses, then every term of every generator.
-fn least_depth_of_a_counterexample(program: &Program, check: &Check) -> Option<u32> {
-    let (mut definitions, property) = (program.definitions.clone(), &check.property);
-    let (mut scope, budget) = (property.scope.clone(), Budget::unlimited());
-    let mut deriver = Deriver::new(&mut definitions, false, Span::new(FileId::from_index(0), 0..0));
-    let generate = |&variable| deriver.generate(Term::Local(variable), &property.scope[variable].ty, &mut scope);
-    let generators: Vec<Goal> = property.generated.iter().map(generate).collect();
-    deriver.finish().unwrap();
-    let mut constraints = Constraints::default();
-    let context = Context::new(&scope, &mut constraints);
-    (1..=check.bound.unwrap()).find(|&depth| {
-        let mut cases = vec![constraints.clone()];
-        for goal in property.hypotheses.iter().chain(&generators) {
-            for case in std::mem::take(&mut cases) {
-                let mut collect = |proof: &mut State<'_>| {
-                    cases.push(proof.constraints.clone());
-                    false
-                };
-                Interpreter::new(&definitions, &budget)
-                    .search(&[goal], &context, &State::new(case, depth), &mut collect)
-                    .unwrap();
-            }
-        }
-        cases.into_iter().any(|case| {
-            let state = State::new(case, 3 * depth + 10);
-            matches!(
-                Interpreter::new(&definitions, &budget).prove(&[&property.conclusion], &context, &state),
-                Ok(Outcome::Failed)
-            )
-        })
-    })
-}
-
-#[test]
-fn lazy_grounding_finds_what_the_generators_find() {
-    let mut found = [0; 4];
-    for seed in 0..400 {
-        let text = Writer::new(seed, Style::Decidable).program()
-            + "#check \"one\" 3 : p1(X,Y) => p2(X,Y).\n#check \"either\" 3 : p0(X,Y) => p1(X,X) ; p2(Y,X).";
-        let program = read(&text);
-        for check in checks(&program) {
-            let outcome = search(&program, check, &Options::default());
-            let depth = outcome.counterexamples.first().map(|first| first.depth);
-            assert_eq!(depth, least_depth_of_a_counterexample(&program, check), "{} of\n{text}", check.name);
-            assert_eq!((outcome.rejected, outcome.unconfirmed), (0, 0), "{text}");
-            found[depth.unwrap_or(0) as usize] += 1;
-        }
-    }
-    assert!(found.iter().all(|count| *count > 20), "{found:?}");
-}
-
 #[test]
 fn on_ground_terms_exactly_one_of_a_predicate_and_its_complement_holds() {
     let mut held = 0;
@@ -108,7 +54,7 @@ fn on_ground_terms_exactly_one_of_a_predicate_and_its_complement_holds() {
         for (cases, simplify) in [(true, false), (true, true), (false, true)] {
             let options = Options { method: Method::Elimination { cases, simplify }, ..Options::default() };
             let outcome = search(&program, checks(&program).next().unwrap(), &options);
-            assert_eq!((outcome.counterexamples.len(), outcome.rejected), (usize::from(negative), 0), "{text}");
+            assert_eq!((outcome.counterexamples.len(), outcome.tally.rejected), (usize::from(negative), 0), "{text}");
         }
         held += usize::from(positive);
     }

@@ -117,6 +117,6 @@ pub enum AlphaMode {
     /// With the complements of each predicate's clauses merged.
     NeSimpl,
     NeSimplMinus,
-    /// Negation as failure, with no generators but those among the hypotheses.
+    /// Negation as failure, with no limit on the size of the terms that the hypotheses make.
     AsWritten,
 }

@@ -84,6 +84,9 @@ pub struct AlphaCheck {
     pub depth: Option<u32>,
     /// The number of cases at each depth that was searched to its end, from 1 on.
     pub completed: Vec<f64>,
+    /// The instances of the last such depth in which the conclusion holds, and those that were left undecided.
+    pub proved: f64,
+    pub undecided: f64,
     pub counterexamples: Vec<AlphaCounterexample>,
     /// Whether asking for more counterexamples could give some.
     pub more: bool,

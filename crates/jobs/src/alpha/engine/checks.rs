@@ -2,17 +2,18 @@
 
 use std::sync::OnceLock;
 
-use smallscope_alpha::{Action, Bindings, Check, Counterexample, Halt, Method, Options, Outcome, Reason, Step};
+use smallscope_alpha::{Action, Bindings, Check, Counterexample, Method, Options, Reason, Step};
 use smallscope_core::{Budget, OneWorker, Span, Workers, nearest_name};
 use web_time::Instant;
 
-use super::{Case, counted};
+use super::Case;
+use super::verdict::verdict;
 use crate::alpha::{
     AlphaBinding, AlphaCheck, AlphaCheckOptions, AlphaCounterexample, AlphaCoverage, AlphaDetails, AlphaItem,
     AlphaMode, AlphaProgress, AlphaStep,
 };
-use crate::runner::{locate, milliseconds_since};
-use crate::{Details, Progress, Report, Status, Verdict};
+use crate::runner::milliseconds_since;
+use crate::{Details, Progress, Report, Verdict};
 
 /// A check that ends within this many polls of its budget, some milliseconds, is not worth sharing among workers.
 const POLLS_OF_A_SMALL_CHECK: u64 = 300;
@@ -39,7 +40,9 @@ pub(super) fn run(case: &Case<'_>, options: &AlphaCheckOptions) {
         workers.run(checks.len(), &|index| {
             let budget = case.runner.budget().at_most(POLLS_OF_A_SMALL_CHECK);
             let report = timed(index, budget.clone(), &OneWorker);
-            if budget.poll().is_ok() && report.status != Status::Undecided {
+            if budget.poll().is_ok()
+                && !matches!(report.verdict, Verdict::Timeout | Verdict::Cancelled | Verdict::Unknown)
+            {
                 small[index].get_or_init(|| report);
             }
         });
@@ -108,17 +111,19 @@ fn search(
         });
     });
     let mut report = verdict(case, check, &outcome, options.random);
-    report.notes = notes(&outcome, options.random.is_some());
     let answers: Vec<_> = outcome.counterexamples.iter().map(|found| equations(&found.bindings)).collect();
-    let saved = case.save(check.saving.as_ref().filter(|_| outcome.halt.is_none()), &answers, &mut report);
+    let is_whole = outcome.halt.is_none() && report.verdict != Verdict::Unsupported;
+    let saved = case.save(check.saving.as_ref().filter(|_| is_whole), &answers, &mut report);
     let unused: Vec<Span> = outcome.coverage.iter().filter(|(_, is_used)| !is_used).map(|(span, _)| *span).collect();
-    let coverage = (outcome.counterexamples.is_empty() && outcome.cases > 0)
+    let coverage = (outcome.counterexamples.is_empty() && outcome.tally.cases > 0)
         .then(|| AlphaCoverage { clauses: outcome.coverage.len() as u32, unused: case.places(&unused) });
     let details = AlphaCheck {
         item,
         bound: engine.bound_of(check),
         depth: outcome.counterexamples.first().map(|first| first.depth),
         completed: outcome.depths.iter().map(|&cases| cases as f64).collect(),
+        proved: outcome.tally.proved as f64,
+        undecided: (outcome.tally.undecided + outcome.tally.unconfirmed) as f64,
         more: outcome.counterexamples.len() >= engine.counterexamples,
         counterexamples: outcome.counterexamples.iter().map(|found| counterexample(case, found)).collect(),
         coverage,
@@ -128,97 +133,8 @@ fn search(
     Report { details: Details::Alpha(AlphaDetails::Check(Box::new(details))), ..report }
 }
 
-fn verdict(case: &Case<'_>, check: &Check, outcome: &Outcome, random_tries: Option<u32>) -> Report {
-    let (completed, cases) = (outcome.depths.len(), counted(outcome.cases, "case"));
-    let decided = |is_found: bool, text: String| {
-        let is_as_hoped = check.expects_counterexample.unwrap_or(false) == is_found;
-        let ending = match check.expects_counterexample {
-            None => ".",
-            Some(_) if is_as_hoped => ", as expected.",
-            Some(true) => ", contrary to `#invalidate`.",
-            Some(false) => ", contrary to `#validate`.",
-        };
-        let verdict = if is_found { Verdict::Counterexample } else { Verdict::None };
-        case.report(verdict, if is_as_hoped { Status::Success } else { Status::Finding }, text + ending)
-    };
-    let unknown = |message| case.report(Verdict::Unknown, Status::Undecided, message);
-    let so_far = match (random_tries, completed) {
-        (Some(_), _) => "no counterexample in the random tries so far.".to_owned(),
-        (None, 0) => "no depth was completed.".to_owned(),
-        (None, _) => format!("no counterexample up to depth {completed} ({cases})."),
-    };
-    match (&outcome.counterexamples[..], &outcome.halt, random_tries) {
-        ([only], ..) if escapes(only) => decided(
-            true,
-            format!("Found a counterexample at depth {}, in which a name escapes from its clause", only.depth),
-        ),
-        ([only], ..) => decided(true, format!("Found a counterexample at depth {}", only.depth)),
-        (all @ [first, ..], ..) => {
-            decided(true, format!("Found {} counterexamples, the first at depth {}", all.len(), first.depth))
-        }
-        (_, Some(Halt::Stopped(stop)), _) => case.runner.stopped(case.file, *stop, &so_far),
-        (_, Some(Halt::Refused(fault)), _) => {
-            let so_far = if completed > 0 { format!(" There is {so_far}") } else { String::new() };
-            let report =
-                case.report(Verdict::Unsupported, Status::Undecided, format!("No verdict: {}.{so_far}", fault.message));
-            Report { diagnostics: locate(&case.program.sources, std::slice::from_ref(fault)), ..report }
-        }
-        (.., Some(tries)) => {
-            let tries = counted(tries.into(), "random try").replace("trys", "tries");
-            unknown(format!("No counterexample in {tries} ({cases}), which rules none out."))
-        }
-        _ if outcome.unconfirmed > 0 => {
-            let candidates = counted(outcome.unconfirmed, "candidate");
-            unknown(format!(
-                "No verdict at depth {completed}: the replay could neither confirm nor reject {candidates}."
-            ))
-        }
-        _ => decided(false, format!("No counterexample up to depth {completed} ({cases})")),
-    }
-}
-
-fn escapes(found: &Counterexample) -> bool {
-    found.hypotheses.iter().any(|step| matches!(step.reason, Reason::Escape(_)))
-}
-
-fn equations(bindings: &Bindings) -> Vec<String> {
+pub(super) fn equations(bindings: &Bindings) -> Vec<String> {
     bindings.iter().map(|(variable, value)| format!("{variable} = {value}")).collect()
-}
-
-fn notes(outcome: &Outcome, is_random: bool) -> Vec<String> {
-    let mut notes = Vec::new();
-    if let Some(first) = outcome.counterexamples.first() {
-        if escapes(first) {
-            notes.push(
-                "The marked clause lacks a `#` between one of its names and a variable of its head. A query with \
-                 that name given cannot use the clause, so the property may yet be true in nominal logic."
-                    .to_owned(),
-            );
-        }
-        notes.extend(outcome.halt.as_ref().map(|_| "The search for further counterexamples was cut short.".to_owned()));
-        return notes;
-    }
-    if outcome.cases == 0 && (!outcome.depths.is_empty() || is_random && outcome.halt.is_none()) {
-        notes.push("Warning: no case met the hypotheses, so the conclusion was never tested.".to_owned());
-    }
-    if outcome.undecided > 0 {
-        let cases = counted(outcome.undecided, "instance");
-        notes.push(format!("In {cases} the conclusion ran out of clauses, and was neither proved nor refuted."));
-    }
-    if outcome.narrowed > 0 {
-        let cases = counted(outcome.narrowed, "instance");
-        notes.push(format!(
-            "In {cases} the conclusion held only for some values of open names or numbers. Mode `ne` tries others."
-        ));
-    }
-    if outcome.rejected > 0 {
-        let candidates = counted(outcome.rejected, "candidate");
-        notes.push(format!("The replay on ground terms rejected {candidates}."));
-    }
-    if outcome.commits && outcome.cases > 0 {
-        notes.push("A cut, `not` or if-then-else in the hypotheses may have passed over some cases.".to_owned());
-    }
-    notes
 }
 
 fn counterexample(case: &Case<'_>, found: &Counterexample) -> AlphaCounterexample {

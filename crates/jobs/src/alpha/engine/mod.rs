@@ -2,6 +2,7 @@
 
 mod checks;
 mod queries;
+mod verdict;
 
 use std::collections::BTreeMap;
 
@@ -61,6 +62,10 @@ fn read(
     let files: Vec<_> = all.map(|(name, text)| (name.as_str(), text.as_str())).collect();
     let (mut input, import) = (Input::new(&files), |path: &str| runner.read(path));
     (input.prompt, input.libraries, input.read) = (goal.map(|goal| (GOAL_FILE, goal)), &parts.libraries, &import);
+    let is_program = |file: &&File| file.name.to_ascii_lowercase().ends_with(".apl");
+    let others = runner.job.files.iter().skip(1).filter(is_program);
+    let others: Vec<_> = others.map(|file| (file.name.as_str(), file.text.as_str())).collect();
+    input.others = &others;
     Program::read(&input)
         .map_err(|rejected| Report::error(&file.name, locate(&rejected.sources, &rejected.diagnostics)).into())
 }
