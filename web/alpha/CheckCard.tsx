@@ -16,7 +16,12 @@ const untested: Headline = { icon: ShieldQuestion, title: "Nothing tested" };
 export function CheckCard({ report, ...context }: ReportProps<Report & AlphaCheck>) {
   const isUntested = report.verdict === "none" && report.status === "undecided";
   return (
-    <ReportCard {...context} report={report} headline={isUntested ? untested : headlines[report.verdict]} subject={report.name}>
+    <ReportCard
+      {...context}
+      report={report}
+      headline={isUntested ? untested : headlines[report.verdict]}
+      subject={report.name}
+    >
       <Pager {...context} noun="counterexample" items={report.counterexamples} source={report}>
         {(found) => <Counterexample {...context} key={found} found={found} />}
       </Pager>

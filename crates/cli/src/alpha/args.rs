@@ -46,7 +46,7 @@ const MODES: [(&str, AlphaMode, &str); 6] = [
     ("ne-minus", AlphaMode::NeMinus, "`ne` without case analysis"),
     ("ne-simpl", AlphaMode::NeSimpl, "`ne` with merged clauses"),
     ("ne-simpl-minus", AlphaMode::NeSimplMinus, "`ne-minus` with merged clauses"),
-    ("as-written", AlphaMode::AsWritten, "`nf` with no generators but those among the hypotheses"),
+    ("as-written", AlphaMode::AsWritten, "`nf` with no limit on the terms that the hypotheses make"),
 ];
 const MAX_BOUND: i64 = 10_000;
 
