@@ -57,6 +57,19 @@ test("thousands of jobs are searched, filtered and sorted, and their text stays 
   await expect(panel.getByRole("link")).toHaveCount(0);
 });
 
+test("a rerun under other limits, or on another text, replaces a job's record", async ({ playground, page }) => {
+  const job = (id: string, name: string, options: string, more: object) =>
+    JSON.stringify({ ...first, id, name, command: `alloy run ${name} ${options}`, total: 2, ...more });
+  const lines = [
+    job("1", "a.als", "--timeout 10", { verdict: "timeout", job_timeout: 10 }),
+    job("2", "b.als", "--count", { verdict: "unsat", inputs: [{ name: "b.als", sha256: "old" }] }),
+    job("3", "a.als", "--timeout 60", { verdict: "sat" }),
+    job("4", "b.als", "", { verdict: "sat", inputs: [{ name: "b.als", sha256: "new" }] }),
+  ];
+  const panel = await openResults(page, playground.site, lines.join("\n"));
+  await expect(panel.getByRole("row")).toHaveText([/Job/, /a.als\s*sat/, /b.als\s*sat/]);
+});
+
 test("results of a newer version say so", async ({ playground, page }) => {
   await openResults(page, playground.site, JSON.stringify({ ...first, version: 2 }));
   await expect(playground.notice).toContainText("night.jsonl was made by a newer version");

@@ -17,6 +17,88 @@ test("the text and options survive a reload, and a new tab", async ({ playground
   await tab.expectText(mine);
 });
 
+async function oracleField(playground: Playground) {
+  await playground.button("Options").click();
+  return playground.page.getByLabel("Oracle paragraphs");
+}
+
+async function setOracleAndRun(playground: Playground, oracle: string) {
+  await (await oracleField(playground)).fill(oracle);
+  await playground.page.keyboard.press("Escape");
+  await playground.button("Run").click();
+}
+
+async function expectSaved(playground: Playground, titles: string[]) {
+  await playground.button("Open").click();
+  await expect(playground.page.getByRole("list", { name: "Saved" }).locator(".ellipsis")).toHaveText(titles);
+  await playground.page.keyboard.press("Escape");
+}
+
+test("every verb's options survive a reload, even of a link that was not edited", async ({ playground, page }) => {
+  for (const fragment of ["", linkTo("repair", marked)]) {
+    await playground.visit(fragment);
+    await setOracleAndRun(playground, "spec");
+    await page.reload();
+    await expect(await oracleField(playground)).toHaveValue("spec");
+  }
+});
+
+test("the options of a saved document are saved without an edit", async ({ playground, page, context, site }) => {
+  await playground.visit();
+  await playground.paste(mine);
+  await page.reload();
+  await setOracleAndRun(playground, "spec");
+  const tab = new Playground(await context.newPage(), site);
+  await tab.visit();
+  await expect(await oracleField(tab)).toHaveValue("spec");
+});
+
+test("a stale tab never saves its old text", async ({ playground, page, context, site }) => {
+  await playground.visit();
+  await playground.paste("// Old");
+  const tab = new Playground(await context.newPage(), site);
+  await tab.visit();
+  await tab.paste("// New");
+
+  await setOracleAndRun(playground, "spec");
+  await expectSaved(playground, ["New"]);
+  await page.reload();
+  await playground.expectText("// New");
+  await expectSaved(playground, ["New"]);
+
+  await tab.button("Open").click();
+  tab.page.once("dialog", (dialog) => dialog.accept());
+  await tab.button("Delete New").click();
+  await expect(tab.page).toHaveTitle(/^model\.als/);
+  await page.reload();
+  await expect(page.getByText("Not edited")).toBeVisible();
+  await expectSaved(playground, []);
+});
+
+test("the browser is asked once to keep its storage, when there is something in it", async ({ playground, page }) => {
+  await page.addInitScript(() => {
+    if (!navigator.storage) return;
+    navigator.storage.persist = async () => {
+      sessionStorage.asked = Number(sessionStorage.asked ?? 0) + 1;
+      return sessionStorage.asked > 1;
+    };
+  });
+  const asked = () => page.evaluate(() => sessionStorage.asked);
+  await playground.visit();
+  expect(await asked()).toBeUndefined();
+  for (const [times, isWarned] of [
+    ["1", true],
+    ["2", false],
+  ] as const) {
+    await page.reload();
+    await playground.append("/");
+    await playground.append("/");
+    expect(await asked()).toBe(times);
+    await playground.button("Open").click();
+    await expect(page.getByText("may clear these")).toBeVisible({ visible: isWarned });
+  }
+});
+
 test("editing an example or a link leaves saved work alone", async ({ playground, page }) => {
   await playground.visit();
   const example = (await page.title()).replace(" · smallscope", "");
@@ -43,6 +125,7 @@ test("two tabs that edit one document keep both texts", async ({ playground, con
   await tab.visit();
   await tab.paste("// Second tab");
   await playground.paste("// First tab");
+  await expect(playground.notice).toContainText("saved as a copy");
 
   await playground.open("Saved", "Second tab");
   await playground.open("Saved", "First tab");

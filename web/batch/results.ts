@@ -7,6 +7,7 @@ const MAX_FILE_MIB = 512;
 /** Other files of JSON lines are logs for an engine. */
 const OPENING = /^\s*\{\s*"version":\s*\d+,\s*"smallscope":/;
 const TEXTS = ["id", "name", "verdict", "status", "message", "command"] as const;
+const LIMITS = / '?--(timeout|memory)[= ]\S+/g;
 
 export type Row = Record<(typeof TEXTS)[number], string> & { ms: number; link: string | undefined };
 
@@ -16,6 +17,20 @@ export interface Results {
   /** The number of jobs in the whole batch. */
   total: number;
   damagedLines: number;
+}
+
+interface Entry {
+  row: Row;
+  /** The same for a job and its rerun under other limits. */
+  slot: string;
+  /** The verb and the file that it is about. */
+  subject: string;
+  /** The digest of each file that was read. */
+  inputs: Map<unknown, unknown>;
+  /** Whether the record has the field `batch`. */
+  isMarked: boolean;
+  timeout: unknown;
+  total: number;
 }
 
 /** The results file that is open, if any. It stays open while its cases come and go. */
@@ -29,19 +44,50 @@ export async function isResultsFile(file: File) {
 export async function readResults(file: File): Promise<Results> {
   if (file.size > MAX_FILE_MIB * 2 ** 20)
     throw new Error(`${file.name} is larger than the limit of ${MAX_FILE_MIB} MiB.`);
-  const latest = new Map<string, Row>();
-  let [total, damagedLines] = [0, 0];
+  const entries: Entry[] = [];
+  let damagedLines = 0;
   for (const line of (await file.text()).split("\n").filter((line) => line.trim())) {
     const record = parse(line);
     if (Number(record.version) > VERSION) throw new Error(`${file.name} was made by a newer version of smallscope.`);
     const row = rowOf(record);
-    if (row) {
-      latest.set(row.id, row);
-      total = Number(record.total);
-    } else damagedLines += 1;
+    if (row) entries.push(entryOf(row, record));
+    else damagedLines += 1;
   }
-  if (latest.size === 0) throw new Error(`${file.name} has no whole result.`);
-  return { name: file.name, rows: [...latest.values()], total, damagedLines };
+  const last = entries.at(-1);
+  if (!last) throw new Error(`${file.name} has no whole result.`);
+  return { name: file.name, rows: currentRows(entries, last), total: last.total, damagedLines };
+}
+
+/** The records that no rerun has replaced, by the rules of `crates/cli/src/bulk/ledger.rs`. */
+function currentRows(entries: Entry[], last: Entry) {
+  const isOneBatch =
+    entries.every(({ isMarked, timeout }) => !isMarked && timeout === last.timeout) &&
+    new Set(entries.map(({ row }) => row.id)).size <= last.total;
+  const [ids, slots, newest] = [new Set<string>(), new Set<string>(), new Map<string, Entry>()];
+  const isNew = (seen: Set<string>, key: string) => seen.size < seen.add(key).size;
+  const current = entries.toReversed().filter((entry) => {
+    const later = newest.get(entry.subject) ?? entry;
+    newest.set(entry.subject, later);
+    const hasChanged = [...entry.inputs].some(
+      ([name, own]) => later.inputs.has(name) && later.inputs.get(name) !== own,
+    );
+    return isNew(ids, entry.row.id) && !hasChanged && (isNew(slots, entry.slot) || isOneBatch);
+  });
+  return current.reverse().map(({ row }) => row);
+}
+
+function entryOf(row: Row, record: Record<string, unknown>): Entry {
+  const { task, batch } = record as { task?: { engine?: string; verb?: string }; batch?: { repeat?: number } };
+  const inputs = Array.isArray(record.inputs) ? record.inputs : [];
+  return {
+    row,
+    slot: `${batch?.repeat ?? 0} ${row.command.replace(LIMITS, "")}`,
+    subject: `${task?.engine} ${task?.verb} ${row.name}`,
+    inputs: new Map(inputs.map((input) => [input?.name, input?.sha256])),
+    isMarked: Boolean(batch),
+    timeout: record.job_timeout,
+    total: Number(record.total),
+  };
 }
 
 function parse(line: string): Record<string, unknown> {

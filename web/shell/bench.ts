@@ -1,4 +1,4 @@
-import { computed, type Signal, signal } from "@preact/signals";
+import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { Job, Limits, Range, Report, Task } from "../generated/types";
 import type { Case, Engine } from "./engine";
 import { Files } from "./files";
@@ -47,6 +47,8 @@ export class Bench {
   readonly search = signal<Search | undefined>(undefined);
   /** The whole document, as it is saved and shared. */
   readonly job = computed<Job>(() => ({ ...this.jobFor(this.task.value), files: this.files.all.value }));
+  /** How often the user has changed an option. Starting another verb changes the task too, but not this. */
+  readonly optionChanges = signal(0);
 
   private readonly lastTaskOfVerb = new Map<string, Task>();
   private inspector?: AbortController;
@@ -63,6 +65,7 @@ export class Bench {
     this.files = new Files(engine, draft.job.files, (name) => engine.assistance?.(this, name));
     this.task = signal(taskOf(draft.job));
     this.limits = signal(draft.job.limits);
+    for (const task of draft.otherTasks ?? []) this.lastTaskOfVerb.set(task.verb, task);
     this.subscriptions = [
       this.task.subscribe((task) => this.lastTaskOfVerb.set(task.verb, task)),
       this.files.all.subscribe(() => {
@@ -77,6 +80,11 @@ export class Bench {
     return this.files.active.value;
   }
 
+  /** The verbs other than the task's, with their options as the user left them. */
+  get otherTasks() {
+    return [...this.lastTaskOfVerb.values()].filter(({ verb }) => verb !== this.task.value.verb);
+  }
+
   /** A verb's options as the user last left them, given its task with the defaults. */
   verb<T extends TaskWithOptions>(defaults: T): Verb<T["options"]> {
     const current = (): T["options"] => {
@@ -84,7 +92,11 @@ export class Bench {
       return { ...defaults.options, ...(task as T | undefined)?.options };
     };
     const change = (changes?: Partial<T["options"]>) => {
-      this.task.value = { ...defaults, options: { ...current(), ...changes } } as T;
+      const options = { ...current(), ...changes };
+      batch(() => {
+        if (JSON.stringify(options) !== JSON.stringify(current())) this.optionChanges.value += 1;
+        this.task.value = { ...defaults, options } as T;
+      });
     };
     const start = (changes?: Partial<T["options"]>) => {
       change(changes);

@@ -3,8 +3,9 @@
 import { isResultsFile, openResults, readResults } from "../batch/results";
 import type { File } from "../generated/types";
 import { count, messageOf } from "./format";
-import { isWorkspaceFile, jobsIn, readFiles } from "./storage/disk";
-import { newDraft, saveDraft, savedDrafts } from "./storage/drafts";
+import { heading, taskOf } from "./jobs";
+import { documentsIn, type Exported, isWorkspaceFile, readFiles, replacementWarning } from "./storage/disk";
+import { type Draft, newDraft, saveDraft, savedDrafts } from "./storage/drafts";
 import type { Workspace } from "./workspace";
 
 export async function importFiles(workspace: Workspace, chosen: globalThis.File[]) {
@@ -31,14 +32,53 @@ async function openSources(workspace: Workspace, files: File[]) {
   const known = engines.flatMap(({ extensions }) => extensions).join(" ");
   if (!engine) throw new Error(`No engine reads ${files[0]?.name}. The known endings are ${known}`);
   const rank = (file: File) => Number(!isRead(file, engine.extensions));
-  workspace.openCase(engine, { files: files.toSorted((a, b) => rank(a) - rank(b)) });
+  const opened = workspace.openCase(engine, { files: files.toSorted((a, b) => rank(a) - rank(b)) });
+  if (opened) workspace.notice.value = replacementWarning(files);
 }
 
+/** A document that cannot be read, or that storage has no room for, does not hold up the others. */
 async function importWorkspaces(workspace: Workspace, files: File[]) {
-  const jobs = [];
-  for (const job of files.flatMap(jobsIn)) jobs.push(await workspace.checked(job));
+  const documents = files.flatMap(documentsIn);
   const saved = new Map(savedDrafts().map((draft) => [JSON.stringify(draft.job.files), draft]));
-  const drafts = jobs.map((job) => saved.get(JSON.stringify(job.files)) ?? saveDraft(newDraft(job), job));
-  if (drafts[0]) await workspace.openDraft(drafts[0]);
-  if (drafts.length !== 1) workspace.notice.value = `Imported ${count(drafts.length, "document")}. Open lists them.`;
+  const drafts: Draft[] = [];
+  const faults: string[] = [];
+  for (const [index, document] of documents.entries()) {
+    try {
+      const draft = await checked(workspace, document);
+      drafts.push(saved.get(JSON.stringify(draft.job.files)) ?? savedIfThereIsRoom(draft));
+    } catch (error) {
+      faults.push(`Document ${index + 1} cannot be read. ${messageOf(error)}`);
+    }
+  }
+  const unsaved = drafts.filter((draft) => draft.isUnsaved);
+  // One that is not saved can be reached in no other way.
+  const first = unsaved[0] ?? (faults.length === 0 ? drafts[0] : undefined);
+  if (first) await workspace.openDraft(first);
+  if (documents.length === 1 && first) return;
+  const imported = `Imported ${count(drafts.length - unsaved.length, "document")}. Open lists them.`;
+  const titles = unsaved.map(({ job }) => `“${heading(job.files).title}”`).join(", ");
+  const full = titles && `This browser's storage has no room for ${titles}, so keep the file.`;
+  const more = faults.length > 1 && `Nor can ${count(faults.length - 1, "other")}.`;
+  workspace.notice.value = [drafts.length > 0 && imported, full, faults[0], more].filter(Boolean).join(" ");
+}
+
+/** Rejects with a message. */
+async function checked(workspace: Workspace, { job, otherTasks = [] }: Exported): Promise<Draft> {
+  const isFile = (file: File | null) => typeof file?.name === "string" && typeof file.text === "string";
+  if (!Array.isArray(job?.files) || job.files.length === 0 || !job.files.every(isFile)) {
+    throw new Error("Its files are missing or damaged.");
+  }
+  const files = job.files.map(({ name, text }) => ({ name, text }));
+  const draft = newDraft({ ...(await workspace.checked(job)), files });
+  const tasks = [];
+  for (const task of otherTasks) tasks.push(taskOf(await workspace.checked({ ...task, limits: draft.job.limits })));
+  return { ...draft, otherTasks: tasks };
+}
+
+function savedIfThereIsRoom(draft: Draft): Draft {
+  try {
+    return saveDraft(draft);
+  } catch {
+    return { ...draft, isUnsaved: true };
+  }
 }

@@ -1,8 +1,8 @@
 import lessons from "virtual:lessons";
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { forDocument } from "../exercise/engine";
 import { defaultLimits } from "../generated/defaults";
-import type { Job } from "../generated/types";
+import type { Limits, Task } from "../generated/types";
 import { Bench } from "./bench";
 import type { Case, Engine, EngineId, Listing } from "./engine";
 import { messageOf } from "./format";
@@ -11,18 +11,21 @@ import { likelyEngine } from "./links";
 import {
   type Draft,
   draftOfTab,
-  hasUnsavedEdits,
   newDraft,
   saveDraft,
   savedDrafts,
+  saveOptions,
   setDraftOfTab,
+  unlessDeleted,
+  upToDate,
 } from "./storage/drafts";
 import { WorkerPool } from "./workers/pool";
 
 const NOT_SAVED =
   "This browser's storage is full or blocked, so your text is not being saved. Copy it, or share a link.";
+const COPIED = "This document was changed in another tab, so your edits here are saved as a copy. Open lists both.";
 
-/** A document that is not on show, with its draft as it was last saved. */
+/** A document that is not on show, with its draft. */
 interface SetAside {
   bench: Bench;
   draft: Draft;
@@ -35,7 +38,7 @@ interface SetAside {
  */
 export class Workspace {
   readonly bench = signal<Bench | undefined>(undefined);
-  /** The open document as it was last saved. */
+  /** The open document, as it is or would be saved. */
   readonly draft = signal<Draft | undefined>(undefined);
   /** The documents that the open one was derived from, the nearest last. Their searches go on. */
   readonly parents = signal<SetAside[]>([]);
@@ -115,15 +118,22 @@ export class Workspace {
     return new URL(location.pathname + fragment, location.href).href;
   }
 
-  /** A job from outside as the engines read it, with defaults for what it leaves out. Rejects with a message. */
-  async checked(job: Job) {
-    return this.anyPool().call("decodeLink", await this.anyPool().call("encodeLink", job));
+  /**
+   * A job from outside as the engines read it, with defaults for what it leaves out. Rejects with a message.
+   * It comes back without files, since it goes by way of a link, which may not hold them.
+   */
+  async checked(job: Task & { limits: Limits }) {
+    return this.anyPool().call("decodeLink", await this.anyPool().call("encodeLink", { ...job, files: [] }));
   }
 
   /** Opens and runs the case in the address bar, if there is one. */
   private async openLink() {
     const link = location.hash;
-    if (!link || !this.mayLeave()) return false;
+    if (!link) return false;
+    if (!this.mayLeave()) {
+      forgetLink();
+      return false;
+    }
     try {
       const likely = this.listing(await likelyEngine(link));
       const listing = likely ?? this.listing(await this.anyPool().call("linkEngine", link));
@@ -142,7 +152,7 @@ export class Workspace {
     try {
       const engine = await this.listing(id)?.load();
       if (!engine) throw new Error("this build has no such engine");
-      this.show(engine, draft ?? draftOf(engine, engine.examples[0] ?? engine.blank));
+      this.show(engine, draft ? upToDate(draft) : draftOf(engine, engine.examples[0] ?? engine.blank));
     } catch (error) {
       this.notice.value = `The playground could not be loaded (${messageOf(error)}).`;
     }
@@ -173,36 +183,46 @@ export class Workspace {
     batch(() => {
       this.bench.value = bench;
       this.atHome.value = false;
-      this.draft.value = draft;
+      this.draft.value = unlessDeleted(draft);
       this.parents.value = parents;
       this.savingFails.value = false;
     });
-    const opened = bench.files.all.value;
-    let edited = hasUnsavedEdits(draft);
-    this.stopSaving = bench.job.subscribe((job) => {
-      edited ||= !sameFiles(job.files, opened);
-      this.keep(job, edited);
+    this.stopSaving = this.keepSaved(bench);
+  }
+
+  /** Saves on every keystroke, so that there is never unsaved work for a crash or a reload to lose. */
+  private keepSaved(bench: Bench) {
+    const state = computed(() => ({ job: bench.job.value, optionChanges: bench.optionChanges.value }));
+    const opened = state.value;
+    let { files } = opened.job;
+    let isTouched = false;
+    return state.subscribe(({ job, optionChanges }) => {
+      if (!this.draft.value) return;
+      let draft: Draft = { ...this.draft.value, job, otherTasks: bench.otherTasks };
+      const isEdited = draft.isUnsaved || !sameFiles(job.files, files);
+      files = job.files;
+      isTouched ||= isEdited || optionChanges !== opened.optionChanges || job.limits !== opened.job.limits;
+      if (isTouched) forgetLink();
+      if (isEdited) draft = this.saveText(draft);
+      else if (isTouched) saveOptions(draft);
+      this.draft.value = draft;
+      this.lastShown.set(job.engine, draft);
+      setDraftOfTab(draft);
     });
   }
 
-  /** Runs on every keystroke, so that there is never unsaved text for a crash or a reload to lose. */
-  private keep(job: Job, edited: boolean) {
-    let draft = this.draft.value;
-    if (!draft) return;
-    if (edited) {
-      forgetLink();
-      try {
-        draft = saveDraft(draft, job);
-        this.savingFails.value = false;
-      } catch {
-        draft = { ...draft, editedAt: draft.editedAt ?? Date.now() };
-        if (!this.savingFails.value) this.notice.value = NOT_SAVED;
-        this.savingFails.value = true;
-      }
+  private saveText(draft: Draft): Draft {
+    try {
+      const saved = saveDraft(draft);
+      if (this.notice.value === NOT_SAVED) this.notice.value = undefined;
+      if (saved.id !== draft.id && draft.editedAt !== null) this.notice.value = COPIED;
+      this.savingFails.value = false;
+      return saved;
+    } catch {
+      if (!this.savingFails.value) this.notice.value = NOT_SAVED;
+      this.savingFails.value = true;
+      return { ...draft, isUnsaved: true };
     }
-    this.draft.value = draft;
-    this.lastShown.set(job.engine, { ...draft, job });
-    setDraftOfTab({ ...draft, job });
   }
 
   private mayLeave() {

@@ -1,39 +1,70 @@
 // Files on the user's disk: sources, and workspace files, which hold whole documents.
 
-import type { File, Job } from "../../generated/types";
+import type { File, Job, Task } from "../../generated/types";
 import { download } from "../download";
 
 const FORMAT = "smallscope-workspace";
 const VERSION = 1;
 const ENDING = ".smallscope";
 /** The engines' own limit for one source. */
-const MAX_FILE_MIB = 16;
+const MAX_SOURCE_MIB = 16;
+const MAX_WORKSPACE_MIB = 256;
+/** What decoding puts in the place of bytes that are not valid. */
+const REPLACEMENT = "\ufffd";
+
+/** One document of a workspace file. */
+export interface Exported {
+  job: Job;
+  otherTasks?: Task[];
+}
 
 /** Rejects with a message for the user. */
 export function readFiles(chosen: globalThis.File[]): Promise<File[]> {
   const read = async (file: globalThis.File) => {
-    if (file.size > MAX_FILE_MIB << 20)
-      throw new Error(`${file.name} is larger than the limit of ${MAX_FILE_MIB} MiB.`);
-    try {
-      return { name: file.name, text: new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()) };
-    } catch {
-      throw new Error(`${file.name} cannot be read as UTF-8 text.`);
-    }
+    const limit = isWorkspaceFile(file) ? MAX_WORKSPACE_MIB : MAX_SOURCE_MIB;
+    if (file.size > limit << 20) throw new Error(`${file.name} is larger than the limit of ${limit} MiB.`);
+    return { name: file.name, text: await decode(file) };
   };
   return Promise.all(chosen.map(read));
 }
 
-export function isWorkspaceFile({ name }: File) {
-  return name.endsWith(ENDING);
+/** As on the command line, a byte-order mark says UTF-8 or UTF-16. `TextDecoder` and `File.text` would not heed it. */
+function decode(file: globalThis.File) {
+  return new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
+    reader.readAsText(file, "utf-8");
+  });
 }
 
-export function exportJobs(stem: string, jobs: Job[]) {
-  download(stem + ENDING, JSON.stringify({ format: FORMAT, version: VERSION, jobs }, null, 2));
+/** What to tell the user of files that have just been read, if any had bytes that are not valid. */
+export function replacementWarning(files: File[]) {
+  const places = files.flatMap(({ name, text }) => {
+    const first = text.indexOf(REPLACEMENT);
+    return first < 0 ? [] : `${name} (first on line ${text.slice(0, first).split(/\r\n?|\n/).length})`;
+  });
+  if (places.length === 0) return undefined;
+  return `Bytes that are not UTF-8 were replaced by ${REPLACEMENT} in ${places.join(", ")}. The original on disk is unchanged.`;
 }
 
-/** The jobs as they are written, for an engine to check. Throws a message for the user. */
-export function jobsIn({ name, text }: File): Job[] {
-  let content: { format?: unknown; version?: unknown; jobs?: unknown } | null;
+/** A text in which bytes were replaced gets another name, so that saving it cannot overwrite the file that has them. */
+export function downloadSource({ name, text }: File) {
+  download(text.includes(REPLACEMENT) ? name.replace(/(\.[^./]*)?$/, "-replaced$1") : name, text);
+}
+
+export function isWorkspaceFile({ name }: { name: string }) {
+  return name.toLowerCase().endsWith(ENDING);
+}
+
+/** `otherTasks` has a list for each job. */
+export function exportJobs(stem: string, jobs: Job[], otherTasks?: Task[][]) {
+  download(stem + ENDING, JSON.stringify({ format: FORMAT, version: VERSION, jobs, otherTasks }, null, 2));
+}
+
+/** The documents as they are written, for an engine to check. Throws a message for the user. */
+export function documentsIn({ name, text }: File): Exported[] {
+  let content: { format?: unknown; version?: unknown; jobs?: unknown; otherTasks?: Task[][] } | null;
   try {
     content = JSON.parse(text);
   } catch {
@@ -41,5 +72,6 @@ export function jobsIn({ name, text }: File): Job[] {
   }
   if (Number(content?.version) > VERSION) throw new Error(`${name} was made by a newer version of smallscope.`);
   if (content?.format !== FORMAT || !Array.isArray(content.jobs)) throw new Error(`${name} is not a workspace file.`);
-  return content.jobs;
+  const { jobs, otherTasks } = content;
+  return jobs.map((job, index) => ({ job, otherTasks: otherTasks?.[index] }));
 }

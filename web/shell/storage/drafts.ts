@@ -1,9 +1,10 @@
 // Saved work. Each draft is one entry of local storage, so saving one can never damage another.
 
-import type { Job } from "../../generated/types";
+import type { Job, Task } from "../../generated/types";
 import { sameFiles } from "../jobs";
 import { unlessUnavailable } from "./access";
 import { forgetHistory, remember } from "./history";
+import { askToKeepStorage } from "./persistence";
 
 const VERSION = 1;
 const DRAFT_PREFIX = "smallscope/draft/";
@@ -13,31 +14,52 @@ const TAB_KEY = "smallscope/tab";
 export interface Draft {
   version: typeof VERSION;
   id: string;
-  /** Milliseconds since 1970, or `null` for an example or link that has not been edited. */
+  /** When its text last changed, in milliseconds since 1970, or `null` for an example or link that has not been edited. */
   editedAt: number | null;
   job: Job;
+  /** The options of the verbs other than the job's, as the user left them. */
+  otherTasks?: Task[];
+  /** It has text that is not in storage, as after a failed save. */
+  isUnsaved?: boolean;
 }
 
 export function newDraft(job: Job): Draft {
   return { version: VERSION, id: crypto.getRandomValues(new Uint32Array(2)).join("-"), editedAt: null, job };
 }
 
-/** Returns the draft as saved. Throws if storage is full or blocked. */
-export function saveDraft(draft: Draft, job: Job): Draft {
-  const stored = read(() => localStorage.getItem(DRAFT_PREFIX + draft.id));
-  const changedInAnotherTab = stored !== undefined && stored.editedAt !== draft.editedAt;
-  const saved = { ...(changedInAnotherTab ? newDraft(job) : draft), editedAt: Date.now(), job };
+/**
+ * Saves a new text, and returns the draft as saved: a copy, if another tab has changed the stored one.
+ * Throws if storage is full or blocked.
+ */
+export function saveDraft({ isUnsaved, ...draft }: Draft): Draft {
+  const stored = storedAs(draft);
+  const isCopy = stored !== undefined && stored.editedAt !== draft.editedAt;
+  // Another tab tells a change by the time, so that must differ.
+  const editedAt = Math.max(Date.now(), (draft.editedAt ?? 0) + 1);
+  const saved = { ...draft, id: isCopy ? newDraft(draft.job).id : draft.id, editedAt };
   localStorage.setItem(DRAFT_PREFIX + saved.id, JSON.stringify(saved));
-  if (stored?.editedAt && !changedInAnotherTab && !sameFiles(stored.job.files, job.files)) {
-    remember(saved.id, { editedAt: stored.editedAt, files: stored.job.files }, job.files);
+  if (stored?.editedAt && !isCopy && !sameFiles(stored.job.files, draft.job.files)) {
+    remember(saved.id, { editedAt: stored.editedAt, files: stored.job.files }, draft.job.files);
   }
+  askToKeepStorage();
   return saved;
 }
 
-/** Whether a draft has edits that are not in storage, as after a failed save. */
-export function hasUnsavedEdits(draft: Draft) {
-  const stored = read(() => localStorage.getItem(DRAFT_PREFIX + draft.id));
-  return draft.editedAt !== null && (!stored || !sameFiles(stored.job.files, draft.job.files));
+/** Saves a draft whose text is as it was. That is no edit, so it neither makes a copy nor replaces another tab's text. */
+export function saveOptions(draft: Draft) {
+  if (storedAs(draft)?.editedAt !== draft.editedAt) return;
+  unlessUnavailable(() => localStorage.setItem(DRAFT_PREFIX + draft.id, JSON.stringify(draft)));
+}
+
+/** What has become of a draft that this tab held: another tab may have edited it since. */
+export function upToDate(draft: Draft): Draft {
+  const stored = storedAs(draft);
+  return stored && !draft.isUnsaved && stored.editedAt !== draft.editedAt ? stored : draft;
+}
+
+/** A draft that has been deleted is like an example: it is saved again only if it is edited. */
+export function unlessDeleted(draft: Draft): Draft {
+  return draft.isUnsaved || storedAs(draft) ? draft : { ...draft, editedAt: null };
 }
 
 export function deleteDraft(draft: Draft) {
@@ -64,6 +86,10 @@ export function setDraftOfTab(draft: Draft) {
     sessionStorage.removeItem(TAB_KEY);
     sessionStorage.setItem(TAB_KEY, JSON.stringify(draft));
   });
+}
+
+function storedAs({ id }: Draft) {
+  return read(() => localStorage.getItem(DRAFT_PREFIX + id));
 }
 
 function read(entry: () => string | null): Draft | undefined {

@@ -20,10 +20,11 @@ export function historyOf(id: string): Version[] {
   return entry?.version === VERSION && Array.isArray(entry.versions) ? entry.versions : [];
 }
 
-/** Keeps what an edit replaces: at the start of every five minutes, and whenever the edit removes most of the text. */
+/** Keeps what an edit replaces: at the start of every five minutes, and whenever the edit removes a file or most of the text. */
 export function remember(id: string, replaced: Version, files: File[]) {
   const startsInterval = Math.floor(Date.now() / INTERVAL_MS) > Math.floor(replaced.editedAt / INTERVAL_MS);
-  if (!startsInterval && 2 * lengthOf(files) >= lengthOf(replaced.files)) return;
+  const removesMuch = files.length < replaced.files.length || 2 * lengthOf(files) < lengthOf(replaced.files);
+  if (!startsInterval && !removesMuch) return;
   let room = MOST_CHARACTERS;
   const versions = [replaced, ...historyOf(id)].slice(0, MOST_VERSIONS).filter((version) => {
     const fits = lengthOf(version.files) <= room;

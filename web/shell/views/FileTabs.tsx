@@ -2,17 +2,16 @@ import { useSignal } from "@preact/signals";
 import { ArrowLeftToLine, Download, Ellipsis, Plus, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Bench } from "../bench";
-import { download } from "../download";
 import { messageOf } from "../format";
 import { useShortcut } from "../shortcuts";
-import { readFiles } from "../storage/disk";
+import { downloadSource, readFiles, replacementWarning } from "../storage/disk";
 import { FileChooser } from "./FileChooser";
 import { Popover } from "./Popover";
 
 export function FileTabs({ bench }: { bench: Bench }) {
   const { files, editor: active } = bench;
   const diagnostics = bench.inspection.value?.report.diagnostics ?? [];
-  useShortcut("Mod+S", () => download(active.name, active.text.value));
+  useShortcut("Mod+S", () => downloadSource({ name: active.name, text: active.text.value }));
   const activeTab = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
     if (active) activeTab.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -54,9 +53,14 @@ function AddFile({ bench, close }: PanelProps) {
   const add = async (chosen: File[]) => {
     close();
     try {
+      const added = [];
       for (const file of await readFiles(chosen)) {
-        if (!files.named(file.name)?.text.value || confirm(`Replace the text of ${file.name}?`)) files.put(file);
+        if (files.named(file.name)?.text.value && !confirm(`Replace the text of ${file.name}?`)) continue;
+        files.put(file);
+        added.push(file);
       }
+      const warning = replacementWarning(added);
+      if (warning) bench.notify(warning);
     } catch (error) {
       bench.notify(messageOf(error));
     }
@@ -86,7 +90,7 @@ function FileActions({ bench, close }: PanelProps) {
         onName={(name) => files.rename(editor, name)}
       />
       <div class="row">
-        <button type="button" onClick={choose(() => download(editor.name, editor.text.value))}>
+        <button type="button" onClick={choose(() => downloadSource({ name: editor.name, text: editor.text.value }))}>
           <Download /> Download
         </button>
         <button

@@ -5,8 +5,9 @@ import { count } from "../format";
 import { importFiles } from "../importing";
 import { heading } from "../jobs";
 import { exportJobs } from "../storage/disk";
-import { type Draft, deleteDraft, savedDrafts } from "../storage/drafts";
-import { historyOf } from "../storage/history";
+import { type Draft, deleteDraft, newDraft, savedDrafts } from "../storage/drafts";
+import { historyOf, type Version } from "../storage/history";
+import { isPersistent } from "../storage/persistence";
 import type { Workspace } from "../workspace";
 import { FileChooser } from "./FileChooser";
 import { Popover } from "./Popover";
@@ -46,7 +47,15 @@ export function OpenMenu(props: Props) {
 }
 
 function Actions({ workspace, bench: { engine }, choose }: ListProps) {
-  const jobs = savedDrafts().map(({ job }) => job);
+  const open = workspace.draft.value;
+  // A text that storage has no room for is the one most in need of a copy.
+  const drafts = [...(open?.isUnsaved ? [open] : []), ...savedDrafts()];
+  const exportAll = () =>
+    exportJobs(
+      "workspace",
+      drafts.map(({ job }) => job),
+      drafts.map(({ otherTasks = [] }) => otherTasks),
+    );
   return (
     <div class="actions">
       <button type="button" class="quiet" onClick={choose(() => workspace.openCase(engine, engine.blank))}>
@@ -57,8 +66,8 @@ function Actions({ workspace, bench: { engine }, choose }: ListProps) {
         type="button"
         class="quiet"
         title="Download every saved document, of all engines, as one file"
-        disabled={jobs.length === 0}
-        onClick={choose(() => exportJobs("workspace", jobs))}
+        disabled={drafts.length === 0}
+        onClick={choose(exportAll)}
       >
         <Download /> Export all
       </button>
@@ -79,6 +88,7 @@ function Saved({ workspace, bench: { engine }, choose }: ListProps) {
   return (
     <>
       <h2>Saved in this browser</h2>
+      {!isPersistent.value && <p class="muted">The browser may clear these to make room. Export all keeps a copy.</p>}
       <ul aria-label="Saved">
         {drafts.value.map((draft) => (
           <li key={draft.id}>
@@ -105,6 +115,10 @@ function Saved({ workspace, bench: { engine }, choose }: ListProps) {
 function History({ workspace, bench, choose }: ListProps) {
   const versions = historyOf(workspace.draft.value?.id ?? "");
   if (versions.length === 0) return null;
+  const withFiles = (files: Version["files"]) => ({
+    ...newDraft({ ...bench.job.value, files }),
+    otherTasks: bench.otherTasks,
+  });
   return (
     <details>
       <summary>Earlier versions of this document</summary>
@@ -114,7 +128,7 @@ function History({ workspace, bench, choose }: ListProps) {
             <Choice
               title={timeFormat.format(editedAt)}
               detail={count(files.flatMap(({ text }) => text.split("\n")).length, "line")}
-              onClick={choose(() => workspace.openCase(bench.engine, { files }))}
+              onClick={choose(() => workspace.openDraft(withFiles(files)))}
             />
           </li>
         ))}
