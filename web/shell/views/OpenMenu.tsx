@@ -88,7 +88,7 @@ function Saved({ workspace, bench: { engine }, choose }: ListProps) {
   return (
     <>
       <h2>Saved in this browser</h2>
-      {!isPersistent.value && <p class="muted">The browser may clear these to make room. Export all keeps a copy.</p>}
+      {!isPersistent.value && <p class="muted">The browser may clear these. Export all keeps a copy.</p>}
       <ul aria-label="Saved">
         {drafts.value.map((draft) => (
           <li key={draft.id}>
