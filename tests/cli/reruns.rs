@@ -118,6 +118,31 @@ fn merge_misses_no_shard_of_a_rerun() {
 }
 
 #[test]
+fn other_limits_move_no_job_to_another_shard() {
+    let scratch = with_queries(16);
+    let names = |command: &str| {
+        let outcome = scratch.run(&format!("batch in/*.apl --jobs 1 --json --shard 1/2 -o p {command}"));
+        outcome.column("name")
+    };
+    let first = names("--timeout 1000 -- alpha run");
+    assert!((1..16).contains(&first.len()));
+    LIMITS.iter().for_each(|[before, _]| assert_eq!(names(before), first));
+}
+
+#[test]
+fn merge_takes_the_rerun_whichever_shard_has_it() {
+    let (scratch, [before, after]) = (with_queries(16), LIMITS[0]);
+    for (count, command) in [(2, before), (3, after)] {
+        (1..=count).for_each(|index| drop(batch(&scratch, &format!("--shard {index}/{count} -o p{index} {command}"))));
+    }
+    batch(&scratch, &format!("-o fresh {after}"));
+    for (files, out) in [("p1 p2 p3", "all"), ("p3 p2 p1", "other")] {
+        assert_eq!(scratch.run(&format!("merge {files} -o {out}")).code, 0);
+        assert_eq!(rows(&scratch, out), rows(&scratch, "fresh"));
+    }
+}
+
+#[test]
 fn earlier_runs_do_not_stand_in_for_the_jobs_of_an_edited_manifest() {
     let scratch = with_queries(16);
     for answers in 1..=3 {

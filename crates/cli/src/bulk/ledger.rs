@@ -66,8 +66,8 @@ impl Ledger {
         self.latest_among((0..self.0.len()).filter(|&number| self.0[number].source == source)).collect()
     }
 
-    /// The same for all files together. Other limits move a job to another shard, so the order of the files does not
-    /// tell the rerun from the run before it. What any of `inputs` went on from was the run before.
+    /// The same for all files together. A rerun may have put a job in another shard, so the order of the files does not
+    /// tell it from the run before. What any of `inputs` went on from was the run before.
     pub fn current(&self, inputs: impl Fn(usize) -> bool) -> HashSet<usize> {
         let lasts = self.last_of_each_file();
         let is_left = |entry: &&Entry| inputs(entry.source) && entry.settings != lasts[&entry.source].settings;

@@ -160,9 +160,9 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Goes by the id alone, so that a job stays in its shard as others are added.
-    pub fn holds(self, id: JobId) -> bool {
-        id.0 % u64::from(self.count) + 1 == u64::from(self.index)
+    /// A job stays in its shard as others are added, and under other limits, so its rerun goes to the same file.
+    pub fn holds(self, command: &str) -> bool {
+        JobId::of(&without_limits(command)).0 % u64::from(self.count) + 1 == u64::from(self.index)
     }
 }
 

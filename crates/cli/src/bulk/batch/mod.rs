@@ -173,7 +173,7 @@ impl Arguments {
         listing::for_each_case(self, planner, console, &mut |case| {
             counts.total += 1;
             let repeat = *repeats.entry(hash_of(without_limits(&case.command))).and_modify(|n| *n += 1).or_insert(0);
-            if !self.shard.holds(case.id) {
+            if !self.shard.holds(&case.command) {
                 return Ok(());
             }
             if done.contains(&(case.id, repeat)) {
