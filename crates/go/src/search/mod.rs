@@ -47,7 +47,7 @@ pub enum Outcome {
     Safe {
         may_spin: bool,
     },
-    Bug(Bug),
+    Bug(Box<Bug>),
     /// No bug was found before the search reached [`CheckOptions::most_states`].
     TooLarge,
     /// No bug was found, but some run needed what the text describes, at this place.

@@ -125,7 +125,7 @@ pub(super) fn follow(
 }
 
 /// `None` if the path does not lead to a bug.
-pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Result<Option<Bug>, Stop> {
+pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Result<Option<Box<Bug>>, Stop> {
     let program = machine.program;
     machine.restart_tracing();
     let followed = follow(machine, &path.moves, path.is_encoded, budget)?;
@@ -173,5 +173,5 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
         note: event.note,
     });
     let bug = Bug { kind, lanes, steps: steps.collect(), failure, stuck, racers: racing, inputs, output };
-    Ok((bug.failure.is_some() || !bug.stuck.is_empty() || bug.racers.is_some()).then_some(bug))
+    Ok((bug.failure.is_some() || !bug.stuck.is_empty() || bug.racers.is_some()).then(|| Box::new(bug)))
 }

@@ -3,7 +3,7 @@
 use smallscope_core::Sources;
 use smallscope_go::{Racer, Subject};
 
-const MOST_EXPRESSION_CHARACTERS: usize = 60;
+const MOST_EXPRESSION_CHARACTERS: usize = 40;
 
 /// What a goroutine is about to do, as in "writes `n`".
 pub(super) fn deed(racer: &Racer, sources: &Sources) -> String {
@@ -16,7 +16,7 @@ pub(super) fn deed(racer: &Racer, sources: &Sources) -> String {
         (Subject::ClosingChannel, _) => "sends on it".to_owned(),
         (Subject::EndOfTest, _) if racer.writes => "ends the test".to_owned(),
         (Subject::EndOfTest, _) => "still reports to it".to_owned(),
-        (Subject::Expression(span), _) if is_short(sources.text(span)) => format!("{verb} `{}`", sources.text(span)),
+        (Subject::Expression(span), _) => format!("{verb} `{}`", shortened(sources.text(span))),
         (Subject::Map, _) => format!("{verb} a map"),
         (Subject::Elements, _) => format!("{verb} the elements of a slice"),
         (_, Some(call)) if !call.starts_with("builtin.") => format!("{verb}{manner} in `{call}`"),
@@ -24,6 +24,10 @@ pub(super) fn deed(racer: &Racer, sources: &Sources) -> String {
     }
 }
 
-fn is_short(expression: &str) -> bool {
-    expression.chars().count() <= MOST_EXPRESSION_CHARACTERS && !expression.contains(['\n', '\r', '`'])
+/// The end of a long expression says most: it has the field.
+fn shortened(expression: &str) -> String {
+    let end = expression.rsplit(['\n', '\r', '`']).next().unwrap_or_default().trim_start();
+    let excess = end.chars().count().saturating_sub(MOST_EXPRESSION_CHARACTERS);
+    let kept: String = end.chars().skip(excess).collect();
+    if kept == expression { kept } else { format!("...{kept}") }
 }
