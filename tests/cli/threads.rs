@@ -52,7 +52,7 @@ fn every_example_is_found_wanting_and_then_safe() {
         assert_eq!(scratch.run("threads verify p.c --json").column("verdict"), ["safe"]);
     }
     verdicts.sort();
-    assert_eq!(verdicts, ["assertion", "assertion", "assertion", "deadlock", "safe"]);
+    assert_eq!(verdicts, ["assertion", "assertion", "assertion", "deadlock", "race", "safe"]);
 }
 
 #[test]
@@ -158,4 +158,59 @@ fn bad_input_is_placed_and_stops_no_other_file() {
     let fault = &outcome.json()[0]["diagnostics"][0];
     assert_eq!((&fault["line"], &fault["column"]), (&2.into(), &10.into()));
     assert_eq!(fault["message"], "unsupported C: the heap (`free`)");
+}
+
+const COUNTER: &str = "\
+#include <pthread.h>
+#include \"count.h\"
+void *work(void *p) { count(); return p; }
+int main(void) {
+    pthread_t t;
+    pthread_create(&t, 0, work, 0);
+    hits = hits * 2;
+    pthread_join(t, 0);
+}
+";
+const COUNT: &str = "int hits;\nstatic void count(void) { hits = 1; }\n";
+
+#[test]
+fn a_race_names_both_accesses_and_their_files() {
+    let scratch = Scratch::with(&[("p.c", COUNTER), ("lib/count.h", COUNT)]);
+    let outcome = scratch.run("threads verify p.c -Ilib");
+    assert_eq!(outcome.code, 1);
+    assert_contains(&outcome.stdout, "`main` reads it (line 7) while `work` writes it (line 2 of lib/count.h).");
+    assert_contains(&outcome.stdout, "races: writes hits, in lib/count.h\n");
+    let report = &scratch.run("threads verify p.c -I lib --json").json()[0];
+    assert_eq!((&report["verdict"], &report["race"]["variable"]), (&"race".into(), &"hits".into()));
+    let access = serde_json::json!({ "thread": "work", "line": 2, "header": "lib/count.h", "writes": true });
+    assert_eq!(report["race"]["accesses"][1], access);
+
+    let narrowed = scratch.run("threads verify p.c -Ilib --property deadlock");
+    assert_eq!(narrowed.code, 0);
+    assert_contains(&narrowed.stdout, "Failing assertions and races were not looked for.");
+}
+
+#[test]
+fn a_missing_header_is_an_error_and_a_changed_one_misses_the_cache() {
+    let scratch = Scratch::with(&[("src/p.c", COUNTER)]);
+    let missing = scratch.run("threads verify src/p.c");
+    assert_eq!(missing.code, 2);
+    assert_contains(&missing.stderr, "the header `count.h` was not found");
+    assert_contains(&missing.stderr, "src/p.c:2:10");
+    for (header, verdict) in [("int hits; void count(void) {}", "safe"), (COUNT, "race")] {
+        scratch.write("src/count.h", header);
+        assert_eq!(scratch.run("threads verify src/p.c --cache --json").column("verdict"), [verdict]);
+    }
+}
+
+#[test]
+fn a_patch_with_pthreads_compiles_and_leaves_the_headers_alone() {
+    let scratch = Scratch::with(&[("p.c", COUNTER), ("count.h", COUNT)]);
+    let outcome = scratch.run("threads repair p.c --write");
+    assert_contains(&outcome.stdout, "Lock `section_mutex` around `count();` (line 3)");
+    assert_eq!(scratch.run("threads verify p.c --json").column("verdict"), ["safe"]);
+    assert_eq!(scratch.read("count.h"), COUNT);
+    let mut compiler = std::process::Command::new("cc");
+    compiler.args(["-pthread", "-Werror=implicit-function-declaration", "p.c"]).current_dir(scratch.path(""));
+    assert!(compiler.status().unwrap().success());
 }

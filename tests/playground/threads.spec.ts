@@ -25,6 +25,7 @@ for (const [title, finding] of [
   ["A lost update", "A schedule fails"],
   ["A lock-order deadlock", "Deadlock"],
   ["A repair that must not regress", "A schedule fails"],
+  ["A data race", "Data race"],
 ] as const) {
   test(`"${title}" is found, repaired, and then safe`, async ({ playground }) => {
     await openExample(playground, title);
@@ -81,7 +82,9 @@ test("unsupported C is named as it is typed", async ({ playground }) => {
 });
 
 test("options hold for both verbs, and go into links", async ({ playground }) => {
-  await openExample(playground, "A lost update");
+  const twice = "int x; a_thread() { x = 1; } b_thread() { assert(x == x); } main() { a_thread(); b_thread(); }";
+  await playground.visit(link("verify", twice, { fine: true }));
+  await expect(playground.card("A schedule fails")).toBeVisible();
   await playground.setOption("One step is", "a statement");
   await playground.button("Verify").click();
   await expect(playground.card("Safe")).toBeVisible();
@@ -89,6 +92,35 @@ test("options hold for both verbs, and go into links", async ({ playground }) =>
   await expect(playground.card("Already correct")).toBeVisible();
   await playground.visit(new URL(await playground.copyLink()).hash);
   await expect(playground.card("Already correct")).toBeVisible();
+});
+
+const COUNTER = `#include "count.h"
+void *work(void *p) { count(); return p; }
+int main(void) { pthread_t t; pthread_create(&t, 0, work, 0); hits = 2; pthread_join(t, 0); }`;
+
+function linkWith(name: string, text: string) {
+  const files = [
+    { name: "program.c", text: COUNTER },
+    { name: "count.h", text: "int hits;\nvoid count(void) { hits = 1; }" },
+    { name, text },
+  ];
+  return linkToJob({ engine: "threads", verb: "verify", options: {}, files });
+}
+
+test("a race in a header is shown in its tab, and a search can be narrowed", async ({ playground, page }) => {
+  await playground.visit(linkWith("unused.h", "double d;"));
+  const racing = playground.card("Data race").getByRole("option").filter({ hasText: "races:" });
+  await expect(racing).toContainText(["races: writes hits", "races: writes hits, in count.h"]);
+  await racing.last().click();
+  await expect(page.locator(".cm-pointed")).toHaveText("void count(void) { hits = 1; }");
+  await playground.setOption("Verify looks for", "deadlocks");
+  await playground.button("Verify").click();
+  await expect(playground.card("Safe")).toContainText("races were not looked for");
+});
+
+test("a second C file is not left out", async ({ playground, page }) => {
+  await playground.visit(linkWith("other.c", "int other;"));
+  await expect(page.getByText("is a second C file").first()).toBeVisible();
 });
 
 test("two modes can be compared", async ({ playground }) => {

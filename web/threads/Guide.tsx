@@ -12,13 +12,13 @@ export function Guide() {
       </p>
       <ol>
         <Step icon={Play} name="Verify" shortcut={shortcuts.verify}>
-          Get a schedule that fails an assertion or deadlocks, or learn that there is none.
+          Get a schedule that fails an assertion, deadlocks or races, or learn that there is none.
         </Step>
         <Step icon={Footprints} name="Step">
           Walk through the schedule, thread by thread, and watch the variables change.
         </Step>
         <Step icon={Wrench} name="Repair" shortcut={shortcuts.repair}>
-          Get the cheapest reordering or atomic section after which no schedule fails.
+          Get the cheapest reordering or critical section after which no schedule fails.
         </Step>
       </ol>
     </div>

@@ -1,13 +1,11 @@
-import { Ban, CheckCheck, Lock, ShieldCheck, Wrench, Zap } from "lucide-preact";
+import { Ban, CheckCheck, Lock, ShieldCheck, Shuffle, Wrench, Zap } from "lucide-preact";
 import type {
   Report,
-  ScheduleStep,
   ThreadsRepair,
   ThreadsSearch,
   ThreadsVerification,
   Verdict,
 } from "../generated/types";
-import { Lanes } from "../lanes/Lanes";
 import type { ReportProps } from "../shell/engine";
 import { count, duration } from "../shell/format";
 import { mainFile } from "../shell/jobs";
@@ -17,12 +15,14 @@ import { FileDiff } from "../shell/views/Diff";
 import { Prose } from "../shell/views/Prose";
 import { editBetween } from "./edit";
 import { Changes, Orders, Rounds } from "./Rounds";
+import { type OnLine, Trace } from "./Trace";
 import { modeNames } from "./Toolbar";
 
 const headlines: Partial<Record<Verdict, Headline>> = {
   safe: { icon: ShieldCheck, title: "Safe" },
   assertion: { icon: Zap, title: "A schedule fails" },
   deadlock: { icon: Lock, title: "Deadlock" },
+  race: { icon: Shuffle, title: "Data race" },
   repaired: { icon: Wrench, title: "Repaired" },
   correct: { icon: CheckCheck, title: "Already correct" },
   unrepairable: { icon: Ban, title: "No repair" },
@@ -39,15 +39,15 @@ export function ReportView({ report, ...context }: ReportProps) {
 }
 
 /** Lights up a step's line, as long as the editor still holds the text that the line is of. */
-function pointer({ bench, job }: ReportProps) {
-  return (step: ScheduleStep | undefined) => bench.point(step && bench.shows(job) ? { line: step.line } : undefined);
+function pointer({ bench, job }: ReportProps): OnLine {
+  return (place) => bench.point(place && bench.shows(job) ? place : undefined);
 }
 
 function Verification(props: ReportProps<Report & ThreadsVerification>) {
-  const { schedule, states } = props.report;
+  const { states } = props.report;
   return (
     <>
-      {schedule && <Lanes schedule={schedule} onStep={pointer(props)} />}
+      <Trace of={props.report} onLine={pointer(props)} />
       <footer>{count(states, "state")}</footer>
     </>
   );
@@ -68,7 +68,7 @@ function Repair(props: ReportProps<Report & ThreadsRepair>) {
       {report.verdict === "repaired" && <ApplyButton bench={bench} job={job} edits={[editBetween(before, after)]} />}
       {report.verdict !== "correct" &&
         report.searches.map((search) => (
-          <Search key={search.mode} search={search} isCompared={report.searches.length > 1} onStep={pointer(props)} />
+          <Search key={search.mode} search={search} isCompared={report.searches.length > 1} onLine={pointer(props)} />
         ))}
     </>
   );
@@ -77,10 +77,10 @@ function Repair(props: ReportProps<Report & ThreadsRepair>) {
 interface SearchProps {
   search: ThreadsSearch;
   isCompared: boolean;
-  onStep(step: ScheduleStep | undefined): void;
+  onLine: OnLine;
 }
 
-function Search({ search, isCompared, onStep }: SearchProps) {
+function Search({ search, isCompared, onLine }: SearchProps) {
   return (
     <section class="threads-search">
       <h3>
@@ -95,7 +95,7 @@ function Search({ search, isCompared, onStep }: SearchProps) {
         </p>
       )}
       <Orders search={search} />
-      <Rounds rounds={search.rounds} onStep={onStep} />
+      <Rounds rounds={search.rounds} onLine={onLine} />
     </section>
   );
 }

@@ -2,18 +2,18 @@
 
 import { useSignal } from "@preact/signals";
 import { Check, X } from "lucide-preact";
-import type { ScheduleStep, ThreadsRound, ThreadsSearch } from "../generated/types";
-import { Lanes } from "../lanes/Lanes";
+import type { ThreadsRound, ThreadsSearch } from "../generated/types";
 import { count } from "../shell/format";
 import { ShownScope } from "../shell/shown";
 import { Prose } from "../shell/views/Prose";
+import { type OnLine, Trace } from "./Trace";
 
 const ROUNDS_AT_ONCE = 25;
 
 interface RoundsProps {
   rounds: ThreadsRound[];
   opensLast?: boolean;
-  onStep?(step: ScheduleStep | undefined): void;
+  onLine?: OnLine;
 }
 
 export function Orders({ search: { orders, passing_runs } }: { search: ThreadsSearch }) {
@@ -35,7 +35,7 @@ export function Orders({ search: { orders, passing_runs } }: { search: ThreadsSe
   );
 }
 
-export function Rounds({ rounds, opensLast, onStep }: RoundsProps) {
+export function Rounds({ rounds, opensLast, onLine }: RoundsProps) {
   const most = useSignal(ROUNDS_AT_ONCE);
   const showMore = () => {
     most.value += 4 * ROUNDS_AT_ONCE;
@@ -47,7 +47,7 @@ export function Rounds({ rounds, opensLast, onStep }: RoundsProps) {
           key={round.number}
           round={round}
           isLatest={Boolean(opensLast) && round === rounds.at(-1)}
-          onStep={onStep}
+          onLine={onLine}
         />
       ))}
       {rounds.length > most.value && (
@@ -61,7 +61,7 @@ export function Rounds({ rounds, opensLast, onStep }: RoundsProps) {
   );
 }
 
-function Round({ round, isLatest, onStep }: { round: ThreadsRound; isLatest: boolean } & Pick<RoundsProps, "onStep">) {
+function Round({ round, isLatest, onLine }: { round: ThreadsRound; isLatest: boolean } & Pick<RoundsProps, "onLine">) {
   const chosen = useSignal<boolean | undefined>(undefined);
   const isOpen = chosen.value ?? isLatest;
   const toggle = (event: Event) => {
@@ -87,7 +87,7 @@ function Round({ round, isLatest, onStep }: { round: ThreadsRound; isLatest: boo
             {round.schedule && <h3>Failing trace</h3>}
             {/* A link does not say which rounds are open, so it has no use for their steps. */}
             <ShownScope.Provider value={undefined}>
-              {round.schedule && <Lanes schedule={round.schedule} onStep={onStep} />}
+              <Trace of={round} onLine={onLine} />
             </ShownScope.Provider>
             {escapes.length > 0 && <h3>Learnt</h3>}
             {escapes.length > 0 && <p>A repair needs {escapes.join(", or ")}.</p>}

@@ -1,6 +1,6 @@
 import { Play, SlidersHorizontal, Wrench } from "lucide-preact";
 import { defaultThreadsRepair, defaultThreadsVerify } from "../generated/defaults";
-import type { ThreadsMode, ThreadsRepairOptions, ThreadsVerifyOptions } from "../generated/types";
+import type { Property, ThreadsMode, ThreadsRepairOptions, ThreadsVerifyOptions } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
 import { Checkbox, Select, TimeLimit } from "../shell/views/fields";
@@ -15,6 +15,12 @@ export const modeNames: Record<ThreadsMode, string> = {
   semaphore: "Signals and waits",
 };
 
+const propertyNames: Record<Property, string> = {
+  assertion: "failing assertions",
+  deadlock: "deadlocks",
+  race: "data races",
+};
+
 interface Verbs {
   bench: Bench;
   verify: Verb<ThreadsVerifyOptions>;
@@ -23,8 +29,8 @@ interface Verbs {
 
 /** How the program runs. The two verbs share it, so it is taken from whichever was set up last. */
 function semanticsOf({ bench, verify, repair }: Verbs) {
-  const { fine, stuck } = (bench.task.value.verb === "repair" ? repair : verify).options;
-  return { fine, stuck };
+  const { fine, stuck, include } = (bench.task.value.verb === "repair" ? repair : verify).options;
+  return { fine, stuck, include };
 }
 
 export function Toolbar({ bench }: { bench: Bench }) {
@@ -77,6 +83,13 @@ function Options(verbs: Verbs) {
         value={semantics.stuck}
         {...choice("a deadlock", "a warning")}
         onChange={(stuck) => current.change({ stuck })}
+      />
+      <Select
+        label="Verify looks for"
+        value={verify.options.property}
+        choices={[null, ...(Object.keys(propertyNames) as Property[])]}
+        describe={(property) => (property ? propertyNames[property] : "every fault")}
+        onChange={(property) => verify.change({ ...semantics, property })}
       />
       <fieldset>
         <legend>Repair</legend>

@@ -36,6 +36,11 @@ impl Int {
         self.range().0 <= other.range().0 && other.range().1 <= self.range().1
     }
 
+    /// The bits that it takes in memory.
+    pub fn width(self) -> u8 {
+        self.bits.max(8)
+    }
+
     pub fn promoted(self) -> Self {
         if self.bits < 32 { Self::INT } else { self }
     }
@@ -81,11 +86,15 @@ impl Operator {
         matches!(self, Self::ShiftLeft | Self::ShiftRight)
     }
 
-    /// `None` is a division by zero. Overflow wraps around.
+    /// Whether some left operand has no result with this right one.
+    pub fn may_fail_with(self, int: Int, right: i64) -> bool {
+        self.apply(int, int.range().0, right).is_none()
+    }
+
+    /// `None` is a division by zero or of the least integer by -1, or a shift out of range. Other overflow wraps around.
     #[inline]
     pub fn apply(self, int: Int, left: i64, right: i64) -> Option<i64> {
         let order = || if int.signed { left.cmp(&right) } else { (left as u64).cmp(&(right as u64)) };
-        let count = right as u32 & (u32::from(int.bits) - 1);
         let value = match self {
             Self::Equal => return Some(i64::from(left == right)),
             Self::NotEqual => return Some(i64::from(left != right)),
@@ -94,6 +103,8 @@ impl Operator {
             Self::Greater => return Some(i64::from(order().is_gt())),
             Self::GreaterOrEqual => return Some(i64::from(order().is_ge())),
             Self::Divide | Self::Remainder if right == 0 => return None,
+            Self::Divide | Self::Remainder if int.signed && right == -1 && left == int.range().0 => return None,
+            Self::ShiftLeft | Self::ShiftRight if !(0..int.bits.into()).contains(&right) => return None,
             Self::Divide if int.signed => left.wrapping_div(right),
             Self::Remainder if int.signed => left.wrapping_rem(right),
             Self::Divide => (left as u64 / right as u64) as i64,
@@ -101,9 +112,9 @@ impl Operator {
             Self::Add => left.wrapping_add(right),
             Self::Subtract => left.wrapping_sub(right),
             Self::Multiply => left.wrapping_mul(right),
-            Self::ShiftLeft => left << count,
-            Self::ShiftRight if int.signed => left >> count,
-            Self::ShiftRight => (left as u64 >> count) as i64,
+            Self::ShiftLeft => left << right,
+            Self::ShiftRight if int.signed => left >> right,
+            Self::ShiftRight => (left as u64 >> right) as i64,
             Self::BitAnd => left & right,
             Self::BitOr => left | right,
             Self::BitXor => left ^ right,

@@ -19,8 +19,9 @@ mod verify;
 
 pub use code::Fault;
 pub use repair::{Cost, Fix, Mode, Observer, Order, Outcome, Repair, RepairOptions, Round, repair};
-pub use subject::{Outline, Semantics, outline};
+pub use subject::{Line, Outline, Semantics, outline};
+pub use syntax::{Lookup, Program, folder_of};
 pub use verify::schedule::{Schedule, Step, StepKind};
-pub use verify::{Undecided, Verdict, Verification, Waiter, verify};
+pub use verify::{Properties, Racer, Undecided, Verdict, Verification, Waiter, verify};
 
 use subject::Subject;

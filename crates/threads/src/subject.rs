@@ -1,12 +1,14 @@
 //! A program that has been read, and how it is to be run.
 
+use std::fmt;
+
 use smallscope_core::{Diagnostic, Span};
 use smallscope_explore::Reduction;
 
 use crate::arrangement::Arrangement;
-use crate::lower::{Bounds, lower};
+use crate::lower::{Bounds, Reading, lower};
 use crate::syntax::ast::Unit;
-use crate::syntax::parse;
+use crate::syntax::{FILE, Program, parse};
 
 /// Longer statements are cut short in schedules and messages.
 const MOST_EXCERPT_CHARACTERS: usize = 100;
@@ -30,50 +32,71 @@ pub struct Outline {
     pub threads: Vec<String>,
 }
 
-pub fn outline(text: &str) -> Result<Outline, Diagnostic> {
-    let unit = parse(text)?;
-    let code = lower(&unit, &Arrangement::new(), &Bounds::default(), false)?;
+pub fn outline(program: &Program) -> Result<Outline, Diagnostic> {
+    let unit = parse(program)?;
+    let code = lower(&unit, &Arrangement::new(), &Bounds::default(), &Reading::default())?;
     Ok(Outline {
         uses_pthreads: unit.uses_pthreads,
         threads: code.threads.into_iter().map(|thread| thread.name).collect(),
     })
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub number: u32,
+    /// Absent in the file that was given.
+    pub header: Option<String>,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "line {}", self.number)?;
+        self.header.iter().try_for_each(|header| write!(formatter, " of {header}"))
+    }
+}
+
 pub(crate) struct Subject<'t> {
+    pub program: &'t Program,
+    /// Of the file that was given.
     pub text: &'t str,
     pub unit: Unit,
     pub is_fine: bool,
     pub is_stuck_an_error: bool,
     pub reduction: Reduction,
-    /// The offset of each line but the first.
-    line_starts: Vec<u32>,
+    /// Per file, the offset of each line but the first.
+    line_starts: Vec<Vec<u32>>,
 }
 
 impl<'t> Subject<'t> {
-    pub fn read(text: &'t str, semantics: Semantics) -> Result<Self, Diagnostic> {
-        let unit = parse(text)?;
+    pub fn read(program: &'t Program, semantics: Semantics) -> Result<Self, Diagnostic> {
+        let unit = parse(program)?;
         let [is_fine, is_stuck_an_error] =
             [semantics.fine, semantics.stuck].map(|option| option.unwrap_or(unit.uses_pthreads));
-        let breaks = text.match_indices(['\n', '\r']).filter(|&(offset, _)| !text[offset..].starts_with("\r\n"));
-        let line_starts = breaks.map(|(offset, _)| offset as u32 + 1).collect();
-        Ok(Self { text, unit, is_fine, is_stuck_an_error, reduction: Reduction::Stubborn, line_starts })
+        let line_starts = program.sources().iter().map(|source| line_starts(&source.text)).collect();
+        let text = program.text();
+        Ok(Self { program, text, unit, is_fine, is_stuck_an_error, reduction: Reduction::Stubborn, line_starts })
     }
 
-    pub fn line(&self, span: Span) -> u32 {
-        self.line_starts.partition_point(|&start| start <= span.start) as u32 + 1
+    pub fn line(&self, span: Span) -> Line {
+        let number = self.line_starts[span.file.index()].partition_point(|&start| start <= span.start) as u32 + 1;
+        Line { number, header: (span.file != FILE).then(|| self.program.sources()[span.file].name.clone()) }
     }
 
     /// The first line of a statement.
     pub fn headline(&self, span: Span) -> String {
-        let first =
-            self.text[span.range()].find(['\n', '\r']).map(|length| Span { end: span.start + length as u32, ..span });
+        let first = self
+            .program
+            .sources()
+            .text(span)
+            .find(['\n', '\r'])
+            .map(|length| Span { end: span.start + length as u32, ..span });
         first.map_or_else(|| self.excerpt(span), |first| self.excerpt(first) + " …")
     }
 
     /// The text on one line.
     pub fn excerpt(&self, span: Span) -> String {
         let mut excerpt = String::new();
-        for word in self.text[span.range()].split_whitespace() {
+        for word in self.program.sources().text(span).split_whitespace() {
             if excerpt.chars().count() + word.chars().count() > MOST_EXCERPT_CHARACTERS {
                 return excerpt + &word.chars().take(MOST_EXCERPT_CHARACTERS / 4).collect::<String>() + "…";
             }
@@ -82,4 +105,9 @@ impl<'t> Subject<'t> {
         excerpt.pop();
         excerpt
     }
+}
+
+fn line_starts(text: &str) -> Vec<u32> {
+    let breaks = text.match_indices(['\n', '\r']).filter(|&(offset, _)| !text[offset..].starts_with("\r\n"));
+    breaks.map(|(offset, _)| offset as u32 + 1).collect()
 }

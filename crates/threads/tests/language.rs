@@ -1,10 +1,10 @@
 //! What C means, and what is refused.
 
 use smallscope_core::{Budget, Stop};
-use smallscope_threads::{Fault, Semantics, StepKind, Undecided, Verdict, verify};
+use smallscope_threads::{Fault, Properties, Semantics, StepKind, Undecided, Verdict, verify};
 
 fn verdict(text: &str) -> Verdict {
-    verify(text, Semantics::default(), &Budget::new(8 << 20, || None), &|_| {})
+    verify(&text.into(), Semantics::default(), Properties::ALL, &Budget::new(8 << 20, || None), &|_| {})
         .unwrap_or_else(|fault| panic!("{fault:?}"))
         .verdict
 }
@@ -33,7 +33,8 @@ fn assert_runs(declarations: &str, body: &str) {
         let text = format!("{declarations}\nint main() {{ {body}\nabort(); }}");
         let mut semantics = Semantics::default();
         semantics.fine = Some(fine);
-        let found = verify(&text, semantics, &Budget::unlimited(), &|_| {}).unwrap().verdict;
+        let found =
+            verify(&(&*text).into(), semantics, Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap().verdict;
         assert!(matches!(found, Verdict::Fails { fault: Fault::Abort, .. }), "{found:?}");
     }
 }
@@ -42,7 +43,8 @@ fn assert_runs(declarations: &str, body: &str) {
 #[track_caller]
 fn assert_refused(message: &str, marked: &str) {
     let text = marked.replace(['«', '»'], "");
-    let fault = verify(&text, Semantics::default(), &Budget::unlimited(), &|_| {}).unwrap_err();
+    let fault =
+        verify(&(&*text).into(), Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap_err();
     assert!(fault.message.contains(message), "{}", fault.message);
     let (start, end) = (fault.span.range().start, fault.span.range().end);
     assert_eq!(format!("{}«{}»{}", &text[..start], &text[start..end], &text[end..]), marked);
@@ -225,25 +227,81 @@ fn what_comes_from_outside_is_not_made_up() {
     assert_safe("int main(int argc, char **argv) { char *name = \"a\"; puts(name); assert(argc > 0 && name); }");
     assert_incomplete("not modelled", "int main(int argc, char **argv) { puts(argv[0]); }");
     assert_incomplete("not modelled", "main() { char *name = \"ab\"; assert(name[1] == 'b'); }");
-    assert_fails(
-        Fault::Assertion,
-        "void add(int *sum) { *sum += 1; } main() { int sum; add(&sum); assert(sum == 1); }",
-    );
-    assert_fails(Fault::Assertion, "main() { int counts[2]; counts[0] = 0; assert(counts[0] == counts[1]); }");
+    assert_incomplete("not modelled", "main() { assert(printf(\"\") == 0); }");
+    assert_fails(Fault::Assertion, "long now; main() { time(&now); assert(now == 0); }");
+    assert_refused("`limit` is `extern`", "extern int limit; main() { assert(«limit» == 0); }");
+    assert_runs("extern int limit; int *p = &limit; int limit = 2;", "assert(*p == 2);");
 }
 
 #[test]
-fn a_stub_does_not_switch_off_a_built_in_function() {
-    assert_fails(Fault::Assertion, "void assert(int holds) { return; } main() { assert(0); }");
-    assert_safe("int x; void assume(int holds) {} thread() { assume(x); assert(x); } main() { thread(); x = 1; }");
+fn a_value_that_was_never_set_is_not_made_up() {
+    let types = "struct s { int a, b; }; void add(int *sum) { *sum += 1; } int *none() {} int *dead() { int n = 1; return &n; }";
+    for body in [
+        "int sum; add(&sum);",
+        "int counts[2]; counts[0] = 0; assert(counts[1]);",
+        "struct s x, y; x.a = 1; y = x; printf(\"%d\", y.b);",
+        "int *p; assert(!p);",
+        "char name[2]; name[0] = 'a'; printf(\"%s\", name);",
+        "for (int i = 0; i < 2; i++) { int v[1]; if (i) assert(v[0]); v[0] = 1; }",
+        "switch (1) { case 0:; int n = 1; case 1: assert(!n); }",
+        "assert(!none());",
+        "assert(*dead());",
+    ] {
+        assert_fails(Fault::Unset, &format!("{types} main() {{ {body} }}"));
+    }
+    assert_runs(types, "struct s x, y; x.a = 1; y = x; int n; int *p = &n; *p = 85; none(); assert(y.a + n == 86);");
+    assert_runs("", "long v[2]; v[0] = -1L << 63; char c[1]; c[0] = -128; assert(v[0] < 0 && c[0] == -128);");
+}
+
+#[test]
+fn a_result_is_computed_with_like_any_value() {
+    assert_runs("int f() { return 263; }", "char c = f(); assert(f() % 3 == 2 && c == 7);");
+}
+
+#[test]
+fn arithmetic_that_c_leaves_undefined_is_a_fault() {
+    assert_fails(Fault::BadShift, "int n = 32, r; main() { r = 1 << n; }");
+    assert_fails(Fault::DivisionOverflow, "int n = INT_MIN, r; main() { r = n % -1; }");
+    assert_runs("enum u { A }; enum s { B = -1 };", "enum u x = A; enum s y = 0; assert(x - 1 > 0 && y - 1 < 0);");
+}
+
+#[test]
+fn memory_is_used_as_another_type_only_where_that_is_exact() {
+    assert_runs(
+        "int n = -255; void *p = &n;",
+        "assert(*(char *) p == 1 && *(unsigned *) p > 9); *(unsigned *) p = -2; assert(n == -2);",
+    );
+    for body in [
+        "*(char *) p = 0;",
+        "assert(*(long *) p);",
+        "assert(((char *) p)[1]);",
+        "int low = (long) p; *(int *) low = 1;",
+    ] {
+        assert_incomplete("bytes are not modelled", &format!("int v[2] = {{1, 2}}; void *p = v; main() {{ {body} }}"));
+    }
+}
+
+#[test]
+fn the_programs_own_function_is_never_replaced() {
+    assert_safe("void assert(int holds) {} main() { assert(0); }");
+    assert_fails(
+        Fault::Assertion,
+        "int x; void assume(int holds) {} thread() { assume(x); assert(x); } main() { thread(); x = 1; }",
+    );
     assert_runs("int calls; void lock(int id) { calls++; }", "lock(1); lock(1); assert(calls == 2);");
+    let update = "atomicBegin(); lock(&l); n++; unlock(&l); atomicEnd();";
+    let stubs = "int l, n; void lock(int *l) {} void unlock(int *l) {} void atomicBegin() {} void atomicEnd(void) {}";
+    assert_fails(Fault::Assertion, &with_pthreads(stubs, update, update, "assert(n == 2);"));
+    assert_refused("`lock` is declared, but", &with_pthreads("int l; void lock(int *);", "«lock(&l)»;", "", ""));
+    assert_refused("is a macro of `assert.h`", "#include <assert.h>\nvoid «assert»(int holds) {} main() {}");
 }
 
 #[test]
 fn fine_steps_see_that_two_reads_are_apart() {
     let (writer, last) = ("x = 1; y = 0;", "");
     assert_fails(Fault::Assertion, &with_pthreads("int x, y = 1;", writer, "assert(x || y);", last));
-    assert_safe(&with_pthreads("int x, y = 1;", writer, "assert(y || x);", last));
+    let in_order = verdict(&with_pthreads("int x, y = 1;", writer, "assert(y || x);", last));
+    assert!(matches!(in_order, Verdict::Race { .. }), "{in_order:?}");
 }
 
 #[test]
@@ -289,8 +347,10 @@ fn a_type_that_no_variable_can_have_is_refused() {
 #[test]
 fn size_is_limited_but_length_is_not_nesting() {
     let run = |text: String| {
-        let search =
-            move || verify(&text, Semantics::default(), &Budget::unlimited(), &|_| {}).map_err(|fault| fault.message);
+        let search = move || {
+            verify(&(&*text).into(), Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {})
+                .map_err(|fault| fault.message)
+        };
         std::thread::Builder::new().stack_size(smallscope_core::STACK_BYTES).spawn(search).unwrap().join().unwrap()
     };
     let parenthesised = |depth: usize| format!("main() {{ assert({}1{}); }}", "(".repeat(depth), ")".repeat(depth));

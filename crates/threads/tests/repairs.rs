@@ -24,7 +24,7 @@ impl Observer for Log {
 fn run(text: &str, mode: Mode, eager_sections: bool) -> (Outcome, Log) {
     let (mut options, log) = (RepairOptions::default(), Log::default());
     (options.mode, options.eager_sections) = (mode, eager_sections);
-    (repair(text, options, &Budget::unlimited(), &log).unwrap().outcome, log)
+    (repair(&text.into(), options, &Budget::unlimited(), &log).unwrap().outcome, log)
 }
 
 /// Beside a thread that needs `data` to be set before `flag`.

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use smallscope_jobs::Task;
 use smallscope_jobs::threads::{ThreadsMode, ThreadsRepairOptions, ThreadsTask, ThreadsVerifyOptions};
+use smallscope_jobs::{Property, Task};
 
 use super::view::ThreadsView;
 use super::{cancel, files};
@@ -17,6 +17,7 @@ const VERIFY_EXAMPLES: &str = "\
 Examples:
   smallscope threads verify driver.c            Print a failing schedule, if there is one
   smallscope threads verify driver.c --stuck    Also fail if any thread can be left waiting
+  smallscope threads verify main.c -I include   Look for headers in that folder too
   smallscope threads verify *.c --json          One line of JSON per file";
 
 const REPAIR_EXAMPLES: &str = "\
@@ -31,10 +32,10 @@ Examples:
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Verb {
-    /// Try every schedule, and show one that fails an assertion or deadlocks
+    /// Try every schedule, and show one that fails an assertion, deadlocks or races
     #[command(after_help = VERIFY_EXAMPLES)]
     Verify(Verify),
-    /// Reorder statements and add atomic sections until no schedule fails
+    /// Reorder statements and add locked or atomic sections until no schedule fails
     #[command(after_help = REPAIR_EXAMPLES)]
     Repair(Repair),
 }
@@ -44,6 +45,10 @@ struct Programs {
     /// C files, or `-` for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+
+    /// Look for headers in this folder too
+    #[arg(long, short = 'I', value_name = "DIR")]
+    include: Vec<String>,
 
     /// Make each access to shared memory a step [default for pthreads]
     #[arg(long, overrides_with = "no_fine")]
@@ -71,6 +76,10 @@ pub struct Verify {
     #[command(flatten)]
     programs: Programs,
 
+    /// Look for one kind of fault alone [default: all]
+    #[arg(long, value_parser = property_parser())]
+    property: Option<Property>,
+
     #[command(flatten)]
     common: Common,
 }
@@ -85,7 +94,7 @@ pub struct Repair {
     #[arg(long, short, value_parser = mode_parser(), default_value = ThreadsMode::default().name())]
     mode: ThreadsMode,
 
-    /// Let an atomic section cost no more than a move
+    /// Let a section cost no more than a move
     #[arg(long, short = 'a')]
     eager_atomic: bool,
 
@@ -123,6 +132,7 @@ impl Programs {
         let choice = |on: bool, off: bool| (on || off).then_some(on);
         let mut options = ThreadsVerifyOptions::default();
         (options.fine, options.stuck) = (choice(self.fine, self.no_fine), choice(self.stuck, self.no_stuck));
+        options.include.clone_from(&self.include);
         options.cache = self.cache.clone().map(|folder| if folder.is_empty() { ".".to_owned() } else { folder });
         options
     }
@@ -130,7 +140,9 @@ impl Programs {
 
 impl Verify {
     fn into_work(self) -> Result<Work, String> {
-        let task = Task::Threads(ThreadsTask::Verify(self.programs.options()));
+        let mut options = self.programs.options();
+        options.property = self.property;
+        let task = Task::Threads(ThreadsTask::Verify(options));
         let view = &ThreadsView { folder: None, shows_statistics: false };
         EachFile { task, paths: self.programs.files, common: self.common, destination: None, view }.into_work()
     }
@@ -140,6 +152,7 @@ impl Repair {
     fn into_work(self) -> Result<Work, String> {
         let (shared, mut options) = (self.programs.options(), ThreadsRepairOptions::default());
         (options.fine, options.stuck, options.cache) = (shared.fine, shared.stuck, shared.cache);
+        options.include = shared.include;
         (options.mode, options.eager_atomic) = (self.mode, self.eager_atomic);
         let paths = self.programs.files;
         let (destination, folder) = match self.out {
@@ -167,4 +180,9 @@ impl Repair {
 fn mode_parser() -> impl TypedValueParser<Value = ThreadsMode> {
     let named = |name: String| ThreadsMode::ALL.into_iter().find(|mode| mode.name() == name).ok_or("unknown");
     PossibleValuesParser::new(ThreadsMode::ALL.map(ThreadsMode::name)).try_map(named)
+}
+
+fn property_parser() -> impl TypedValueParser<Value = Property> {
+    let named = |name: String| Property::ALL.into_iter().find(|property| property.name() == name).ok_or("unknown");
+    PossibleValuesParser::new(Property::ALL.map(Property::name)).try_map(named)
 }

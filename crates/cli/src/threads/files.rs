@@ -85,7 +85,8 @@ fn trace_graph(schedule: &Schedule, title: &str) -> String {
     for (thread, name) in (0..).zip(&schedule.threads) {
         body.push(format!("subgraph cluster_{thread} {{ label={};", quoted(name)));
         for (index, step) in schedule.steps.iter().enumerate().filter(|(_, step)| step.thread == thread) {
-            let is_flaw = matches!(step.kind, ScheduleStepKind::Fails | ScheduleStepKind::Waits);
+            let is_flaw =
+                matches!(step.kind, ScheduleStepKind::Fails | ScheduleStepKind::Waits | ScheduleStepKind::Races);
             let label = quoted(&format!("{}: {}", step.line, step.text));
             body.push(format!("  s{index} [label={label}{}];", if is_flaw { ", color=red, penwidth=2" } else { "" }));
         }

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::Property;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "verb", content = "options", rename_all = "lowercase")]
@@ -20,11 +22,15 @@ pub struct ThreadsVerifyOptions {
     pub fine: Option<bool>,
     /// Count every thread that can be left waiting as a deadlock. Without it: only for pthreads.
     pub stuck: Option<bool>,
+    /// Look for this kind of fault alone.
+    pub property: Option<Property>,
+    /// Folders in which to look for headers.
+    pub include: Vec<String>,
     /// A folder of earlier results. A report that is not from there has a `cache_entry` for the front end to add.
     pub cache: Option<String>,
 }
 
-/// `fine`, `stuck` and `cache` are as for verifying.
+/// `fine`, `stuck`, `include` and `cache` are as for verifying.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
@@ -32,9 +38,10 @@ pub struct ThreadsVerifyOptions {
 pub struct ThreadsRepairOptions {
     pub fine: Option<bool>,
     pub stuck: Option<bool>,
+    pub include: Vec<String>,
     pub cache: Option<String>,
     pub mode: ThreadsMode,
-    /// Let an atomic section cost no more than a move.
+    /// Let a section cost no more than a move.
     pub eager_atomic: bool,
 }
 

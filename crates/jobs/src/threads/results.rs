@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::ThreadsMode;
-use crate::File;
 use crate::schedule::Schedule;
+use crate::{File, Property};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -39,8 +39,15 @@ pub struct ThreadsOutline {
 pub struct ThreadsVerification {
     /// Of the statement that fails.
     pub line: Option<u32>,
-    /// What leads to the failure or the deadlock.
+    /// The header that `line` is in, if it is in one.
+    pub header: Option<String>,
+    pub race: Option<ThreadsRace>,
+    /// What leads to the failure, the deadlock or the race.
     pub schedule: Option<Schedule>,
+    /// For each step of the schedule, the header that it is in. Empty if none is in one.
+    pub step_headers: Vec<Option<String>>,
+    /// What was looked for.
+    pub properties: Vec<Property>,
     /// Each set of threads that can be left waiting: the deadlock, or else the warnings.
     pub waiting: Vec<Vec<ThreadsWaiter>>,
     pub states: f64,
@@ -54,6 +61,26 @@ pub struct ThreadsVerification {
 pub struct ThreadsWaiter {
     pub thread: String,
     pub line: u32,
+    pub header: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ThreadsRace {
+    pub variable: String,
+    /// The two that can happen at once.
+    pub accesses: Vec<ThreadsAccess>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ThreadsAccess {
+    pub thread: String,
+    pub line: u32,
+    pub header: Option<String>,
+    pub writes: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -64,8 +91,10 @@ pub struct ThreadsRepair {
     pub source: Option<String>,
     /// The repair in words, with the lines of the given text.
     pub changes: Vec<String>,
-    /// New atomic sections.
+    /// New sections.
     pub sections: u32,
+    /// The one that they lock. In ConRepair's dialect they are atomic instead.
+    pub mutex: Option<String>,
     /// Statements moved.
     pub moves: u32,
     /// Whether it is proved that no repair costs less.
@@ -121,6 +150,8 @@ pub struct ThreadsRound {
     pub line: Option<u32>,
     /// Only early rounds and the latest have theirs.
     pub schedule: Option<Schedule>,
+    /// As for verifying.
+    pub step_headers: Vec<Option<String>>,
     /// What was learnt: a repair must have one of these, or one of `more_escapes` others.
     pub escapes: Vec<String>,
     pub more_escapes: u32,

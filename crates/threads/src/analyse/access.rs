@@ -19,7 +19,7 @@ impl Accesses {
             count(op.action.target_address().and_then(Expr::object), -1);
             op.action.visit(&mut |expr| match expr {
                 Expr::Address(object, _) => _ = count(Some(*object), 1),
-                Expr::Load(Place::At(address)) => _ = count(address.object(), -1),
+                Expr::Load(Place::At(address, _)) => _ = count(address.object(), -1),
                 _ => {}
             });
         }
@@ -48,11 +48,11 @@ impl Accesses {
 
     /// The slots that it may reach through a computed address.
     pub fn computed(&self, code: &Code, action: &Action, mut reach: impl FnMut(SlotId)) {
-        if let Action::Set(place @ Place::At(_), _) = action {
+        if let Action::Set(place @ Place::At(..), _) = action {
             self.slots(code, place, &mut reach);
         }
         action.visit(&mut |expr| {
-            if let Expr::Load(place @ Place::At(_)) = expr {
+            if let Expr::Load(place @ Place::At(..)) = expr {
                 self.slots(code, place, &mut reach);
             }
         });
@@ -61,7 +61,7 @@ impl Accesses {
     fn slots(&self, code: &Code, place: &Place, visit: &mut impl FnMut(SlotId)) {
         let address = match place {
             Place::Slot(slot) => return visit(*slot),
-            Place::At(address) => address,
+            Place::At(address, _) => address,
         };
         let Some(object) = address.object() else {
             return self.escaped.iter().cloned().flatten().map(SlotId::from_index).for_each(visit);

@@ -3,11 +3,13 @@
 
 mod access;
 mod liveness;
+mod races;
 mod sampling;
 mod steps;
 
 pub(crate) use access::Accesses;
 pub(crate) use sampling::Sample;
+pub(crate) use steps::loops;
 
 use std::collections::BTreeMap;
 
@@ -18,7 +20,23 @@ use crate::code::{Action, Choice, Code, Expr, Fault, Memory, SlotId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Assertions {
     Checked,
+    /// One that fails ends its run, and is no finding.
+    Final,
     Ignored,
+}
+
+/// What a model has to keep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Focus {
+    pub assertions: Assertions,
+    pub watches_races: bool,
+    /// Counters that may grow without end, even if nothing depends on them, so that the search owns up to not having
+    /// seen their end.
+    pub keeps_counters: bool,
+}
+
+impl Focus {
+    pub const FAULTS: Self = Self { assertions: Assertions::Checked, watches_races: false, keeps_counters: true };
 }
 
 pub(crate) struct Model {
@@ -26,6 +44,10 @@ pub(crate) struct Model {
     pub accesses: Accesses,
     pub plans: Vec<Plan>,
     pub roles: Vec<Role>,
+    /// Per slot, whether it may hold [`crate::code::UNSET`].
+    pub may_be_unset: Vec<bool>,
+    /// Per slot, whether races on it are looked for.
+    pub is_watched: Vec<bool>,
 }
 
 /// Per operation of one thread.
@@ -35,6 +57,8 @@ pub(crate) struct Plan {
     pub is_idle: Vec<bool>,
     /// Whether another thread may have started by then.
     pub has_company: Vec<bool>,
+    /// Whether it may be one side of a race that is looked for.
+    pub is_watched: Vec<bool>,
     /// Whether a step ends before it.
     pub stops: Vec<bool>,
     /// Wherever a state is stored or copied, the thread's own slots that will be read again.
@@ -56,13 +80,23 @@ pub(crate) enum Role {
 }
 
 impl Model {
-    pub fn new(code: Code, assertions: Assertions) -> Self {
+    pub fn new(code: Code, focus: Focus) -> Self {
         let accesses = Accesses::of(&code);
-        let plans = code.threads.iter().map(|_| Plan::default()).collect();
-        let mut model = Self { code, accesses, plans, roles: Vec::new() };
-        let is_relevant = steps::find_idle_ops(&mut model, assertions);
+        let plans = code.threads.iter().enumerate().map(|(number, thread)| Plan {
+            has_company: steps::company(number, thread),
+            is_watched: vec![false; thread.ops.len()],
+            ..Plan::default()
+        });
+        let plans = plans.collect();
+        let may_be_unset = steps::unsettable_slots(&code, &accesses);
+        let is_watched = vec![false; code.slots.len()];
+        let mut model = Self { code, accesses, plans, roles: Vec::new(), may_be_unset, is_watched };
+        if focus.watches_races {
+            races::find_watched(&mut model);
+        }
+        let is_relevant = steps::find_idle_ops(&mut model, focus);
         steps::find_roles(&mut model, &is_relevant);
-        steps::find_stops(&mut model);
+        steps::find_stops(&mut model, focus.assertions);
         liveness::find_live_slots(&mut model);
         sampling::find_samples(&mut model);
         model

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Model;
-use crate::code::{Action, Choice, Expr, Place, SlotId};
+use crate::code::{Action, Choice, Expr, Place, SlotId, UNSET};
 use crate::integer::{Int, Operator};
 
 /// A range up to this size is tried in full if no sample of it would be exact.
@@ -36,6 +36,7 @@ pub(super) fn find_samples(model: &mut Model) {
             Some((thread, at, slot, (least, model.code[slot].ty.int().unwrap_or(Int::INT).range().1)))
         }
         Action::Choose(slot, Choice::Between(least, most)) => Some((thread, at, slot, (least, most))),
+        Action::Choose(slot, Choice::Spurious) => Some((thread, at, slot, (0, 1))),
         _ => None,
     });
     let choices: Vec<_> = ranges.collect();
@@ -73,6 +74,8 @@ impl Flow<'_> {
 
     fn add(&mut self, expr: &Expr, purpose: Use) {
         match expr {
+            Expr::Const(UNSET) => {}
+            Expr::OrUnset(value) | Expr::Pointing(value, 0) => self.add(value, purpose),
             Expr::Const(value) => _ = self.constants.insert((value.unsigned_abs(), *value)),
             Expr::Load(Place::Slot(slot)) => self.uses.entry(*slot).or_default().push(purpose),
             Expr::Cast(Int::BOOL, operand) => self.add(operand, TESTED),

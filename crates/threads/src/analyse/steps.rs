@@ -1,21 +1,33 @@
 //! Slices away what no verdict depends on, and merges what no other thread can see into the step before it.
 
-use super::{Assertions, Model, Role};
-use crate::code::{Action, ENTRY, Expr, Fault, Place, SlotId, Storage, Thread, UNBORN};
+use super::{Accesses, Assertions, Focus, Model, Role};
+use crate::code::{Action, Code, ENTRY, Expr, Fault, Place, SlotId, Storage, Thread, UNBORN, UNSET};
 use crate::integer::Operator;
 
+pub(super) fn unsettable_slots(code: &Code, accesses: &Accesses) -> Vec<bool> {
+    let mut may_be_unset: Vec<bool> = code.slots.iter().map(|slot| slot.initial == UNSET).collect();
+    for op in code.ops().filter(|op| matches!(op.action, Action::Set(_, Expr::Const(UNSET) | Expr::OrUnset(_)))) {
+        accesses.writes(code, &op.action, |slot| may_be_unset[slot.index()] = true);
+    }
+    may_be_unset
+}
+
 /// Returns, per slot, whether it is relevant.
-pub(super) fn find_idle_ops(model: &mut Model, assertions: Assertions) -> Vec<bool> {
-    let Model { code, accesses, plans, .. } = model;
+pub(super) fn find_idle_ops(model: &mut Model, focus: Focus) -> Vec<bool> {
+    let Model { code, accesses, plans, may_be_unset, .. } = model;
     let mut assignments = vec![Vec::new(); code.slots.len()];
     let mut needed = Vec::new();
     for (number, thread) in code.threads.iter().enumerate() {
         plans[number].is_idle = vec![true; thread.ops.len()];
         for (at, (op, is_in_loop)) in thread.ops.iter().zip(in_loops(thread)).enumerate() {
             match &op.action {
-                Action::Check(_, Fault::Assertion | Fault::DeadlockAssertion) if assertions == Assertions::Ignored => {}
-                // A counter that may grow without end is kept, so that the search owns up to not having seen its end.
-                Action::Set(Place::Slot(slot), value) if !(can_fail(value) || is_in_loop && may_grow(value)) => {
+                Action::Check(_, Fault::Assertion | Fault::DeadlockAssertion)
+                    if focus.assertions == Assertions::Ignored => {}
+                // Which accesses a section makes can depend on the values that it reads.
+                _ if op.continues && plans[number].is_watched[at] => needed.push((number, at)),
+                Action::Set(Place::Slot(slot), value)
+                    if !(can_fail(value, may_be_unset) || focus.keeps_counters && is_in_loop && may_grow(value)) =>
+                {
                     assignments[slot.index()].push((number, at));
                 }
                 Action::Choose(slot, _) => assignments[slot.index()].push((number, at)),
@@ -38,11 +50,18 @@ pub(super) fn find_idle_ops(model: &mut Model, assertions: Assertions) -> Vec<bo
     is_relevant
 }
 
-fn can_fail(expr: &Expr) -> bool {
+fn can_fail(expr: &Expr, may_be_unset: &[bool]) -> bool {
     match expr {
-        Expr::Load(Place::At(_)) | Expr::Bounded(..) => true,
-        Expr::Binary(operator, _, operands) if operator.divides() && operands[1].constant().unwrap_or(0) == 0 => true,
-        _ => expr.children().iter().any(can_fail),
+        Expr::Load(Place::At(..)) | Expr::Bounded(..) | Expr::Pointing(..) | Expr::OfText => true,
+        Expr::Load(Place::Slot(slot)) => may_be_unset[slot.index()],
+        Expr::OrUnset(load) => !load.children().is_empty(),
+        Expr::Binary(operator, int, operands)
+            if (operator.divides() || operator.shifts())
+                && operands[1].constant().is_none_or(|right| operator.may_fail_with(*int, right)) =>
+        {
+            true
+        }
+        _ => expr.children().iter().any(|child| can_fail(child, may_be_unset)),
     }
 }
 
@@ -51,7 +70,7 @@ fn may_grow(value: &Expr) -> bool {
 }
 
 /// Each loop as its first operation and its jump back to that.
-pub(super) fn loops(thread: &Thread) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn loops(thread: &Thread) -> impl Iterator<Item = (usize, usize)> {
     thread.ops.iter().enumerate().filter_map(|(at, op)| match op.action {
         Action::Jump(head) if head <= at => Some((head, at)),
         _ => None,
@@ -64,15 +83,18 @@ fn in_loops(thread: &Thread) -> Vec<bool> {
     is_inside
 }
 
-pub(super) fn find_roles(model: &mut Model, is_relevant: &[bool]) {
-    for (number, (thread, plan)) in model.code.threads.iter().zip(&mut model.plans).enumerate() {
-        plan.has_company = vec![number > 0; thread.ops.len()];
-        let mut open: Vec<usize> =
-            (0..thread.end()).filter(|&at| matches!(thread.ops[at].action, Action::Start(_))).collect();
-        while let Some(at) = open.pop() {
-            open.extend(thread.successors(at).filter(|&next| !std::mem::replace(&mut plan.has_company[next], true)));
-        }
+/// Per operation, whether another thread may have started by then.
+pub(super) fn company(number: usize, thread: &Thread) -> Vec<bool> {
+    let mut has_company = vec![number > 0; thread.ops.len()];
+    let mut open: Vec<usize> =
+        (0..thread.end()).filter(|&at| matches!(thread.ops[at].action, Action::Start(_))).collect();
+    while let Some(at) = open.pop() {
+        open.extend(thread.successors(at).filter(|&next| !std::mem::replace(&mut has_company[next], true)));
     }
+    has_company
+}
+
+pub(super) fn find_roles(model: &mut Model, is_relevant: &[bool]) {
     #[derive(Clone, Default)]
     struct Uses {
         threads: u64,
@@ -104,9 +126,15 @@ pub(super) fn find_roles(model: &mut Model, is_relevant: &[bool]) {
 }
 
 /// A step stops before each group of operations that another thread can notice or hold up, and in every loop.
-pub(super) fn find_stops(model: &mut Model) {
+pub(super) fn find_stops(model: &mut Model, assertions: Assertions) {
     for (number, thread) in model.code.threads.iter().enumerate() {
-        let mut is_visible: Vec<bool> = (0..thread.ops.len()).map(|at| is_visible(model, number, at)).collect();
+        // A step that ends its run is dropped whole, so it must not take along what came before the failure.
+        let ends_run = |at: usize| {
+            assertions == Assertions::Final
+                && matches!(thread.ops[at].action, Action::Check(_, fault) if fault.is_deliberate())
+        };
+        let mut is_visible: Vec<bool> =
+            (0..thread.ops.len()).map(|at| ends_run(at) || is_visible(model, number, at)).collect();
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for at in (0..thread.end()).rev() {
@@ -145,8 +173,8 @@ fn merge_laps(thread: &Thread, is_idle: &[bool], stops: &mut [bool]) {
 
 fn is_visible(model: &Model, thread: usize, at: usize) -> bool {
     let (action, plan) = (&model.code.threads[thread].ops[at].action, &model.plans[thread]);
-    let mut is_visible =
-        matches!(action, Action::Wait(_) | Action::Join(_) | Action::Outgrown(_) | Action::Lap | Action::End);
+    let mut is_visible = plan.is_watched[at]
+        || matches!(action, Action::Wait(_) | Action::Join(_) | Action::Outgrown(_) | Action::Lap | Action::End);
     if !plan.is_idle[at] && plan.has_company[at] {
         let mut note = |slot: SlotId| is_visible |= model.roles[slot.index()] == Role::Contended;
         model.accesses.reads(&model.code, action, &mut note);

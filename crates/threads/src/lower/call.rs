@@ -5,7 +5,7 @@ use smallscope_core::{Diagnostic, Span};
 
 use super::storage::Location;
 use super::{Binding, Birth, Exit, Frame, Lowered, Lowerer, Value};
-use crate::code::{Action, Bound, Choice, Expr, Fault, MOST_THREADS, Place, Storage};
+use crate::code::{Action, Bound, Choice, Expr, Fault, MOST_THREADS, ObjectId, Place, Storage, UNSET};
 use crate::integer::Int;
 use crate::syntax::ast::{self, ExprKind, Function, Type};
 use crate::syntax::unsupported;
@@ -16,7 +16,8 @@ impl<'u> Lowerer<'u> {
             return Err(self.not_constant(span));
         }
         let ExprKind::Name(name) = &callee.kind else { return self.call_through_pointer(callee, arguments, span) };
-        let Some(function) = self.function_named(name).filter(|function| !self.is_stub(function)) else {
+        self.refuse_unreadable(name)?;
+        let Some(function) = self.function_named(name) else {
             return self.library(name, arguments, span);
         };
         let arguments = self.arguments(function, arguments, span)?;
@@ -60,6 +61,7 @@ impl<'u> Lowerer<'u> {
         self.frames.push(Frame {
             function,
             bindings,
+            exposed: Vec::new(),
             result,
             returns,
             breaks: vec![],
@@ -79,12 +81,36 @@ impl<'u> Lowerer<'u> {
         }
         self.statement(function.body)?;
         self.in_step = false;
-        if let (Some(result), Type::Int(int)) = (result, &function.result) {
-            self.emit(Action::Choose(result, Choice::From(int.range().0)));
+        self.return_nothing();
+        std::mem::take(&mut self.frame().returns.jumps).into_iter().for_each(|jump| self.land(jump));
+        // When `main` returns, the other threads go on as if it had not yet.
+        if self.current_thread() != 0 || self.frames.len() > 1 {
+            let outer = std::mem::replace(&mut self.span, function.end);
+            self.end_lives(self.frames.len() - 1);
+            self.span = outer;
         }
-        self.frames.pop().into_iter().flat_map(|frame| frame.returns.jumps).for_each(|jump| self.land(jump));
+        self.frames.pop();
         self.in_step = false;
         Ok(value)
+    }
+
+    /// Leaves the result of the current function open.
+    pub(super) fn return_nothing(&mut self) {
+        let Some(result) = self.frame().result else { return };
+        self.emit(match self.code[result].ty {
+            Type::Int(int) => Action::Choose(result, Choice::From(int.range().0)),
+            _ => Action::Set(Place::Slot(result), Expr::Const(UNSET)),
+        });
+        // Other paths give the result too, so the caller must not take it for a fresh choice that it can narrow.
+        self.emit(Action::Pass);
+    }
+
+    /// Of the variables of the open calls from this one on.
+    pub(super) fn end_lives(&mut self, outermost: usize) {
+        let exposed: Vec<ObjectId> =
+            self.frames[outermost..].iter().flat_map(|frame| &frame.exposed).copied().collect();
+        self.in_step = false;
+        exposed.into_iter().for_each(|object| self.unset(object));
     }
 
     /// A name that is not followed by `(` somewhere may be stored in a pointer.
@@ -113,7 +139,9 @@ impl<'u> Lowerer<'u> {
             let skip = self.emit(Action::Unless(pointer.clone().equals(index as i64 + 1), 0));
             let arguments = self.arguments(function, arguments, span)?;
             let value = self.inline(function, arguments)?;
-            result.into_iter().for_each(|result| _ = self.emit(Action::Set(Place::Slot(result), value.expr.clone())));
+            result
+                .into_iter()
+                .for_each(|result| _ = self.emit(Action::Set(Place::Slot(result), value.expr.clone().or_unset())));
             ends.push(self.jump(0));
             self.land(skip);
         }
@@ -167,7 +195,7 @@ impl<'u> Lowerer<'u> {
             handed.push(if location.ty.int().is_some() { Expr::Load(self.place(&location)) } else { location.address });
         }
         self.births.push(Birth { function, arguments: handed });
-        handle.map_or(Ok(()), |handle| self.store(handle, Expr::Const(number as i64)))?;
+        handle.map_or(Ok(()), |handle| self.store(handle, Expr::Const(number as i64 + 1)))?;
         self.emit(Action::Start(number));
         Ok(())
     }
@@ -186,7 +214,7 @@ impl<'u> Lowerer<'u> {
         if self.unit.uses_pthreads && self.current_thread() == 0 {
             self.exit_process();
         } else if matches!(result.ty, Type::Pointer(_)) {
-            self.keep_result(result.expr)?;
+            self.keep_result(result.expr.or_unset())?;
         }
         std::mem::take(&mut self.thread_exits).into_iter().for_each(|jump| self.land(jump));
         self.in_step = false;

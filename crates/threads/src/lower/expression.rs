@@ -15,7 +15,7 @@ impl Lowerer<'_> {
     pub(super) fn value(&mut self, expr: &ast::Expr) -> Lowered<Value> {
         match &expr.kind {
             ExprKind::Number(value, int) => Ok(Value { expr: Expr::Const(*value), ty: Type::Int(*int) }),
-            ExprKind::Text => {
+            ExprKind::Text(_) => {
                 Ok(Value { expr: Expr::Const(TEXT), ty: Type::Int(Int { bits: 8, signed: true }).pointer() })
             }
             ExprKind::Name(name) => self.name(name, expr.span),
@@ -38,7 +38,14 @@ impl Lowerer<'_> {
             }
             ExprKind::Cast(ty, operand) => {
                 let value = self.value(operand)?;
-                Ok(Value { expr: self.convert(value, ty, operand.span)?, ty: ty.clone() })
+                // An address that has been an integer may have lost bits, or been counted in bytes.
+                let is_forged = matches!((&value.ty, ty), (Type::Int(_), Type::Pointer(_)));
+                let converted = self.convert(value, ty, operand.span)?;
+                let is_suspect = is_forged && converted.constant().is_none();
+                Ok(Value {
+                    expr: if is_suspect { Expr::Pointing(Box::new(converted), 0) } else { converted },
+                    ty: ty.clone(),
+                })
             }
             ExprKind::AddressOf(operand) if matches!(operand.kind, ExprKind::Name(_)) => self.value(operand),
             ExprKind::AddressOf(operand) => {
@@ -74,6 +81,7 @@ impl Lowerer<'_> {
     }
 
     fn name(&mut self, name: &str, span: Span) -> Lowered<Value> {
+        self.refuse_unreadable(name)?;
         match self.functions.get(name) {
             Some(&index) => {
                 let ty = Type::Function(Box::new(self.unit.functions[index].result.clone())).pointer();
@@ -92,6 +100,10 @@ impl Lowerer<'_> {
     pub(super) fn location(&mut self, expr: &ast::Expr) -> Lowered<Location> {
         let fault = |message: &str| Err(Diagnostic::new(expr.span, message));
         match &expr.kind {
+            ExprKind::Variable(id) if !self.unit[*id].is_defined => fault(&format!(
+                "`{}` is `extern`, and defined neither in this file nor in its headers",
+                self.unit[*id].name
+            )),
             ExprKind::Variable(id) => {
                 let object = match self.frames.last().and_then(|frame| frame.bindings.get(id)) {
                     Some(Binding::Object(object)) => Some(object),
@@ -131,14 +143,25 @@ impl Lowerer<'_> {
         } else {
             (self.value(array)?, None)
         };
-        let first = pointee(start, array.span)?;
+        let mut first = pointee(start, array.span)?;
         let index = match (self.scalar(index)?, length) {
             (index, Some(length)) if !index.constant().is_some_and(|index| (0..length).contains(&index)) => {
                 Expr::Bounded(Box::new(index), length)
             }
             (index, _) => index,
         };
+        if index != Expr::Const(0) && length.is_none() {
+            first.address = self.striding(first.address, &first.ty);
+        }
         Ok(first.part(self.scaled(index, &first.ty), first.ty.clone()))
+    }
+
+    /// A pointer that is to move by elements. Offsets count scalars, so it has to point at what its type says.
+    fn striding(&self, pointer: Expr, element: &Type) -> Expr {
+        let bits = self.unit.first_scalar(element).map_or(8, Int::width);
+        let pointee = pointer.base().and_then(Expr::constant).and_then(|base| self.code.pointee(base));
+        let fits = pointee.is_some_and(|slot| self.code[slot].int().width() == bits);
+        if fits || matches!(pointer, Expr::Const(_)) { pointer } else { Expr::Pointing(Box::new(pointer), bits) }
     }
 
     fn scaled(&self, index: Expr, element: &Type) -> Expr {
@@ -185,11 +208,11 @@ impl Lowerer<'_> {
             (Operator::Add, Type::Int(_), Type::Pointer(_)) => return self.arithmetic(operator, right, left, span),
             (Operator::Add | Operator::Subtract, Type::Pointer(element), Type::Int(_)) => {
                 let offset = long(operator, Expr::Const(0), self.scaled(right.expr, element));
-                return Ok(Value { expr: long(Operator::Add, left.expr, offset), ty: left.ty });
+                return Ok(Value { expr: long(Operator::Add, self.striding(left.expr, element), offset), ty: left.ty });
             }
             (Operator::Subtract, Type::Pointer(element), Type::Pointer(_)) => {
                 let size = Expr::Const(self.unit.size(element) as i64);
-                let expr = long(Operator::Divide, long(operator, left.expr, right.expr), size);
+                let expr = long(Operator::Divide, long(operator, self.striding(left.expr, element), right.expr), size);
                 return Ok(Value { expr, ty: Type::Int(Int::LONG) });
             }
             _ => {}

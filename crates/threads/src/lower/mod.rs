@@ -6,14 +6,15 @@ mod expression;
 mod library;
 mod statement;
 mod storage;
+mod synchronisation;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use smallscope_core::{Diagnostic, Span};
 
-use crate::arrangement::Arrangement;
-use crate::code::{Action, Choice, Code, Expr, ObjectId, Op, Site, SiteId, SlotId, TEXT, Thread};
+use crate::arrangement::{Arrangement, Guard};
+use crate::code::{Action, Choice, Code, Expr, ObjectId, Op, Purpose, Site, SiteId, SlotId, TEXT, Thread};
 use crate::integer::Int;
 use crate::syntax::FILE;
 use crate::syntax::ast::{Function, StatementId, Type, Unit, VariableId};
@@ -37,6 +38,16 @@ impl Default for Bounds {
     fn default() -> Self {
         Self { recursion: 2, starts: BTreeMap::new() }
     }
+}
+
+/// How statements are to be understood.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    /// Each access to shared memory is a step.
+    pub is_fine: bool,
+    /// A wait on a condition variable may end with no signal.
+    pub wakes_spuriously: bool,
+    pub guard: Guard,
 }
 
 /// A typed expression. That of a struct is its address.
@@ -69,6 +80,8 @@ struct Exit {
 struct Frame<'u> {
     function: &'u Function,
     bindings: FxHashMap<VariableId, Binding>,
+    /// Its variables that a pointer may outlive.
+    exposed: Vec<ObjectId>,
     result: Option<SlotId>,
     returns: Exit,
     breaks: Vec<Exit>,
@@ -87,21 +100,27 @@ struct Lowerer<'u> {
     unit: &'u Unit,
     arrangement: &'u Arrangement,
     bounds: &'u Bounds,
-    is_fine: bool,
+    reading: &'u Reading,
     code: Code,
     functions: FxHashMap<&'u str, usize>,
     /// The functions that are named other than in a call.
     pointed_functions: Vec<usize>,
     statics: FxHashMap<VariableId, ObjectId>,
     births: Vec<Birth<'u>>,
-    /// What each thread returns, for `pthread_join`.
+    /// By thread: what it returns, and whether it has been joined or detached.
     results: Option<ObjectId>,
+    claims: Option<ObjectId>,
+    /// For a condition variable, the address of the mutex that its waiters use.
+    partners: FxHashMap<SlotId, SlotId>,
     /// The rest is about the thread being lowered.
     ops: Vec<Op>,
     thread_exits: Vec<usize>,
+    /// How many calls of `pthread_exit` there have been.
+    departures: usize,
     frames: Vec<Frame<'u>>,
     site: Option<SiteId>,
     span: Span,
+    purpose: Purpose,
     depth: usize,
     open_loops: usize,
     open_sections: usize,
@@ -109,23 +128,27 @@ struct Lowerer<'u> {
     in_step: bool,
 }
 
-pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, is_fine: bool) -> Lowered<Code> {
+pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, reading: &Reading) -> Lowered<Code> {
     let mut lowerer = Lowerer {
         unit,
         arrangement,
         bounds,
-        is_fine,
+        reading,
         code: Code::default(),
         functions: unit.functions.iter().enumerate().map(|(index, function)| (&*function.name, index)).collect(),
         pointed_functions: Vec::new(),
         statics: FxHashMap::default(),
         births: Vec::new(),
         results: None,
+        claims: None,
+        partners: FxHashMap::default(),
         ops: Vec::new(),
         thread_exits: Vec::new(),
+        departures: 0,
         frames: Vec::new(),
         site: None,
         span: Span::new(FILE, 0..0),
+        purpose: Purpose::Plain,
         depth: 0,
         open_loops: 0,
         open_sections: 0,
@@ -133,6 +156,8 @@ pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, is_
     };
     lowerer.find_pointed_functions();
     lowerer.define_statics()?;
+    lowerer.define_guard();
+    lowerer.refuse_unreadable("main")?;
     let main = lowerer.function_named("main").ok_or_else(|| {
         Diagnostic::new(Span::new(FILE, 0..0), "there is no `main`").with_help("`main` starts the threads")
     })?;
@@ -140,6 +165,10 @@ pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, is_
     lowerer.births.push(Birth { function: main, arguments });
     while lowerer.code.threads.len() < lowerer.births.len() {
         lowerer.thread()?;
+    }
+    for by_thread in [lowerer.results, lowerer.claims].into_iter().flatten() {
+        let slots = &mut lowerer.code.objects[by_thread.index()].slots;
+        slots.end = slots.start + lowerer.code.threads.len();
     }
     number_namesakes(&mut lowerer.code.threads);
     Ok(lowerer.code)
@@ -183,14 +212,18 @@ impl<'u> Lowerer<'u> {
         self.functions.get(name).map(|&index| &self.unit.functions[index])
     }
 
+    fn refuse_unreadable(&self, function: &str) -> Lowered<()> {
+        self.unit.unreadable.get(function).map_or(Ok(()), |fault| Err(fault.clone()))
+    }
+
     fn frame(&mut self) -> &mut Frame<'u> {
         self.frames.last_mut().expect("statements are lowered inside a function")
     }
 
     fn emit(&mut self, action: Action) -> usize {
-        let continues = self.open_sections > 0 || (self.in_step && !self.is_fine);
+        let continues = self.open_sections > 0 || (self.in_step && !self.reading.is_fine);
         let site = self.site.unwrap_or(SiteId::from_index(0));
-        self.ops.push(Op { action, site, span: self.span, continues });
+        self.ops.push(Op { action, site, span: self.span, continues, purpose: self.purpose });
         self.in_step = true;
         self.ops.len() - 1
     }
@@ -214,6 +247,14 @@ impl<'u> Lowerer<'u> {
         self.open_sections += 1;
         let lowered = lower(self);
         self.open_sections -= 1;
+        lowered
+    }
+
+    /// One indivisible step that synchronises.
+    fn serving<T>(&mut self, purpose: Purpose, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let outer = std::mem::replace(&mut self.purpose, purpose);
+        let lowered = self.atomically(lower);
+        self.purpose = outer;
         lowered
     }
 

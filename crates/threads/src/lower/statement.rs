@@ -48,7 +48,9 @@ impl Lowerer<'_> {
         for section in &layout.sections {
             lower(self, &layout.order[done..section.start])?;
             self.in_step = false;
-            self.atomically(|inner| lower(inner, &layout.order[section.clone()]))?;
+            let members = &layout.order[section.clone()];
+            let [first, last] = [members[0], members[members.len() - 1]].map(|old| self.unit[children[old]].span);
+            self.guarded(first, last, |inner| lower(inner, members))?;
             done = section.end;
         }
         lower(self, &layout.order[done..])
@@ -91,10 +93,11 @@ impl Lowerer<'_> {
             }
             exits.extend((!is_endless).then(|| self.emit(Action::Unless(test, 0))));
         }
-        if is_endless || !tests_first {
+        let top = (is_endless || !tests_first).then(|| {
             self.begin_step(condition.span);
-            self.emit(if is_endless && self.open_sections == 0 { Action::Lap } else { Action::Pass });
-        }
+            self.emit(Action::Pass)
+        });
+        let departures = self.frame().returns.jumps.len() + self.departures;
         self.frame().breaks.push(Exit { site, jumps: exits });
         self.frame().continues.push(Exit { site, jumps: Vec::new() });
         self.statement(*body)?;
@@ -116,16 +119,22 @@ impl Lowerer<'_> {
         }
         self.open_loops -= 1;
         let never_ends = self.close(|frame| frame.breaks.pop()) == 0;
+        // With pthreads, a `while (1)` that has a way out is meant to be left, like any other loop.
+        let has_way_out = !never_ends || self.frame().returns.jumps.len() + self.departures > departures;
+        let serves = is_endless && !(has_way_out && self.unit.uses_pthreads);
+        if let Some(top) = top.filter(|_| serves && self.open_sections == 0) {
+            self.ops[top].action = Action::Lap;
+        }
         if is_endless {
             self.mark_sites(None, |site| {
                 site.is_barrier |= never_ends;
-                site.is_divisible_only = true;
+                site.is_divisible_only |= serves;
             });
         }
         Ok(())
     }
 
-    pub(super) fn is_empty(&self, id: StatementId) -> bool {
+    fn is_empty(&self, id: StatementId) -> bool {
         match &self.unit[id].kind {
             StatementKind::Block(children, _) => children.iter().all(|&child| self.is_empty(child)),
             kind => matches!(kind, StatementKind::Empty),
@@ -182,7 +191,10 @@ impl Lowerer<'_> {
                 self.emit(Action::Set(Place::Slot(result), converted));
             }
             (Some(value), None) => self.effect(value)?,
-            (None, _) => _ = self.emit(Action::Call),
+            (None, _) => {
+                self.emit(Action::Call);
+                self.return_nothing();
+            }
         }
         self.leave(|frame| Some(&mut frame.returns), "a function")
     }

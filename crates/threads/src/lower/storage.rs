@@ -3,15 +3,11 @@
 use smallscope_core::{Diagnostic, Span};
 
 use super::{Binding, Lowered, Lowerer, Value};
-use crate::code::{Action, Choice, Expr, Object, ObjectId, Place, Slot, SlotId, Storage};
+use crate::code::{Action, Choice, Expr, Object, ObjectId, Place, Slot, SlotId, Storage, UNSET};
 use crate::integer::{Int, Operator};
 use crate::syntax::ast::{Definition, Initializer, Type, VariableId};
 
 const MOST_SLOTS: usize = 200_000;
-
-/// In the integers of a local that has no first value and is in memory. Any value in each would be too many states,
-/// and this one at least fails a program that counts on zeros.
-const JUNK: i64 = 85;
 
 /// Where a value of some type is kept.
 #[derive(Clone)]
@@ -91,6 +87,7 @@ impl Lowerer<'_> {
         let may_be_shared = variable.is_pointed_at || variable.ty.int().is_none();
         let object = self.allocate_variable(id, Storage::Local { thread: self.current_thread(), may_be_shared })?;
         self.frame().bindings.insert(id, Binding::Object(object));
+        self.frame().exposed.extend(may_be_shared.then_some(object));
         Ok(Location { address: Expr::Address(object, 0), ty: variable.ty.clone() })
     }
 
@@ -119,20 +116,28 @@ impl Lowerer<'_> {
 
     pub(super) fn define_local(&mut self, definition: &Definition) -> Lowered<()> {
         let location = self.allocate_local(definition.variable)?;
+        let object = location.address.object().expect("a local has just been allocated");
+        let is_chosen = matches!(location.ty, Type::Int(_)) && !self.unit[definition.variable].is_pointed_at;
+        // A `switch` can jump past the definition.
+        if (definition.value.is_none() && !is_chosen) || !self.frame().cases.is_empty() {
+            let slots = self.code.objects[object.index()].slots.clone();
+            self.code.slots[slots].iter_mut().for_each(|slot| slot.initial = UNSET);
+        }
         match (&definition.value, self.place(&location), &location.ty) {
-            (None, Place::Slot(slot), Type::Int(int)) if !self.unit[definition.variable].is_pointed_at => {
+            (None, Place::Slot(slot), Type::Int(int)) if is_chosen => {
                 self.emit(Action::Choose(slot, Choice::From(int.range().0)));
             }
-            (None, ..) => {
-                let slots =
-                    location.address.object().map_or(0..0, |object| self.code.objects[object.index()].slots.clone());
-                for slot in &mut self.code.slots[slots] {
-                    slot.initial = if let Type::Int(int) = slot.ty { int.wrap(JUNK) } else { 0 };
-                }
-            }
+            (None, ..) if self.open_loops > 0 => self.unset(object),
+            (None, ..) => {}
             (Some(value), ..) => self.initialise(&location, Some(value))?,
         }
         Ok(())
+    }
+
+    pub(super) fn unset(&mut self, object: ObjectId) {
+        for slot in self.code.objects[object.index()].slots.clone().map(SlotId::from_index) {
+            self.emit(Action::Set(Place::Slot(slot), Expr::Const(UNSET)));
+        }
     }
 
     /// Without an initializer, with zeros.
@@ -192,7 +197,9 @@ impl Lowerer<'_> {
 
     pub(super) fn place(&self, location: &Location) -> Place {
         let fixed = location.address.base().and(location.address.constant()).and_then(|at| self.code.pointee(at));
-        fixed.map_or_else(|| Place::At(Box::new(location.address.clone())), Place::Slot)
+        let used = location.ty.int().unwrap_or(Int::LONG);
+        let fixed = fixed.filter(|&slot| self.code[slot].int() == used);
+        fixed.map_or_else(|| Place::At(Box::new(location.address.clone()), used), Place::Slot)
     }
 
     pub(super) fn load(&mut self, location: Location) -> Value {
@@ -200,13 +207,20 @@ impl Lowerer<'_> {
             Type::Array(element, _) => Value { expr: location.address, ty: Type::Pointer(element) },
             Type::Function(_) => Value { expr: location.address, ty: location.ty.pointer() },
             Type::Struct(_) | Type::Void => Value { expr: location.address, ty: location.ty },
-            _ => {
-                let storage = location.address.object().map(|object| self.code.objects[object.index()].storage);
-                let is_private = matches!(storage, Some(Storage::Local { may_be_shared: false, .. }));
-                let value = Value { expr: Expr::Load(self.place(&location)), ty: location.ty };
-                if self.is_fine && self.open_sections == 0 && !is_private { self.remember(value) } else { value }
-            }
+            _ => self.access(&location, self.read(&location)),
         }
+    }
+
+    pub(super) fn read(&self, location: &Location) -> Expr {
+        Expr::Load(self.place(location))
+    }
+
+    /// With fine steps, the load of a scalar that may be shared is an operation of its own.
+    fn access(&mut self, location: &Location, load: Expr) -> Value {
+        let storage = location.address.object().map(|object| self.code.objects[object.index()].storage);
+        let is_private = matches!(storage, Some(Storage::Local { may_be_shared: false, .. }));
+        let value = Value { expr: load, ty: location.ty.clone() };
+        if self.reading.is_fine && self.open_sections == 0 && !is_private { self.remember(value) } else { value }
     }
 
     /// `value` has the location's type already.
@@ -216,8 +230,9 @@ impl Lowerer<'_> {
                 let source = Location { address: value, ty: target.ty.clone() };
                 for (offset, (_, ty)) in self.scalars("", &target.ty).into_iter().enumerate() {
                     let offset = Expr::Const(offset as i64);
-                    let value = self.load(source.part(offset.clone(), ty.clone()));
-                    self.store(&target.part(offset, ty), value.expr)?;
+                    let part = source.part(offset.clone(), ty.clone());
+                    let value = self.access(&part, self.read(&part).or_unset());
+                    self.store(&target.part(offset, ty), value.expr.or_unset())?;
                 }
             }
             ty if ty.int().is_some() => _ = self.emit(Action::Set(self.place(target), value)),

@@ -1,5 +1,6 @@
 //! A model as a [`System`] for `explore`.
 
+mod ending;
 mod packing;
 mod program;
 mod run;
@@ -11,10 +12,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use smallscope_core::Span;
-use smallscope_explore::{End, Successors, System, Threads};
+use smallscope_explore::{Access, End, Race, Successors, System, Threads};
 
-use crate::analyse::{Model, Role};
-use crate::code::{Action, Bound, ENTRY, Fault, SlotId, UNBORN};
+use crate::analyse::{Assertions, Model, Role};
+use crate::code::{Action, Bound, ENTRY, Fault, SlotId, UNBORN, UNSET};
 use crate::syntax::ast::Type;
 use packing::Packing;
 use program::{Program, Stop};
@@ -24,6 +25,8 @@ use program::{Program, Stop};
 pub(crate) enum Signal {
     Failed(Fault),
     Reached(Ending),
+    /// Each access has its slot as its start, and its operation as its label.
+    Raced(Race),
     /// The slot needs more bits for this value.
     Overflow(SlotId, i64),
     Outgrown(Bound),
@@ -46,14 +49,14 @@ pub(crate) enum Gap {
     Sampled(Span),
     Outgrown(Bound, Span),
     LongStep(Span),
-    /// With the start of the step that does.
-    ReadsText(Span),
+    /// What follows is not modelled, or not defined by C.
+    Fault(Fault, Span),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rules<'r> {
-    /// Whether a failure is a signal. If not, its run is dropped.
-    pub signals_failures: bool,
+    /// Unless they are checked, a run that fails is dropped.
+    pub assertions: Assertions,
     pub signals_ending: &'r dyn Fn(Ending) -> bool,
     /// Whether a thread may end at the top of an endless loop.
     pub may_quit: bool,
@@ -71,6 +74,10 @@ pub(crate) struct Machine<'m> {
     pub gap: Option<Gap>,
     /// If present, it gets the values chosen on the way to each successor.
     pub picks_made: Option<Vec<Vec<i64>>>,
+    /// While that is present, this gets the values chosen on the way to each of `accesses`.
+    pub picks_before_accesses: Vec<Vec<i64>>,
+    /// The watched ones of the latest step.
+    pub accesses: Vec<Access>,
     /// The entered state, each thread's stop in it, and the threads that have not ended.
     state: Vec<u64>,
     stops: Vec<usize>,
@@ -92,9 +99,10 @@ impl<'m> Machine<'m> {
     pub fn new(model: &'m Model, widths: &Widths, rules: Rules<'m>) -> Self {
         let packing = Packing::new(model, widths);
         let mut next_bit: u128 = 1;
-        let bits = model.roles.iter().map(|role| {
-            next_bit = next_bit.rotate_left((*role == Role::Contended).into());
-            if *role == Role::Contended { next_bit } else { 0 }
+        let bits = model.roles.iter().zip(&model.is_watched).map(|(role, &is_watched)| {
+            let counts = *role == Role::Contended || is_watched;
+            next_bit = next_bit.rotate_left(counts.into());
+            if counts { next_bit } else { 0 }
         });
         let bits: Vec<u128> = bits.collect();
         let threads = model.code.threads.len();
@@ -107,6 +115,8 @@ impl<'m> Machine<'m> {
             endings: BTreeMap::new(),
             gap: None,
             picks_made: None,
+            picks_before_accesses: Vec::new(),
+            accesses: Vec::new(),
             state: vec![0; packing.state_words],
             stops: vec![0; threads],
             unfinished: 0,
@@ -132,6 +142,7 @@ impl<'m> Machine<'m> {
         let counters = shared.map(SlotId::from_index).chain(own).filter(is_counter);
         counters
             .map(|slot| (slot, self.packing.slots[slot.index()].get(state)))
+            .filter(|&(_, value)| value != UNSET)
             .max_by_key(|(_, value)| value.unsigned_abs())
     }
 
@@ -146,21 +157,6 @@ impl<'m> Machine<'m> {
 
     fn action(&self, thread: usize) -> &'m Action {
         &self.model.code.threads[thread].ops[self.at(thread)].action
-    }
-
-    /// The threads that pass the top of an endless loop somewhere in an end.
-    fn lapping_threads(&mut self, end: &End<'_, u64>) -> u64 {
-        let (mut lapping, mut successors) = (0, Successors::default());
-        for state in end.states() {
-            for thread in 0..self.enter(state) {
-                if lapping >> thread & 1 == 0 && matches!(self.action(thread), Action::Lap) {
-                    successors.clear();
-                    self.step(thread, &mut successors);
-                    lapping |= u64::from(!successors.is_empty()) << thread;
-                }
-            }
-        }
-        lapping
     }
 }
 
@@ -202,6 +198,7 @@ impl System for Machine<'_> {
 
     fn step(&mut self, thread: usize, successors: &mut Successors<u64, Signal>) {
         self.joins[thread] = 0;
+        self.accesses.clear();
         if self.stops[thread] == UNBORN || self.unfinished >> thread & 1 == 0 {
             return;
         }
@@ -210,6 +207,10 @@ impl System for Machine<'_> {
         } else {
             self.take_step(thread, successors);
         }
+    }
+
+    fn accesses(&mut self, _thread: usize, accesses: &mut Vec<Access>) {
+        accesses.extend_from_slice(&self.accesses);
     }
 
     fn interferers(&mut self, thread: usize) -> Threads {
@@ -230,18 +231,9 @@ impl System for Machine<'_> {
     }
 
     fn judge_end(&mut self, end: End<'_, u64>) -> Option<Signal> {
-        let lapping = if end.spins() { self.lapping_threads(&end) } else { 0 };
-        let threads = 0..self.enter(end.first());
-        let has_exited =
-            self.model.code.exited.is_some_and(|flag| self.packing.slots[flag.index()].get(&self.state) != 0);
-        let is_alive = |&thread: &usize| !has_exited && !matches!(self.action(thread), Action::Unborn | Action::End);
-        let alive = threads.clone().filter(is_alive).fold(0, |set, thread| set | 1 << thread);
-        let waiting = alive & !lapping;
-        let is_stuck =
-            threads.clone().any(|thread| waiting >> thread & 1 == 1 && !self.model.code.threads[thread].only_watches);
-        let ending = Ending { waiting, is_stuck, spins: end.spins() && !has_exited };
+        let ending = self.ending(&end);
         if !self.endings.contains_key(&ending) {
-            self.endings.insert(ending, threads.map(|thread| self.at(thread)).collect());
+            self.endings.insert(ending, (0..self.programs.len()).map(|thread| self.at(thread)).collect());
         }
         (self.rules.signals_ending)(ending).then_some(Signal::Reached(ending))
     }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analyse::{Model, Role};
-use crate::code::{Action, ObjectId, Place, SlotId};
+use crate::code::{Action, ObjectId, Place, SlotId, UNSET};
 use crate::integer::Int;
 
 const FIRST_WIDTH: u8 = 8;
@@ -19,21 +19,24 @@ pub(crate) struct Field {
     pub shift: u32,
     /// The greatest value of its bits.
     pub mask: u64,
-    /// The value that zero bits stand for.
+    /// What is added to its bits to give the value.
     pub least: i64,
+    /// The value that zero bits stand for: `least`, or else [`UNSET`].
+    pub zero: i64,
 }
 
 impl Field {
     #[inline]
     pub fn get(self, words: &[u64]) -> i64 {
-        ((words[self.word as usize] >> self.shift & self.mask) as i64).wrapping_add(self.least)
+        let bits = words[self.word as usize] >> self.shift & self.mask;
+        if bits == 0 { self.zero } else { (bits as i64).wrapping_add(self.least) }
     }
 
     /// The value's bits in their place, if it fits.
     #[inline]
     pub fn bits(self, value: i64) -> Option<u64> {
         let bits = value.wrapping_sub(self.least) as u64;
-        (bits <= self.mask).then(|| bits << self.shift)
+        if value == self.zero { Some(0) } else { (bits != 0 && bits <= self.mask).then(|| bits << self.shift) }
     }
 
     /// Whether it fitted.
@@ -88,13 +91,14 @@ impl Packing {
         let mut place = |(least, most): (i64, i64)| {
             let width = 64 - most.abs_diff(least).leading_zeros();
             if width == 0 {
-                return Field { least, ..Field::default() };
+                return Field { least, zero: least, ..Field::default() };
             }
             if used % 64 + width > 64 {
                 used = u32::next_multiple_of(used, 64);
             }
             used += width;
-            Field { word: (used - width) / 64, shift: (used - width) % 64, mask: u64::MAX >> (64 - width), least }
+            let start = used - width;
+            Field { word: start / 64, shift: start % 64, mask: u64::MAX >> (64 - width), least, zero: least }
         };
         let last_stops = model.plans.iter().map(|plan| plan.stops.iter().filter(|&&stops| stops).count() as i64 - 1);
         let positions = last_stops.map(|last| place((0, last))).collect();
@@ -114,22 +118,33 @@ impl Packing {
                     .iter()
                     .position(is_free)
                     .map_or_else(|| place((least, most)), |free| registers.swap_remove(free).0);
-                slots[slot.index()] = Field { least, ..field };
+                slots[slot.index()] = Field { least, zero: least, ..field };
                 registers.push((field, last));
             }
         }
         let state_words = used.div_ceil(64).max(1);
         let scratch = (0..ranges.len()).filter(|&slot| !is_kept[slot]).zip(state_words..);
         let all_words = state_words as usize + scratch.clone().count();
-        scratch.for_each(|(slot, word)| slots[slot] = Field { word, shift: 0, mask: u64::MAX, least: 0 });
+        scratch.for_each(|(slot, word)| slots[slot] = Field { word, mask: u64::MAX, ..Field::default() });
+        for (_, field) in slots.iter_mut().enumerate().filter(|&(slot, _)| has_room_for_unset(model, slot)) {
+            field.zero = UNSET;
+            if field.mask == u64::MAX {
+                field.least = UNSET;
+            }
+        }
         Self { slots, positions, state_words: state_words as usize, all_words }
     }
 }
 
-/// The least and the greatest value that each slot has room for.
+fn has_room_for_unset(model: &Model, slot: usize) -> bool {
+    model.may_be_unset[slot] && model.roles[slot] != Role::Irrelevant
+}
+
+/// The least and the greatest value that each slot has room for. [`UNSET`] takes the place of the least.
 fn ranges(model: &Model, widths: &Widths) -> Vec<(i64, i64)> {
     let code = &model.code;
-    let mut ranges: Vec<(i64, i64)> = code.slots.iter().map(|slot| (slot.initial, slot.initial)).collect();
+    let firsts = code.slots.iter().map(|slot| if slot.initial == UNSET { 0 } else { slot.initial });
+    let mut ranges: Vec<(i64, i64)> = firsts.map(|first| (first, first)).collect();
     let mut include = |slot: SlotId, (least, most): (i64, i64)| {
         let range = &mut ranges[slot.index()];
         *range = (range.0.min(least), range.1.max(most));
@@ -137,6 +152,7 @@ fn ranges(model: &Model, widths: &Widths) -> Vec<(i64, i64)> {
     for (thread, at, action) in model.busy_ops() {
         let sample = model.plans[thread].samples.get(&at);
         match (action, action.operand().and_then(|operand| operand.constant()), sample) {
+            (Action::Set(..), Some(UNSET), _) => {}
             (Action::Set(Place::Slot(slot), _), Some(value), _) => include(*slot, (value, value)),
             (Action::Choose(slot, _), _, Some(sample)) => {
                 sample.values.iter().for_each(|&value| include(*slot, (value, value)))
@@ -148,6 +164,9 @@ fn ranges(model: &Model, widths: &Widths) -> Vec<(i64, i64)> {
                 include(slot, if is_first_guess { declared.range() } else { Int { bits, signed: true }.range() });
             }),
         }
+    }
+    for (_, range) in ranges.iter_mut().enumerate().filter(|&(slot, _)| has_room_for_unset(model, slot)) {
+        *range = range.0.checked_sub(1).map_or(Int::LONG.range(), |least| (least, range.1));
     }
     ranges
 }

@@ -1,10 +1,11 @@
 //! One step of one thread, along every way that its choices can go.
 
-use smallscope_explore::Successors;
+use smallscope_explore::{Access, Successors};
 
 use super::packing::Field;
 use super::program::{Instruction, NO_STOP, Test};
 use super::{Gap, Machine, Signal, copy};
+use crate::analyse::Assertions;
 use crate::code::{Action, Code, ENTRY, Fault, Memory, SlotId};
 
 /// Of loops inside one atomic step, along all its ways together.
@@ -26,17 +27,13 @@ enum Halt {
     Arrived(u32),
     /// It waits, goes round in a circle, or has split at a choice.
     Nowhere,
+    /// At this operation.
+    Failed(Fault, usize),
     Signal(Signal),
     Cut(Gap),
 }
 
-impl From<Fault> for Halt {
-    fn from(fault: Fault) -> Self {
-        Self::Signal(Signal::Failed(fault))
-    }
-}
-
-struct Packed<'a> {
+pub(super) struct Packed<'a> {
     code: &'a Code,
     fields: &'a [Field],
     words: &'a [u64],
@@ -48,14 +45,29 @@ impl Memory for Packed<'_> {
         self.fields[slot.index()].get(self.words)
     }
 
-    fn pointee(&self, pointer: i64) -> Option<SlotId> {
-        self.code.pointee(pointer)
+    fn code(&self) -> &Code {
+        self.code
+    }
+}
+
+/// Tells of each slot that is read.
+struct Watched<'a, F>(Packed<'a>, F);
+
+impl<F: FnMut(SlotId)> Memory for Watched<'_, F> {
+    fn load(&mut self, slot: SlotId) -> i64 {
+        self.1(slot);
+        self.0.load(slot)
+    }
+
+    fn code(&self) -> &Code {
+        self.0.code
     }
 }
 
 impl Machine<'_> {
     pub(super) fn take_step(&mut self, thread: usize, successors: &mut Successors<u64, Signal>) {
         let start = self.at(thread);
+        let offered = successors.len();
         copy(&self.state, &mut self.words);
         self.picks.clear();
         if self.rules.may_quit && matches!(self.action(thread), Action::Lap) {
@@ -69,6 +81,9 @@ impl Machine<'_> {
         }
         if !self.laps.is_empty() {
             self.laps.clear();
+        }
+        if successors.len() == offered {
+            self.accesses.clear();
         }
     }
 
@@ -112,11 +127,15 @@ impl Machine<'_> {
                 }
                 successors.push(&self.words[..self.state.len()]);
             }
-            Halt::Signal(Signal::Failed(Fault::ReadsText)) => {
-                self.gap = Some(Gap::ReadsText(self.model.code.threads[thread].ops[self.at(thread)].span));
-                successors.cut();
-            }
-            Halt::Signal(Signal::Failed(_)) if !self.rules.signals_failures => successors.cut(),
+            Halt::Failed(fault, at) => match self.rules.assertions {
+                Assertions::Checked if !fault.is_unmodelled() => successors.fail(Signal::Failed(fault)),
+                Assertions::Ignored if !fault.is_unmodelled() => successors.cut(),
+                _ if fault.is_deliberate() => successors.cut(),
+                _ => {
+                    self.gap = Some(Gap::Fault(fault, self.model.code.threads[thread].ops[at].span));
+                    successors.cut();
+                }
+            },
             Halt::Signal(signal) => successors.fail(signal),
             Halt::Cut(gap) => {
                 self.gap = Some(gap);
@@ -130,18 +149,26 @@ impl Machine<'_> {
 
     fn run(&mut self, thread: usize, mut at: usize) -> Result<Never, Halt> {
         loop {
+            if self.programs[thread].nodes[at].is_watched {
+                self.note_accesses(thread, at);
+            }
             let node = &self.programs[thread].nodes[at];
             let mut next = node.next;
+            let failed = move |fault| Halt::Failed(fault, at);
             match node.instruction {
                 Instruction::Pass => {}
                 Instruction::Store { word, keep, bits } => {
                     self.words[word as usize] = self.words[word as usize] & keep | bits;
                 }
                 Instruction::Unless(ref test, target) => {
-                    next = if self.holds(test, &self.words)? { next } else { target }
+                    next = if self.holds(test, &self.words).map_err(failed)? { next } else { target }
                 }
-                Instruction::Wait(ref test) => self.holds(test, &self.words)?.then_some(()).ok_or(Halt::Nowhere)?,
-                Instruction::Check(ref test, fault) => self.holds(test, &self.words)?.then_some(()).ok_or(fault)?,
+                Instruction::Wait(ref test) => {
+                    self.holds(test, &self.words).map_err(failed)?.then_some(()).ok_or(Halt::Nowhere)?
+                }
+                Instruction::Check(ref test, fault) => {
+                    self.holds(test, &self.words).map_err(failed)?.then_some(()).ok_or(failed(fault))?
+                }
                 Instruction::Repeat => self.repeat(thread, at)?,
                 Instruction::Other(action) => self.act(thread, at, action)?,
             }
@@ -153,15 +180,44 @@ impl Machine<'_> {
         }
     }
 
+    /// Of an operation that is about to run. If it is idle, its values are wrong, but it has no computed address.
+    #[inline(never)]
+    fn note_accesses(&mut self, thread: usize, at: usize) {
+        let model = self.model;
+        let op = &model.code.threads[thread].ops[at];
+        let mut accesses = std::mem::take(&mut self.accesses);
+        let mut note = |slot: SlotId, writes: bool| {
+            let access =
+                Access { start: slot.index() as u64, len: 1, writes, is_atomic: op.is_atomic(), label: at as u32 };
+            accesses.extend((model.is_watched[slot.index()] && !accesses.contains(&access)).then_some(access));
+        };
+        let memory = &mut Watched(self.memory(), |slot| note(slot, false));
+        let has_value = op.action.operand().is_none_or(|operand| operand.evaluate(memory).is_ok());
+        if let Action::Set(place, _) = &op.action
+            && has_value
+            && let Ok((slot, _)) = place.target(0, memory)
+        {
+            note(slot, true);
+        }
+        if self.picks_made.is_some() {
+            self.picks_before_accesses.resize(accesses.len(), self.picks.clone());
+        }
+        self.accesses = accesses;
+    }
+
     fn memory(&self) -> Packed<'_> {
-        Packed { code: &self.model.code, fields: &self.packing.slots, words: &self.words }
+        self.memory_of(&self.words)
+    }
+
+    pub(super) fn memory_of<'a>(&'a self, words: &'a [u64]) -> Packed<'a> {
+        Packed { code: &self.model.code, fields: &self.packing.slots, words }
     }
 
     #[inline]
     fn holds(&self, test: &Test<'_>, words: &[u64]) -> Result<bool, Fault> {
         match *test {
             Test::Bits { word, mask, bits, equal } => Ok((words[word as usize] & mask == bits) == equal),
-            Test::Other(condition) => Ok(condition.evaluate(&mut Packed { words, ..self.memory() })? != 0),
+            Test::Other(condition) => Ok(condition.evaluate(&mut self.memory_of(words))? != 0),
         }
     }
 
@@ -186,9 +242,11 @@ impl Machine<'_> {
     }
 
     fn act(&mut self, thread: usize, at: usize, action: &Action) -> Result<(), Halt> {
+        let failed = |fault| Halt::Failed(fault, at);
         match action {
             Action::Set(place, value) => {
-                let (value, slot) = (value.evaluate(&mut self.memory())?, place.resolve(&mut self.memory())?);
+                let value = value.evaluate(&mut self.memory()).map_err(failed)?;
+                let (slot, value) = place.target(value, &mut self.memory()).map_err(failed)?;
                 self.store(slot, value)
             }
             Action::Choose(..) => self.split(thread, at),
@@ -197,8 +255,8 @@ impl Machine<'_> {
                 Ok(())
             }
             Action::Join(joined) => {
-                let joined = usize::try_from(joined.evaluate(&mut self.memory())?).ok();
-                let joined = joined.filter(|joined| (1..self.programs.len()).contains(joined)).ok_or(Fault::BadJoin)?;
+                let handle = joined.evaluate(&mut self.memory()).map_err(failed)?;
+                let joined = self.model.code.joinable(handle).ok_or(failed(Fault::BadJoin))?;
                 if self.packing.positions[joined].get(&self.words) as usize + 1 == self.programs[joined].stops.len() {
                     return Ok(());
                 }
@@ -216,7 +274,7 @@ impl Machine<'_> {
     fn split(&mut self, thread: usize, at: usize) -> Result<(), Halt> {
         let mut options = std::mem::take(&mut self.options);
         options.clear();
-        self.model.options(thread, at, &mut self.memory(), &mut options)?;
+        self.model.options(thread, at, &mut self.memory(), &mut options).map_err(|fault| Halt::Failed(fault, at))?;
         if self.gap.is_none() && self.model.plans[thread].samples.get(&at).is_some_and(|sample| !sample.is_exact) {
             self.gap = Some(Gap::Sampled(self.model.code.threads[thread].ops[at].span));
         }

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use smallscope_core::Span;
 
 use super::effects::Sites;
+use super::rules::{Workers, restrict};
 use crate::Subject;
 use crate::analyse::Model;
 use crate::code::{Code, SiteId};
+use crate::syntax::FILE;
 use crate::syntax::ast::{Bracket, StatementId, StatementKind, Unit};
 
 /// Longer blocks are left alone.
@@ -34,7 +36,11 @@ impl Block {
         !self.keeps_order[one.min(other)][one.max(other)]
     }
 
-    fn pin(&mut self, position: usize) {
+    pub fn keep_order(&mut self, one: usize, other: usize) {
+        self.keeps_order[one.min(other)][one.max(other)] = true;
+    }
+
+    pub fn pin(&mut self, position: usize) {
         self.keeps_order[position].fill(true);
         self.keeps_order.iter_mut().for_each(|row| row[position] = true);
     }
@@ -52,7 +58,7 @@ impl Block {
 
 pub(super) struct Blocks {
     pub editable: BTreeMap<StatementId, Block>,
-    /// Those that are too long, or that a macro has made.
+    /// Those that are too long or in a header, or that a macro has made.
     pub untouchable: Vec<StatementId>,
 }
 
@@ -67,6 +73,7 @@ impl Blocks {
     pub fn of(subject: &Subject<'_>, model: &Model) -> Self {
         let (unit, code, sites) = (&subject.unit, &model.code, Sites::of(model));
         let mut blocks = Self { editable: BTreeMap::new(), untouchable: Vec::new() };
+        let workers = unit.uses_pthreads.then(|| Workers::of(model));
         for site in (0..code.sites.len()).map(SiteId::from_index) {
             let Some(id) = block_of(unit, code, site) else { continue };
             let StatementKind::Block(statements, Bracket::Braces | Bracket::NoReorder) = &unit[id].kind else {
@@ -82,6 +89,8 @@ impl Blocks {
                 let effects = &sites.effects[child.index()];
                 if code[child].is_barrier {
                     block.pin(early);
+                    // A jump would leave the mutex locked.
+                    block.fits_section[early] &= !unit.uses_pthreads;
                 }
                 block.fits_section[early] &= !code[child].is_divisible_only;
                 block.sizes[early] = block.sizes[early].max(effects.size);
@@ -90,6 +99,10 @@ impl Blocks {
                     let keeps = &mut block.keeps_order[early][late];
                     *keeps = *keeps || effects.conflicts_with(&sites.effects[other.index()]);
                 }
+            }
+            if let Some(workers) = &workers {
+                let effects: Vec<_> = children.iter().map(|child| &sites.effects[child.index()]).collect();
+                restrict(block, &effects, workers);
             }
         }
         blocks.editable.values_mut().for_each(Block::close_transitively);
@@ -101,7 +114,8 @@ impl Blocks {
 fn is_written_out(subject: &Subject<'_>, block: StatementId, statements: &[StatementId]) -> bool {
     let (unit, whole) = (&subject.unit, subject.unit[block].span);
     let spans: Vec<Span> = statements.iter().map(|&statement| unit[statement].span).collect();
-    spans.iter().all(|span| whole.start < span.start && span.end < whole.end)
+    whole.file == FILE
+        && spans.iter().all(|span| span.file == FILE && whole.start < span.start && span.end < whole.end)
         && spans.windows(2).all(|pair| pair[0].end <= pair[1].start)
 }
 

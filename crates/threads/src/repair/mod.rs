@@ -4,10 +4,12 @@
 mod blocks;
 mod describe;
 mod effects;
+mod exclusion;
 mod judge;
 mod lesson;
 mod passing;
 mod rewrite;
+mod rules;
 mod semaphores;
 mod solver;
 #[cfg(test)]
@@ -17,12 +19,12 @@ pub use describe::{Cost, Order};
 
 use smallscope_core::{Budget, Diagnostic};
 
-use crate::analyse::{Assertions, Model};
-use crate::arrangement::Arrangement;
+use crate::analyse::{Assertions, Focus, Model};
+use crate::arrangement::{Arrangement, Guard};
 use crate::machine::Gap;
 use crate::verify::search::{Halt, Searcher};
 use crate::verify::trace::Trace;
-use crate::{Semantics, Subject, Undecided, Verdict};
+use crate::{Program, Properties, Semantics, Subject, Undecided, Verdict};
 use blocks::Blocks;
 use describe::Describer;
 use judge::{Baseline, Ruling, judge};
@@ -32,11 +34,15 @@ use solver::{Goal, MOST_COUNTED, Measure, Proposer};
 const PREFERENCE: &[Measure] = &[Measure::Sections, Measure::Size, Measure::Moves];
 const EAGER_PREFERENCE: &[Measure] = &[Measure::SectionsAndMoves, Measure::Sections, Measure::Size];
 
+const SMALLEST_SECTION: Cost = Cost { sections: 1, size: 1, moves: 0 };
+
 /// How long to insist on an order of preference before settling for less, in states. A round counts as some, too.
 const PATIENCE: usize = 6_000_000;
 const STATES_PER_ROUND: usize = 10_000;
 /// Once it is guessing, a search can prove nothing by going on, so it ends after this many guesses.
 const MOST_GUESSES: usize = 500;
+
+const NO_SEMAPHORES: &str = "signals and waits are in ConRepair's dialect, and would not compile with pthreads";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -75,6 +81,8 @@ pub struct Round {
     /// Empty for the program as it was given.
     pub changes: Vec<String>,
     pub verdict: Verdict,
+    /// What was looked for.
+    pub properties: Properties,
     /// What was learnt: a repair must have one of these.
     pub escapes: Vec<String>,
     /// Stored so far.
@@ -85,6 +93,7 @@ pub struct Round {
 #[non_exhaustive]
 pub struct Repair {
     pub outcome: Outcome,
+    pub uses_pthreads: bool,
     /// States stored, by all the searches that it took.
     pub states: usize,
 }
@@ -93,7 +102,7 @@ pub struct Repair {
 pub enum Outcome {
     Correct,
     Repaired(Fix),
-    /// Every reordering, with any atomic sections, has a flaw.
+    /// Every reordering that is allowed, with any sections, has a flaw.
     Unrepairable,
     /// The signals and waits that add no deadlock are not enough.
     SemaphoresFail,
@@ -107,6 +116,8 @@ pub struct Fix {
     pub source: String,
     pub changes: Vec<String>,
     pub cost: Cost,
+    /// The one that the new sections lock, if there are any and they are not atomic.
+    pub mutex: Option<String>,
     /// Whether it is proved that no repair costs less.
     pub is_cheapest: bool,
     /// Why the search of the result left out some runs, if it did.
@@ -114,15 +125,15 @@ pub struct Fix {
 }
 
 pub fn repair(
-    text: &str,
+    program: &Program,
     options: RepairOptions,
     budget: &Budget,
     observer: &dyn Observer,
 ) -> Result<Repair, Diagnostic> {
-    let subject = &Subject::read(text, options.semantics)?;
+    let subject = &Subject::read(program, options.semantics)?;
     let on_progress = &|states| observer.searching(states);
-    let searcher = Searcher::new(subject, budget, on_progress);
-    let model = searcher.model(&Arrangement::new(), Assertions::Checked)?;
+    let searcher = judge::searcher(subject, budget, on_progress);
+    let model = searcher.model(&Arrangement::new(), Focus::FAULTS)?;
     let blocks = &Blocks::of(subject, &model);
     let mut repairer =
         Repairer { subject, options, blocks, observer, searcher, baseline: None, guesses: 0, best: None };
@@ -132,7 +143,7 @@ pub fn repair(
         (Err(Halt::Stopped(..)), Some(fix)) => Outcome::Repaired(fix),
         (Err(halt), _) => Outcome::Undecided(halt.undecided()?),
     };
-    Ok(Repair { outcome, states: repairer.searcher.states })
+    Ok(Repair { outcome, uses_pthreads: subject.unit.uses_pthreads, states: repairer.searcher.states })
 }
 
 struct Repairer<'r> {
@@ -148,7 +159,7 @@ struct Repairer<'r> {
 }
 
 /// How the pursuit of a goal ends.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Pursuit {
     /// No arrangement that the goal allows is cheaper than the best repair, if there is one.
     Settled,
@@ -158,6 +169,8 @@ enum Pursuit {
 impl Repairer<'_> {
     fn run(&mut self) -> Result<Outcome, Halt> {
         let original = &Arrangement::new();
+        let guards = rules::guards(self.subject);
+        self.searcher.reading.guard = guards[0].clone();
         let ruling = judge(&mut self.searcher, original, Assertions::Checked, &mut self.baseline, None)?;
         let lesson = self.conclude_round(original, &ruling);
         let model = match &ruling {
@@ -175,17 +188,36 @@ impl Repairer<'_> {
             self.observer.learnt(passing::RUNS as usize, &orders);
         }
         if self.options.mode == Mode::Semaphore {
+            if self.subject.unit.uses_pthreads {
+                return Ok(Outcome::Undecided(Undecided::Incomplete(NO_SEMAPHORES.to_owned())));
+            }
             return self.place_semaphores(model, &reliances.unenforced);
         }
         let orders: Vec<Fact> = reliances.orders.into_iter().collect();
-        let mut proposer = Proposer::new(self.blocks, &orders);
-        lesson.iter().for_each(|lesson| proposer.add(lesson));
-        self.search(&mut proposer, !orders.is_empty())
+        let mut pursuit = self.search(lesson, &orders)?;
+        for guard in &guards[1..] {
+            if self.best.as_ref().is_some_and(|best| best.cost <= SMALLEST_SECTION) {
+                break;
+            }
+            let lesson = self.first_lesson(guard)?;
+            pursuit = pursuit.max(self.search(Some(lesson), &orders)?);
+        }
+        Ok(self.outcome(self.guesses == 0 && pursuit == Pursuit::Settled))
     }
 
-    fn search(&mut self, proposer: &mut Proposer<'_>, has_orders: bool) -> Result<Outcome, Halt> {
+    /// Changes the guard, and learns from the given program again, since it may lock that mutex itself.
+    fn first_lesson(&mut self, guard: &Guard) -> Result<Lesson, Halt> {
+        let original = &Arrangement::new();
+        self.searcher.reading.guard = guard.clone();
+        let ruling = judge(&mut self.searcher, original, Assertions::Checked, &mut self.baseline, None)?;
+        self.lesson(original, &ruling).ok_or(Halt::Unconfirmed)
+    }
+
+    fn search(&mut self, lesson: Option<Lesson>, orders: &[Fact]) -> Result<Pursuit, Halt> {
+        let proposer = &mut Proposer::new(self.blocks, orders);
+        lesson.iter().for_each(|lesson| proposer.add(lesson));
         let is_eager = self.options.eager_sections;
-        if has_orders {
+        if !orders.is_empty() {
             self.pursue(proposer, Goal::new(if is_eager { EAGER_PREFERENCE } else { PREFERENCE }, true), PATIENCE)?;
         }
         if is_eager && self.best.is_none() {
@@ -196,17 +228,23 @@ impl Repairer<'_> {
             self.pursue(proposer, Goal::new(EAGER_PREFERENCE, false), usize::MAX)?;
             pursuit = self.pursue(proposer, Goal::new(PREFERENCE, false), 0)?;
         }
-        let is_proved = self.guesses == 0 && pursuit == Pursuit::Settled;
-        Ok(match self.best.take() {
+        Ok(pursuit)
+    }
+
+    fn outcome(&mut self, is_proved: bool) -> Outcome {
+        match self.best.take() {
             Some(fix) => {
                 let was_counted = fix.cost.size.max(fix.cost.moves) <= MOST_COUNTED;
-                Outcome::Repaired(Fix { is_cheapest: is_proved && was_counted && fix.caveat.is_none(), ..fix })
+                // Larger sections might be bettered by several mutexes, or by one that has no name of its own.
+                let has_no_rival = !self.subject.unit.uses_pthreads || fix.cost <= SMALLEST_SECTION;
+                let is_cheapest = is_proved && was_counted && has_no_rival && fix.caveat.is_none();
+                Outcome::Repaired(Fix { is_cheapest, ..fix })
             }
             None if is_proved => Outcome::Unrepairable,
             None => Outcome::Undecided(Undecided::Incomplete(
                 "no repair was found, but some candidates were ruled out by a guess".to_owned(),
             )),
-        })
+        }
     }
 
     fn pursue(&mut self, proposer: &mut Proposer<'_>, mut goal: Goal, patience: usize) -> Result<Pursuit, Halt> {
@@ -227,14 +265,16 @@ impl Repairer<'_> {
                 proposer.add(&lesson);
                 continue;
             }
-            let source = rewrite::rewrite(self.subject, &candidate);
+            let source = rewrite::rewrite(self.subject, &candidate, &self.searcher.reading.guard);
             let caveat = match (self.judge_text(&source, Assertions::Checked)?.0, ruling) {
                 (Ruling::Passes, _) => None,
                 (Ruling::Incomplete(_), Ruling::Incomplete(gap)) => Some(self.searcher.explain(gap)),
                 _ => return Err(Halt::Unconfirmed),
             };
-            self.best =
-                Some(Fix { source, changes: self.describer().changes(&candidate), cost, is_cheapest: false, caveat });
+            let describer = self.describer();
+            let mutex = describer.mutex.filter(|_| cost.sections > 0).map(str::to_owned);
+            let changes = describer.changes(&candidate);
+            self.best = Some(Fix { source, changes, cost, mutex, is_cheapest: false, caveat });
             break;
         }
         Ok(Pursuit::Settled)
@@ -242,10 +282,11 @@ impl Repairer<'_> {
 
     /// Reads and judges a changed text from scratch.
     fn judge_text(&mut self, source: &str, assertions: Assertions) -> Result<(Ruling, Verdict), Halt> {
-        let subject = Subject::read(source, self.options.semantics).map_err(|_| Halt::Unconfirmed)?;
+        let program = self.subject.program.with_text(source);
+        let subject = Subject::read(&program, self.options.semantics).map_err(|_| Halt::Unconfirmed)?;
         let before = self.searcher.states;
         let on_progress = |states| self.observer.searching(before + states);
-        let mut searcher = Searcher::new(&subject, self.searcher.budget, &on_progress);
+        let mut searcher = judge::searcher(&subject, self.searcher.budget, &on_progress);
         let ruling =
             judge(&mut searcher, &Arrangement::new(), assertions, &mut self.baseline, Some(&mut self.searcher));
         self.searcher.states += searcher.states;
@@ -255,11 +296,12 @@ impl Repairer<'_> {
     }
 
     fn describer(&self) -> Describer<'_> {
-        Describer { subject: self.subject, blocks: self.blocks }
+        let mutex = self.searcher.reading.guard.mutex(&self.subject.unit);
+        Describer { subject: self.subject, blocks: self.blocks, mutex }
     }
 
-    /// Reports the round, and returns its lesson unless the candidate is to be taken.
-    fn conclude_round(&mut self, candidate: &Arrangement, ruling: &Ruling) -> Option<Lesson> {
+    /// There is none if the candidate is to be taken.
+    fn lesson(&mut self, candidate: &Arrangement, ruling: &Ruling) -> Option<Lesson> {
         let lesson = match ruling {
             // A new section that cannot be searched to its end is no use, but any other gap was there before.
             Ruling::Incomplete(Gap::LongStep(_)) if !candidate.is_empty() => Some(Lesson::undo_something(candidate)),
@@ -267,12 +309,19 @@ impl Repairer<'_> {
             Ruling::Flawed(model, trace) => Some(self.learn(candidate, model, trace, true)),
             Ruling::Suspect(model, trace) => Some(self.learn(candidate, model, trace, false)),
         };
-        let verdict = ruling.verdict(&self.searcher);
         self.guesses += usize::from(lesson.as_ref().is_some_and(|lesson| !lesson.is_sound));
+        lesson
+    }
+
+    /// Reports the round, and returns its lesson.
+    fn conclude_round(&mut self, candidate: &Arrangement, ruling: &Ruling) -> Option<Lesson> {
+        let lesson = self.lesson(candidate, ruling);
+        let verdict = ruling.verdict(&self.searcher);
         let escapes = lesson.as_ref().map(|lesson| self.describer().escapes(lesson)).unwrap_or_default();
         self.observer.round(Round {
             changes: self.describer().changes(candidate),
             verdict,
+            properties: Properties { races: self.subject.unit.uses_pthreads, ..Properties::ALL },
             escapes,
             states: self.searcher.states,
         });

@@ -11,7 +11,7 @@ use smallscope_core::{Budget, Stop};
 use super::blocks::{Blocks, block_of};
 use super::lesson::Fact;
 use crate::analyse::Model;
-use crate::code::{Action, Expr, Memory, SiteId, SlotId};
+use crate::code::{Action, Code, Expr, Memory, SiteId, SlotId};
 use crate::syntax::ast::Unit;
 use crate::verify::interpreter::{Event, Interpreter};
 
@@ -96,8 +96,8 @@ impl Memory for Variation<'_> {
         known.map_or(self.model.code[slot].initial, |pair| pair.1)
     }
 
-    fn pointee(&self, pointer: i64) -> Option<SlotId> {
-        self.model.code.pointee(pointer)
+    fn code(&self) -> &Code {
+        &self.model.code
     }
 }
 

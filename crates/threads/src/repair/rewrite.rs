@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::Subject;
-use crate::arrangement::{Arrangement, Layout};
+use crate::arrangement::{Arrangement, Guard, Layout};
 use crate::syntax::ast::{Bracket, StatementId, StatementKind};
+use crate::syntax::end_of_token_before;
 
 /// A statement with its comments.
 pub(super) struct Chunk {
@@ -15,13 +16,41 @@ pub(super) struct Chunk {
     pub ends_line: bool,
 }
 
-pub(super) fn rewrite(subject: &Subject<'_>, arrangement: &Arrangement) -> String {
+pub(super) fn rewrite(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) -> String {
     let blocks = arrangement.iter().map(|(&id, layout)| (chunks(subject, id), layout));
     let mut blocks: Vec<_> = blocks.collect();
     blocks.sort_by_key(|(chunks, _)| chunks[0].gap.start);
     let mut output = String::with_capacity(subject.text.len() + 64);
-    Rewriter { subject, blocks }.copy(0..subject.text.len(), &mut output);
+    let brackets = match guard.mutex(&subject.unit) {
+        Some(mutex) => ["lock", "unlock"].map(|verb| format!("pthread_mutex_{verb}(&{mutex});")),
+        None if subject.unit.spells_begin_first => ["beginAtomic();", "endAtomic();"].map(str::to_owned),
+        None => ["atomicBegin();", "atomicEnd();"].map(str::to_owned),
+    };
+    let rewriter = Rewriter { subject, blocks, brackets };
+    let (offset, declaration) = declaration(subject, arrangement, guard).unwrap_or_default();
+    rewriter.copy(0..offset, &mut output);
+    output += &declaration;
+    rewriter.copy(offset..subject.text.len(), &mut output);
     output
+}
+
+/// That of a new mutex, and where it goes: above the first function that needs it, and above that one's comments.
+fn declaration(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) -> Option<(usize, String)> {
+    let Guard::New(name) = guard else { return None };
+    let text = subject.text;
+    let unit = &subject.unit;
+    let blocks = arrangement.iter().filter(|(_, layout)| !layout.sections.is_empty()).map(|(&id, _)| unit[id].span);
+    let first = blocks.min_by_key(|span| span.start)?;
+    let start = unit.functions.iter().find(|function| unit[function.body].span.contains(first))?.start;
+    let start = Some(start).filter(|start| start.file == first.file)?.range().start;
+    let line_break = line_break(text);
+    let has_header = unit.pthread_header.is_some_and(|offset| offset < start);
+    let header = if has_header { String::new() } else { format!("#include <pthread.h>{line_break}") };
+    let lines = format!("{header}static pthread_mutex_t {name} = PTHREAD_MUTEX_INITIALIZER;");
+    Some(match end_of_token_before(text, start).map(|end| trailing_comments(text, end).0) {
+        Some(end) => (end, format!("{line_break}{lines}")),
+        None => (start, format!("{lines}{line_break}")),
+    })
 }
 
 pub(super) fn chunks(subject: &Subject<'_>, block: StatementId) -> Vec<Chunk> {
@@ -76,6 +105,8 @@ struct Rewriter<'r> {
     subject: &'r Subject<'r>,
     /// In the order in which they start.
     blocks: Vec<(Vec<Chunk>, &'r Layout)>,
+    /// The statements that open and close a section.
+    brackets: [String; 2],
 }
 
 impl Rewriter<'_> {
@@ -94,11 +125,7 @@ impl Rewriter<'_> {
 
     fn block(&self, chunks: &[Chunk], layout: &Layout, output: &mut String) {
         let text = self.subject.text;
-        let [begin, end] = if self.subject.unit.spells_begin_first {
-            ["beginAtomic();", "endAtomic();"]
-        } else {
-            ["atomicBegin();", "atomicEnd();"]
-        };
+        let [begin, end] = &self.brackets;
         let mut must_break = false;
         for (position, &old) in layout.order.iter().enumerate() {
             let chunk = &chunks[old];

@@ -9,6 +9,7 @@ use super::blocks::block_of;
 use super::judge::Ruling;
 use super::rewrite::{Chunk, chunks, line_break, separator};
 use super::{Cost, Fix, Outcome, Repairer, Round};
+use crate::Properties;
 use crate::analyse::{Assertions, Model};
 use crate::code::SiteId;
 use crate::syntax::FILE;
@@ -41,7 +42,8 @@ impl Repairer<'_> {
         }
         let (ruling, verdict) = self.judge_text(&self.with_pairs(&pairs), Assertions::Checked)?;
         let (changes, states) = (self.describe_pairs(&pairs), self.searcher.states);
-        self.observer.round(Round { changes, verdict, escapes: Vec::new(), states });
+        let properties = Properties { races: false, ..Properties::ALL };
+        self.observer.round(Round { changes, verdict, properties, escapes: Vec::new(), states });
         if !matches!(ruling, Ruling::Passes) {
             return Ok(Outcome::SemaphoresFail);
         }
@@ -52,7 +54,14 @@ impl Repairer<'_> {
             }
         }
         let (source, changes) = (self.with_pairs(&pairs), self.describe_pairs(&pairs));
-        Ok(Outcome::Repaired(Fix { source, changes, cost: Cost::default(), is_cheapest: false, caveat: None }))
+        Ok(Outcome::Repaired(Fix {
+            source,
+            changes,
+            cost: Cost::default(),
+            mutex: None,
+            is_cheapest: false,
+            caveat: None,
+        }))
     }
 
     fn passes_with(&mut self, pairs: &[Pair], assertions: Assertions) -> Result<bool, Halt> {
@@ -78,9 +87,8 @@ impl Repairer<'_> {
     }
 
     fn describe_pairs(&self, pairs: &[Pair]) -> Vec<String> {
-        let named = |place| {
-            format!("`{}` (line {})", self.subject.headline(self.span(place)), self.subject.line(self.span(place)))
-        };
+        let named =
+            |place| format!("`{}` ({})", self.subject.headline(self.span(place)), self.subject.line(self.span(place)));
         pairs
             .iter()
             .map(|&(first, second)| {

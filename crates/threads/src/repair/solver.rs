@@ -88,7 +88,16 @@ impl<'p> Proposer<'p> {
     pub fn add(&mut self, lesson: &Lesson) {
         lesson.escapes.iter().for_each(|(fact, _)| self.open(fact.block()));
         let literal = |&(fact, value): &(Fact, bool)| if value { self.literal(fact) } else { !self.literal(fact) };
-        let clause: Vec<Lit> = lesson.escapes.iter().map(literal).collect();
+        let mut clause: Vec<Lit> = lesson.escapes.iter().map(literal).collect();
+        for exclusion in &lesson.exclusions {
+            let is_met = !self.likely();
+            for facts in [&exclusion.held, &exclusion.entered] {
+                facts.iter().for_each(|fact| self.open(fact.block()));
+                let one_of: Vec<Lit> = facts.iter().map(|&fact| self.literal(fact)).chain([!is_met]).collect();
+                self.solver.add_clause(&one_of);
+            }
+            clause.push(is_met);
+        }
         self.solver.add_clause(&clause);
     }
 

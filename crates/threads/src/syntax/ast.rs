@@ -1,8 +1,8 @@
 use std::hash::BuildHasher;
 use std::ops::{Index, Range};
 
-use rustc_hash::FxBuildHasher;
-use smallscope_core::{Span, id_type};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallscope_core::{Diagnostic, Span, id_type};
 
 use crate::integer::{Int, Operator};
 
@@ -20,9 +20,15 @@ pub(crate) struct Unit {
     pub statics: Vec<Definition>,
     /// A hash of each token.
     pub tokens: Vec<u64>,
-    /// The offset of the first token.
+    /// The functions that are declared apart from a definition.
+    pub prototypes: FxHashSet<String>,
+    /// The functions of headers that could not be read, each with the reason.
+    pub unreadable: FxHashMap<String, Diagnostic>,
+    /// The rest is about the given file. The offset of its first token.
     pub start: usize,
     pub directives: Vec<Span>,
+    /// The offset from which on `pthread.h` is included.
+    pub pthread_header: Option<usize>,
     pub uses_pthreads: bool,
     /// Whether sections are spelt `beginAtomic` rather than `atomicBegin`.
     pub spells_begin_first: bool,
@@ -55,6 +61,15 @@ impl Unit {
             Type::Array(element, length) => self.size(element).saturating_mul(*length),
             Type::Struct(id) => self.structs[id.index()].size,
             _ => 1,
+        }
+    }
+
+    /// How the scalar is stored that a value of the type begins with.
+    pub fn first_scalar(&self, of: &Type) -> Option<Int> {
+        match of {
+            Type::Array(element, _) => self.first_scalar(element),
+            Type::Struct(id) => self.first_scalar(&self.structs[id.index()].fields.first()?.1),
+            _ => of.int(),
         }
     }
 
@@ -115,6 +130,8 @@ pub(crate) struct Variable {
     pub span: Span,
     pub is_assigned: bool,
     pub is_pointed_at: bool,
+    /// Not if it is only ever `extern`.
+    pub is_defined: bool,
     /// The value of a `const` integer.
     pub constant: Option<i64>,
 }
@@ -123,6 +140,9 @@ pub(crate) struct Variable {
 pub(crate) struct Function {
     pub name: String,
     pub span: Span,
+    /// The first and the last token of its definition.
+    pub start: Span,
+    pub end: Span,
     pub result: Type,
     pub parameters: Vec<VariableId>,
     pub body: StatementId,
@@ -201,7 +221,8 @@ pub(crate) struct Expr {
 #[derive(Debug)]
 pub(crate) enum ExprKind {
     Number(i64, Int),
-    Text,
+    /// A string literal, and whether it has `%s` in it.
+    Text(bool),
     Variable(VariableId),
     /// Not a variable: a function, which may be defined later, or `nondet`.
     Name(String),

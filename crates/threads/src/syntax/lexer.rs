@@ -1,8 +1,6 @@
 //! Splits text into tokens. It never fails: a fault is a token, which matters only if the parser gets to see it.
 
-use smallscope_core::Span;
-
-use super::FILE;
+use smallscope_core::{FileId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -30,7 +28,7 @@ const SYMBOLS: [&str; 23] = [
 ];
 
 /// The last token is [`Kind::End`].
-pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
+pub(super) fn tokens(file: FileId, text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let (mut offset, mut starts_line) = (0, true);
     while let Some(first) = text[offset..].chars().next() {
@@ -41,11 +39,11 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
             continue;
         }
         let (kind, length) = token_at(rest, first);
-        tokens.push(Token { kind, text: &rest[..length], span: Span::new(FILE, offset..offset + length), starts_line });
+        tokens.push(Token { kind, text: &rest[..length], span: Span::new(file, offset..offset + length), starts_line });
         (offset, starts_line) = (if rest.starts_with("/*") { text.len() } else { offset + length }, false);
     }
     let end = tokens.last().map_or(0, |last| last.span.range().end);
-    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(FILE, end..end), starts_line: true });
+    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(file, end..end), starts_line: true });
     tokens
 }
 

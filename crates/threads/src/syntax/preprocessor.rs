@@ -1,17 +1,35 @@
-//! Macros and conditionals. A token that comes from a macro takes the span of the macro's use.
+//! Headers, macros and conditionals. A token that comes from a macro takes the span of the macro's use.
 
-use rustc_hash::FxHashMap;
-use smallscope_core::{Diagnostic, MAX_NESTING, Span};
+use std::rc::Rc;
 
-use super::lexer::{Kind, Token};
-use super::{parser, unsupported};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallscope_core::{Diagnostic, FileId, MAX_NESTING, Span};
+
+use super::lexer::{Kind, Token, tokens};
+use super::program::HeaderName;
+use super::{FILE, Program, parser, stretch, system, unsupported};
 
 const MOST_EXPANDED_TOKENS: usize = 2_000_000;
+const MOST_OPEN_FILES: usize = 200;
+/// A header with guards may well come to include itself once.
+const MOST_REENTRIES: usize = 4;
+
+/// What the parser sees.
+#[derive(Default)]
+pub(super) struct Preprocessed<'s> {
+    pub tokens: Vec<Token<'s>>,
+    /// Those of the given file.
+    pub directives: Vec<Span>,
+    /// The offset in the given file from which on `pthread.h` is included.
+    pub pthread_header: Option<usize>,
+    /// Whether `assert` is the macro of `assert.h` at the end.
+    pub has_standard_assert: bool,
+}
 
 #[derive(Clone)]
-struct Macro<'t, 's> {
+struct Macro<'s> {
     parameters: Option<Vec<&'s str>>,
-    body: &'t [Token<'s>],
+    body: Rc<[Token<'s>]>,
 }
 
 /// An open `#if`.
@@ -22,45 +40,125 @@ struct Conditional {
     is_settled: bool,
 }
 
-#[derive(Default)]
 struct Preprocessor<'t, 's> {
-    macros: FxHashMap<&'s str, Macro<'t, 's>>,
+    program: &'s Program,
+    /// The tokens of each file.
+    files: &'t [Vec<Token<'s>>],
+    /// The files being read, outermost first.
+    open_files: Vec<FileId>,
+    /// Those with `#pragma once`.
+    closed_files: FxHashSet<FileId>,
+    macros: FxHashMap<&'s str, Macro<'s>>,
+    /// Those of the current file.
     conditionals: Vec<Conditional>,
     /// The macros being expanded, which do not expand again inside themselves.
     expanding: Vec<&'s str>,
     depth: usize,
     expanded_tokens: usize,
+    output: Preprocessed<'s>,
 }
 
-/// The tokens that the parser sees, and where the directives were.
-pub(super) fn preprocess<'s>(tokens: &[Token<'s>]) -> Result<(Vec<Token<'s>>, Vec<Span>), Diagnostic> {
-    let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
-    let mut preprocessor = Preprocessor::default();
-    let (mut output, mut directives) = (Vec::with_capacity(tokens.len()), Vec::new());
-    let mut rest = tokens;
-    while let [first, others @ ..] = rest {
-        let ends = |token: &Token<'_>| if is_directive(first) { token.starts_line } else { is_directive(token) };
-        let piece;
-        (piece, rest) = rest.split_at(1 + others.iter().position(ends).unwrap_or(others.len()));
-        if is_directive(first) {
-            directives.push(first.span);
-            preprocessor.directive(&piece[1..])?;
-        } else if preprocessor.is_active() {
-            preprocessor.expand(piece, &mut output)?;
+pub(super) fn preprocess(program: &Program) -> Result<Preprocessed<'_>, Diagnostic> {
+    let sources = program.sources().iter().enumerate();
+    let files: Vec<_> = sources.map(|(index, source)| tokens(FileId::from_index(index), &source.text)).collect();
+    let mut preprocessor = Preprocessor {
+        program,
+        files: &files,
+        open_files: Vec::new(),
+        closed_files: FxHashSet::default(),
+        macros: FxHashMap::default(),
+        conditionals: Vec::new(),
+        expanding: Vec::new(),
+        depth: 0,
+        expanded_tokens: 0,
+        output: Preprocessed::default(),
+    };
+    preprocessor.predefine(system::predefined_macros());
+    preprocessor.file(FILE)?;
+    preprocessor.output.tokens.extend(files[FILE.index()].last());
+    Ok(preprocessor.output)
+}
+
+impl<'s> Preprocessor<'_, 's> {
+    fn file(&mut self, file: FileId) -> Result<(), Diagnostic> {
+        let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
+        let outer_conditionals = std::mem::take(&mut self.conditionals);
+        self.open_files.push(file);
+        let tokens = &self.files[file.index()];
+        let mut rest = &tokens[..tokens.len() - 1];
+        while let [first, others @ ..] = rest {
+            let ends = |token: &Token<'_>| if is_directive(first) { token.starts_line } else { is_directive(token) };
+            let piece;
+            (piece, rest) = rest.split_at(1 + others.iter().position(ends).unwrap_or(others.len()));
+            if is_directive(first) {
+                self.output.directives.extend((self.open_files.len() == 1).then_some(first.span));
+                self.directive(&piece[1..])?;
+            } else if self.is_active() {
+                let mut tokens = std::mem::take(&mut self.output.tokens);
+                self.expand(piece, &mut tokens)?;
+                self.output.tokens = tokens;
+            }
+        }
+        self.open_files.pop();
+        match std::mem::replace(&mut self.conditionals, outer_conditionals).last() {
+            Some(open) => Err(Diagnostic::new(open.span, "this conditional has no `#endif`")),
+            None => Ok(()),
         }
     }
-    match preprocessor.conditionals.last() {
-        Some(open) => Err(Diagnostic::new(open.span, "this conditional has no `#endif`")),
-        None => Ok((output, directives)),
-    }
-}
 
-impl<'t, 's> Preprocessor<'t, 's> {
+    fn include(&mut self, keyword: &Token<'s>, operands: &[Token<'s>]) -> Result<(), Diagnostic> {
+        let name = HeaderName::read(operands);
+        let name = name.ok_or_else(|| unsupported(keyword.span, "an `#include` of anything but \"FILE\" or <FILE>"))?;
+        let fault = |what: &str| {
+            let span = stretch(operands[0].span, operands[operands.len() - 1].span);
+            Diagnostic::new(span, format!("the header `{}` {what}", name.path))
+        };
+        let header = match self.program.header(keyword.span.file, &name) {
+            Some(Ok(header)) => *header,
+            Some(Err(cause)) => return Err(fault(&format!("cannot be included: {cause}"))),
+            None if system::is_header(&name.path) => {
+                self.include_built_in(&name.path);
+                return Ok(());
+            }
+            None if name.is_quoted => {
+                return Err(fault("was not found").with_help("put it beside this file, or give its folder with `-I`"));
+            }
+            None => return Err(fault("is not one of C or POSIX").with_help("give its folder with `-I`")),
+        };
+        if self.closed_files.contains(&header) {
+            return Ok(());
+        }
+        if self.open_files.iter().filter(|&&open| open == header).count() > MOST_REENTRIES {
+            return Err(fault("includes itself without end").with_help("begin it with `#pragma once`"));
+        }
+        self.expanded_tokens += self.files[header.index()].len();
+        if self.open_files.len() > MOST_OPEN_FILES || self.expanded_tokens > MOST_EXPANDED_TOKENS {
+            let limits = format!("{MOST_OPEN_FILES} open headers or {MOST_EXPANDED_TOKENS} tokens");
+            return Err(fault(&format!("passes the limit of {limits}")));
+        }
+        self.file(header)
+    }
+
+    fn include_built_in(&mut self, header: &str) {
+        self.predefine(system::macros_of(header));
+        self.output.has_standard_assert |= header == "assert.h";
+        if header == "pthread.h" && self.output.pthread_header.is_none() {
+            self.output.pthread_header = self.output.directives.last().map(|directive| directive.range().start);
+        }
+    }
+
+    fn predefine(&mut self, macros: impl Iterator<Item = (&'static str, &'static str)>) {
+        for (name, text) in macros {
+            let body = tokens(FILE, text).into_iter().filter(|token| token.kind != Kind::End).collect();
+            self.macros.insert(name, Macro { parameters: None, body });
+        }
+    }
+
     fn is_active(&self) -> bool {
         self.conditionals.last().is_none_or(|innermost| innermost.is_active)
     }
 
-    fn directive(&mut self, line: &'t [Token<'s>]) -> Result<(), Diagnostic> {
+    fn directive(&mut self, line: &[Token<'s>]) -> Result<(), Diagnostic> {
         let [keyword, operands @ ..] = line else { return Ok(()) };
         if let Some(open) = operands.last().filter(|last| last.text == "/*") {
             return Err(Diagnostic::new(open.span, "this comment is never closed"));
@@ -80,32 +178,48 @@ impl<'t, 's> Preprocessor<'t, 's> {
             "endif" => _ = self.conditionals.pop().ok_or_else(stray)?,
             _ if !self.is_active() => {}
             "define" => self.define(keyword, operands)?,
-            "undef" => _ = self.macros.remove(macro_name(keyword, operands)?.text),
-            "pragma" if operands.first().is_some_and(|first| first.text == "omp") => {
-                return Err(unsupported(keyword.span, "OpenMP"));
+            "undef" => {
+                let name = macro_name(keyword, operands)?.text;
+                self.macros.remove(name);
+                self.output.has_standard_assert &= name != "assert";
             }
-            "include" | "pragma" | "line" | "warning" => {}
+            "include" => self.include(keyword, operands)?,
+            "pragma" => match operands.first().map(|first| first.text) {
+                Some("once") => _ = self.closed_files.insert(keyword.span.file),
+                Some("omp" | "acc") => return Err(unsupported(keyword.span, "OpenMP and OpenACC")),
+                Some(name @ ("pack" | "push_macro" | "pop_macro")) => {
+                    return Err(unsupported(keyword.span, &format!("`#pragma {name}`")));
+                }
+                _ => {}
+            },
+            "line" | "warning" => {}
             "error" => return Err(Diagnostic::new(keyword.span, "the file stops itself here with `#error`")),
             other => return Err(unsupported(keyword.span, &format!("the directive `#{other}`"))),
         }
         Ok(())
     }
 
-    fn define(&mut self, keyword: &Token<'s>, operands: &'t [Token<'s>]) -> Result<(), Diagnostic> {
+    fn define(&mut self, keyword: &Token<'s>, operands: &[Token<'s>]) -> Result<(), Diagnostic> {
         let name = macro_name(keyword, operands)?;
-        let mut definition = Macro { parameters: None, body: &operands[1..] };
-        if definition.body.first().is_some_and(|open| open.text == "(" && open.span.start == name.span.end) {
-            let close = definition.body.iter().position(|token| token.text == ")");
+        let mut body = &operands[1..];
+        let mut parameters = None;
+        if body.first().is_some_and(|open| open.text == "(" && open.span.start == name.span.end) {
+            let close = body.iter().position(|token| token.text == ")");
             let close = close.ok_or_else(|| Diagnostic::new(name.span, "this macro's parameters have no `)`"))?;
-            let names = definition.body[1..close].iter().map(|token| token.text).filter(|&text| text != ",");
-            let names = names.map(|text| if text == "..." { "__VA_ARGS__" } else { text });
-            definition = Macro { parameters: Some(names.collect()), body: &definition.body[close + 1..] };
+            let names = body[1..close].iter().map(|token| token.text).filter(|&text| text != ",");
+            parameters = Some(names.map(|text| if text == "..." { "__VA_ARGS__" } else { text }).collect());
+            body = &body[close + 1..];
         }
-        self.macros.insert(name.text, definition);
+        self.macros.insert(name.text, Macro { parameters, body: body.into() });
         Ok(())
     }
 
     fn condition(&mut self, keyword: &Token<'s>, operands: &[Token<'s>]) -> Result<bool, Diagnostic> {
+        let is_in_doubt = |token: &&Token<'s>| system::may_define(token.text) && !self.macros.contains_key(token.text);
+        if let Some(name) = operands.iter().find(is_in_doubt) {
+            let what = format!("a test of `{}`, which a compiler or its headers may define", name.text);
+            return Err(unsupported(name.span, &what));
+        }
         if matches!(keyword.text, "ifdef" | "ifndef") {
             return Ok(self.macros.contains_key(macro_name(keyword, operands)?.text) == (keyword.text == "ifdef"));
         }
@@ -145,7 +259,7 @@ impl<'t, 's> Preprocessor<'t, 's> {
                 Some(parameters) => split_arguments(first, rest, parameters)?,
                 None => (Vec::new(), 0),
             };
-            let span = first.span.to(tokens[used].span);
+            let span = stretch(first.span, tokens[used].span);
             let replacement = self.substitute(&definition, &arguments, span)?;
             self.expanding.push(first.text);
             self.expand(&replacement, output)?;
@@ -158,7 +272,7 @@ impl<'t, 's> Preprocessor<'t, 's> {
 
     fn substitute(
         &mut self,
-        definition: &Macro<'t, 's>,
+        definition: &Macro<'s>,
         arguments: &[&[Token<'s>]],
         span: Span,
     ) -> Result<Vec<Token<'s>>, Diagnostic> {
@@ -166,7 +280,7 @@ impl<'t, 's> Preprocessor<'t, 's> {
             return Err(Diagnostic::new(span, format!("macros are nested more than {MAX_NESTING} deep")));
         }
         let mut replacement = Vec::new();
-        for token in definition.body {
+        for token in definition.body.iter() {
             let before = replacement.len();
             match definition.parameters.iter().flatten().position(|&parameter| parameter == token.text) {
                 Some(index) => self.expand(arguments.get(index).copied().unwrap_or_default(), &mut replacement)?,

@@ -69,8 +69,8 @@ impl Memory for Recorder<'_> {
         self.values[slot.index()]
     }
 
-    fn pointee(&self, pointer: i64) -> Option<SlotId> {
-        self.code.pointee(pointer)
+    fn code(&self) -> &Code {
+        self.code
     }
 }
 
@@ -117,7 +117,7 @@ impl<'m> Interpreter<'m> {
         let mut write = None;
         match *action {
             Action::Unborn | Action::End | Action::Outgrown(_) => return Err(Interruption::Impossible),
-            Action::Set(ref place, _) => write = Some((place.resolve(memory)?, event.result)),
+            Action::Set(ref place, _) => write = Some(place.target(event.result, memory)?),
             Action::Choose(slot, _) if model.plans[thread].is_idle[at] => write = Some((slot, 0)),
             Action::Choose(slot, _) => {
                 let mut options = Vec::new();
@@ -131,12 +131,9 @@ impl<'m> Interpreter<'m> {
             Action::Check(_, fault) if event.result == 0 => return Err(fault.into()),
             Action::Start(started) => (self.positions[started], event.result) = (ENTRY, started as i64),
             Action::Join(_) => {
-                let joined =
-                    usize::try_from(event.result).ok().filter(|joined| (1..self.positions.len()).contains(joined));
-                if joined
-                    .map(|joined| self.positions[joined] != model.code.threads[joined].end())
-                    .ok_or(Fault::BadJoin)?
-                {
+                let joined = model.code.joinable(event.result).ok_or(Fault::BadJoin)?;
+                event.result = joined as i64;
+                if self.positions[joined] != model.code.threads[joined].end() {
                     return Err(Interruption::Waits);
                 }
             }

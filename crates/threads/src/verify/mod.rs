@@ -7,11 +7,12 @@ pub(crate) mod trace;
 
 use smallscope_core::{Budget, Diagnostic, Stop};
 
-use crate::analyse::{Assertions, Model};
+use crate::analyse::{Assertions, Focus, Model};
 use crate::arrangement::Arrangement;
-use crate::code::{Action, Bound, Fault, MOST_THREADS};
+use crate::code::{Action, Bound, Fault, MOST_THREADS, SlotId};
 use crate::machine::{Ending, Gap, MOST_LAPS};
-use crate::{Semantics, Subject};
+use crate::syntax::ast::hash_token;
+use crate::{Line, Program, Semantics, Subject};
 use schedule::{Schedule, narrate};
 use search::{Answer, Halt, Question, Searcher};
 use trace::{Flaw, Trace};
@@ -21,12 +22,32 @@ const POLISH: usize = 100_000;
 
 const UNCONFIRMED: &str = "a result did not pass its own check, which is a defect in smallscope";
 
+const NOTHING_SOUGHT: &str = "races are looked for only in programs that use pthreads";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verification {
     pub verdict: Verdict,
+    /// What was looked for.
+    pub properties: Properties,
+    /// The program's own functions that are named like assertions, and so check only what they say.
+    pub own_assertions: Vec<String>,
     /// States stored, by all the searches that it took.
     pub states: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Properties {
+    /// Of assertions, and the other faults of a single step.
+    pub failures: bool,
+    pub deadlocks: bool,
+    /// ConRepair's dialect is racy by design, so these are looked for only with pthreads.
+    pub races: bool,
+}
+
+impl Properties {
+    pub const ALL: Self = Self { failures: true, deadlocks: true, races: true };
+    pub const NONE: Self = Self { failures: false, deadlocks: false, races: false };
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +56,9 @@ pub enum Verdict {
     Safe(Vec<Vec<Waiter>>),
     Fails {
         fault: Fault,
-        line: u32,
+        line: Line,
+        /// The one that has no value, if that is the fault.
+        variable: Option<String>,
         schedule: Schedule,
     },
     Deadlock {
@@ -43,7 +66,25 @@ pub enum Verdict {
         schedule: Schedule,
         no_run_finishes: bool,
     },
+    Race {
+        variable: String,
+        accesses: [Racer; 2],
+        schedule: Schedule,
+        /// Whether the search for other faults, which would outrank it, left out some runs.
+        may_hide_faults: bool,
+    },
     Undecided(Undecided),
+}
+
+/// One side of a race.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Racer {
+    pub thread: String,
+    pub line: Line,
+    pub writes: bool,
+    /// As in "the thread … the variable".
+    pub verb: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,27 +99,38 @@ pub enum Undecided {
 #[non_exhaustive]
 pub struct Waiter {
     pub thread: String,
-    pub line: u32,
+    pub line: Line,
 }
 
 /// Tries every schedule. `on_progress` is told now and then how many states have been stored.
 pub fn verify(
-    text: &str,
+    program: &Program,
     semantics: Semantics,
+    properties: Properties,
     budget: &Budget,
     on_progress: &dyn Fn(usize),
 ) -> Result<Verification, Diagnostic> {
-    verify_subject(&Subject::read(text, semantics)?, budget, on_progress)
+    verify_subject(&Subject::read(program, semantics)?, properties, budget, on_progress)
 }
 
 pub(crate) fn verify_subject(
     subject: &Subject<'_>,
+    properties: Properties,
     budget: &Budget,
     on_progress: &dyn Fn(usize),
 ) -> Result<Verification, Diagnostic> {
+    let unit = &subject.unit;
+    let properties = Properties { races: properties.races && unit.uses_pthreads, ..properties };
     let mut searcher = Searcher::new(subject, budget, on_progress);
-    let verdict = searcher.verdict().or_else(|halt| halt.undecided().map(Verdict::Undecided))?;
-    Ok(Verification { verdict, states: searcher.states })
+    let mut verdict = searcher.gravest(properties)?;
+    // These come second, since a schedule that needs none is more convincing.
+    if matches!(verdict, Verdict::Safe(_)) && unit.tokens.contains(&hash_token("pthread_cond_wait")) {
+        searcher.reading.wakes_spuriously = true;
+        verdict = searcher.gravest(properties)?;
+    }
+    let names = unit.functions.iter().map(|function| function.name.clone());
+    let own_assertions = names.filter(|name| matches!(&**name, "assert" | "asserta" | "assertd")).collect();
+    Ok(Verification { verdict, properties, own_assertions, states: searcher.states })
 }
 
 impl Halt {
@@ -95,20 +147,57 @@ impl Halt {
 }
 
 impl Searcher<'_> {
-    fn verdict(&mut self) -> Result<Verdict, Halt> {
+    /// One search looks for everything. If it meets a race, another looks for the faults that outrank that, in a model
+    /// that need not keep every access.
+    fn gravest(&mut self, properties: Properties) -> Result<Verdict, Diagnostic> {
+        let others = Properties { races: false, ..properties };
+        // Faults are judged by the steps that the user has chosen, and races never are.
+        let is_apart = properties.races && !self.reading.is_fine;
+        let first =
+            self.first_of(if is_apart { Properties { races: true, ..Properties::NONE } } else { properties }, true)?;
+        let is_open = matches!(first, Verdict::Race { .. } | Verdict::Undecided(Undecided::Stopped(Stop::Memory, _)));
+        if !properties.races || others == Properties::NONE || !(is_open || is_apart) {
+            return Ok(first);
+        }
+        let may_be_safe = matches!(first, Verdict::Safe(_));
+        Ok(match (first, self.first_of(others, may_be_safe)?) {
+            (_, second @ (Verdict::Fails { .. } | Verdict::Deadlock { .. })) | (Verdict::Safe(_), second) => second,
+            (Verdict::Race { variable, accesses, schedule, .. }, Verdict::Undecided(_)) => {
+                Verdict::Race { variable, accesses, schedule, may_hide_faults: true }
+            }
+            (first, _) => first,
+        })
+    }
+
+    fn first_of(&mut self, properties: Properties, may_be_safe: bool) -> Result<Verdict, Diagnostic> {
+        if properties == Properties::NONE {
+            self.model(&Arrangement::new(), Focus::FAULTS)?;
+            return Ok(Verdict::Undecided(Undecided::Incomplete(NOTHING_SOUGHT.to_owned())));
+        }
+        self.verdict(properties, may_be_safe).or_else(|halt| halt.undecided().map(Verdict::Undecided))
+    }
+
+    fn verdict(&mut self, properties: Properties, may_be_safe: bool) -> Result<Verdict, Halt> {
         let original = &Arrangement::new();
-        let question =
-            Question { assertions: Assertions::Checked, rejects: &|_| false, may_quit: false, polish: POLISH };
+        let assertions = if properties.failures { Assertions::Checked } else { Assertions::Final };
+        let focus = Focus { assertions, watches_races: false, keeps_counters: may_be_safe };
+        let question = Question { focus, rejects: &|_| false, may_quit: false, polish: POLISH };
         let until_stuck = Question { rejects: &|ending| ending.is_stuck, ..question };
-        let answer = self.ask(original, if self.subject.is_stuck_an_error { until_stuck } else { question })?;
+        let first = if properties.deadlocks && self.subject.is_stuck_an_error { until_stuck } else { question };
+        let answer =
+            self.ask(original, Question { focus: Focus { watches_races: properties.races, ..focus }, ..first })?;
         if let Some(trace) = &answer.trace {
             // A failure outranks a deadlock, but a limit that strikes while looking for one leaves the deadlock real.
-            let full = matches!(trace.flaw, Flaw::Stuck(_)).then(|| self.ask(original, question));
+            let may_be_outranked = properties.failures && matches!(trace.flaw, Flaw::Stuck(_));
+            let full = may_be_outranked.then(|| self.ask(original, question));
             let full = full.and_then(Result::ok).filter(|full| full.trace.is_some());
             return Ok(self.verdict_of(full.as_ref().unwrap_or(&answer), false));
         }
-        let is_always_stuck = answer.gap.is_none() && answer.endings.keys().all(|ending| ending.is_stuck);
-        if is_always_stuck && !self.can_finish(original, &answer, Assertions::Checked)? {
+        let is_always_stuck = properties.deadlocks
+            && answer.gap.is_none()
+            && !answer.endings.is_empty()
+            && answer.endings.keys().all(|ending| ending.is_stuck);
+        if is_always_stuck && !self.can_finish(original, &answer, assertions)? {
             let stuck = self.ask(original, until_stuck)?;
             return Ok(self.verdict_of(&stuck, true));
         }
@@ -144,7 +233,8 @@ impl Searcher<'_> {
         if answer.endings.keys().any(|&ending| finishes(ending) && !ending.spins) {
             return Ok(true);
         }
-        let question = Question { assertions, rejects: &finishes, may_quit: true, polish: 0 };
+        let question =
+            Question { focus: Focus { assertions, ..Focus::FAULTS }, rejects: &finishes, may_quit: true, polish: 0 };
         Ok(answer.model.has_endless_loops() && self.ask(arrangement, question)?.endings.into_keys().any(finishes))
     }
 
@@ -152,12 +242,27 @@ impl Searcher<'_> {
         let schedule = narrate(self.subject, model, trace);
         match trace.flaw {
             Flaw::Fails(fault) => {
-                Verdict::Fails { fault, line: schedule.steps.last().map_or(1, |step| step.line), schedule }
+                let last = trace.events.last().expect("a failure is an event");
+                let line = self.subject.line(model.code.threads[last.thread].ops[last.at].span);
+                let names = last.reads.last().map(|&slot| model.code[slot].name.clone());
+                let variable = names.filter(|name| fault == Fault::Unset && !name.is_empty());
+                Verdict::Fails { fault, line, variable, schedule }
+            }
+            Flaw::Races(race) => {
+                let accesses = [0, 1].map(|side| {
+                    let thread = &model.code.threads[race.threads[side]];
+                    let access = race.accesses[side];
+                    let op = &thread.ops[access.label as usize];
+                    let line = self.subject.line(op.span);
+                    Racer { thread: thread.name.clone(), line, writes: access.writes, verb: schedule::verb(op, access) }
+                });
+                let variable = model.code[SlotId::from_index(race.accesses[0].start as usize)].name.clone();
+                Verdict::Race { variable, accesses, schedule, may_hide_faults: false }
             }
             Flaw::Stuck(_) => {
                 let waits = schedule.steps.iter().filter(|step| step.kind == schedule::StepKind::Waits);
                 let waiters =
-                    waits.map(|step| Waiter { thread: schedule.threads[step.thread].clone(), line: step.line });
+                    waits.map(|step| Waiter { thread: schedule.threads[step.thread].clone(), line: step.line.clone() });
                 Verdict::Deadlock { waiters: waiters.collect(), schedule, no_run_finishes }
             }
         }
@@ -178,21 +283,19 @@ impl Searcher<'_> {
         let line = |span| self.subject.line(span);
         match gap {
             Gap::Sampled(span) => format!(
-                "the arbitrary value at line {} was only sampled, because it is used for more than comparing with constants",
+                "the arbitrary value at {} was only sampled, because it is used for more than comparing with constants",
                 line(span)
             ),
             Gap::Outgrown(Bound::Recursion, span) => {
-                format!("the recursion at line {} goes past the limit of {} calls", line(span), self.recursion())
+                format!("the recursion at {} goes past the limit of {} calls", line(span), self.recursion())
             }
             Gap::Outgrown(Bound::Starts(_), span) => {
-                format!("line {} starts threads past the limit of {MOST_THREADS}", line(span))
+                format!("{} starts threads past the limit of {MOST_THREADS}", line(span))
             }
-            Gap::ReadsText(span) => format!(
-                "the step from line {} on reads a string or `argv`, whose contents are not modelled",
-                line(span)
-            ),
+            Gap::Fault(fault, span) if fault.is_unmodelled() => format!("{} {}", line(span), fault.predicate()),
+            Gap::Fault(fault, span) => format!("{} {}, and C does not say what follows", line(span), fault.predicate()),
             Gap::LongStep(span) => format!(
-                "the atomic step at line {} goes past the limit of {MOST_LAPS} laps or its limit of choices",
+                "the atomic step at {} goes past the limit of {MOST_LAPS} laps or its limit of choices",
                 line(span)
             ),
         }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use smallscope_explore::Access;
+
 use super::interpreter::Event;
 use super::trace::{Flaw, Trace};
-use crate::Subject;
 use crate::analyse::{Model, Role};
-use crate::code::{Action, Fault, SlotId, Storage};
+use crate::code::{Action, Choice, Expr, Fault, Op, Purpose, SlotId, Storage, UNSET};
 use crate::syntax::ast::{StatementKind, Type};
+use crate::{Line, Subject};
 
 const MOST_ROWS: usize = 600;
 /// A schedule starts with the values of at most this many globals.
@@ -28,7 +30,7 @@ pub struct Schedule {
 #[non_exhaustive]
 pub struct Step {
     pub thread: usize,
-    pub line: u32,
+    pub line: Line,
     pub text: String,
     pub kind: StepKind,
     pub changes: Vec<(String, String)>,
@@ -40,6 +42,8 @@ pub enum StepKind {
     Runs,
     Fails,
     Waits,
+    /// It is about to make one of the two accesses of a race.
+    Races,
     /// Stands for the middle of a long schedule.
     Gap,
 }
@@ -51,9 +55,15 @@ impl Fault {
             Self::Assertion | Self::DeadlockAssertion => "can fail",
             Self::DivisionByZero => "can divide by zero",
             Self::IndexOutOfBounds => "can index an array out of bounds",
-            Self::BadPointer | Self::ReadsText => "can use a null or invalid pointer",
+            Self::BadPointer => "can use a null or invalid pointer",
+            Self::Unset => "can use a value that was never set",
+            Self::DivisionOverflow => "can divide the least integer by -1",
+            Self::BadShift => "can shift by a count that is out of range",
+            Self::MixedMutexes => "can wait with another mutex than the other waiters",
+            Self::ReadsText => "needs the characters of a string or of `argv`, which are not modelled",
+            Self::Reinterprets => "uses memory or an address as another type, and bytes are not modelled",
             Self::MutexNotHeld => "can unlock a mutex that its thread does not hold",
-            Self::BadJoin => "can join a thread that was never created",
+            Self::BadJoin => "can join or detach a thread that was never created, or is joined or detached already",
             Self::Abort => "can abort the program",
         }
     }
@@ -75,7 +85,8 @@ pub(crate) fn narrate(subject: &Subject<'_>, model: &Model, trace: &Trace) -> Sc
     let mut narrator = Narrator { subject, model, values: code.slots.iter().map(|slot| slot.initial).collect() };
     let events = trace.events.iter().chain(trace.attempts.iter().flatten());
     let touched = events.flat_map(|event| event.reads.iter().copied().chain(event.write.map(|write| write.slot)));
-    let globals: BTreeSet<SlotId> = touched.filter(|&slot| code.storage(slot) == Storage::Global).collect();
+    let globals: BTreeSet<SlotId> =
+        touched.filter(|&slot| code.storage(slot) == Storage::Global && !code[slot].name.is_empty()).collect();
     let initial = globals.into_iter().take(MOST_INITIAL_VALUES).map(|slot| narrator.binding(slot)).collect();
 
     let op = |event: &Event| &code.threads[event.thread].ops[event.at];
@@ -93,13 +104,24 @@ pub(crate) fn narrate(subject: &Subject<'_>, model: &Model, trace: &Trace) -> Sc
             steps.push(narrator.gap(&rows[gap.clone()]));
         }
     }
-    let waits = trace.attempts.iter().filter_map(|attempt| attempt.chunk_by(is_one_row).next_back());
-    steps.extend(
-        waits
-            .filter(|row| !code.threads[row[0].thread].only_watches)
-            .filter_map(|row| narrator.row(row, StepKind::Waits)),
-    );
+    let attempts = trace.attempts.iter().filter_map(|attempt| attempt.chunk_by(is_one_row).next_back());
+    if let Flaw::Races(race) = trace.flaw {
+        steps.extend(attempts.zip(race.accesses).map(|(row, access)| narrator.racing(&row[row.len() - 1], access)));
+    } else {
+        let waits = attempts.filter(|row| !code.threads[row[0].thread].only_watches);
+        steps.extend(waits.filter_map(|row| narrator.row(row, StepKind::Waits)));
+    }
     Schedule { threads: code.threads.iter().map(|thread| thread.name.clone()).collect(), initial, steps }
+}
+
+/// What an access of a race does to its variable.
+pub(crate) fn verb(op: &Op, access: Access) -> &'static str {
+    match op.action {
+        Action::Set(_, Expr::Const(UNSET)) => "discards",
+        _ if op.purpose != Purpose::Plain => "uses",
+        _ if access.writes => "writes",
+        _ => "reads",
+    }
 }
 
 impl Narrator<'_> {
@@ -114,7 +136,7 @@ impl Narrator<'_> {
             let is_telling = |slot: SlotId| {
                 kind != StepKind::Runs
                     || (self.subject.is_fine
-                        && model.roles[slot.index()] == Role::Contended
+                        && (model.roles[slot.index()] == Role::Contended || model.is_watched[slot.index()])
                         && matches!(code[slot].ty, Type::Int(_)))
             };
             for &slot in event.reads.iter().filter(|&&slot| !code[slot].name.is_empty() && is_telling(slot)) {
@@ -123,11 +145,16 @@ impl Narrator<'_> {
             let is_unused = matches!(ops[event.at].action, Action::Choose(..)) && model.plans[thread].is_idle[event.at];
             if let Some(write) = event.write.filter(|_| kind != StepKind::Waits && !is_unused) {
                 self.values[write.slot.index()] = write.new;
-                changed.extend(
-                    (!code[write.slot].name.is_empty() && !changed.contains(&write.slot)).then_some(write.slot),
-                );
+                // That a variable is gone is of interest only if another thread may still use it.
+                let is_news =
+                    write.new != UNSET || (write.old != UNSET && model.roles[write.slot.index()] == Role::Contended);
+                let is_listed = is_news && !code[write.slot].name.is_empty() && !changed.contains(&write.slot);
+                changed.extend(is_listed.then_some(write.slot));
             }
             match ops[event.at].action {
+                Action::Choose(_, Choice::Spurious) if event.write.is_some_and(|write| write.new == 1) => {
+                    notes.push("will wake with no signal".to_owned())
+                }
                 Action::Pass | Action::Jump(_) | Action::Set(..) | Action::Choose(..) => {}
                 Action::Start(started) if code.threads[started].name.contains('#') => {
                     notes.push(format!("starts {}", code.threads[started].name))
@@ -154,6 +181,20 @@ impl Narrator<'_> {
         })
     }
 
+    fn racing(&self, event: &Event, access: Access) -> Step {
+        let op = &self.model.code.threads[event.thread].ops[event.at];
+        let name = &self.model.code[SlotId::from_index(access.start as usize)].name;
+        let verb = verb(op, access);
+        Step {
+            thread: event.thread,
+            line: self.subject.line(op.span),
+            text: self.subject.excerpt(op.span),
+            kind: StepKind::Races,
+            changes: Vec::new(),
+            note: Some(format!("{verb} {name}")),
+        }
+    }
+
     fn gap(&mut self, rows: &[&[Event]]) -> Step {
         let mut changed = BTreeSet::new();
         for write in rows.iter().copied().flatten().filter_map(|event| event.write) {
@@ -175,6 +216,7 @@ impl Narrator<'_> {
         let (code, value) = (&self.model.code, self.values[slot.index()]);
         let thread_name = |number: usize| code.threads.get(number).map_or("?", |thread| &*thread.name);
         let text = match &code[slot].ty {
+            _ if value == UNSET => "(no value)".to_owned(),
             Type::Mutex if value == 0 => "free".to_owned(),
             Type::Mutex => format!("held by {}", thread_name((value as usize).wrapping_sub(1))),
             Type::Condition if value == 0 => "not awaited".to_owned(),

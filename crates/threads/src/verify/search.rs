@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use smallscope_core::{Budget, Diagnostic, Stop};
-use smallscope_explore::{Exhaustive, Finding, Outcome, Reduction, replay, shortest, walk};
+use smallscope_explore::{
+    Exhaustive, Finding, Outcome, Race, Reduction, Replayed, Successors, System, replay, shortest, shortest_race, walk,
+};
 
 use super::trace::{Flaw, Trace, Turn};
 use crate::Subject;
-use crate::analyse::{Assertions, Model};
+use crate::analyse::{Focus, Model};
 use crate::arrangement::Arrangement;
 use crate::code::Bound;
-use crate::lower::{Bounds, lower};
+use crate::lower::{Bounds, Reading, lower};
 use crate::machine::{Ending, Gap, Machine, Rules, Signal, Widths};
 
 pub(crate) const MOST_RECURSION: usize = 128;
@@ -24,7 +26,8 @@ const BYTES_PER_TURN: usize = 480;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Question<'q> {
-    pub assertions: Assertions,
+    /// If it watches races, the steps are fine, whatever the reading says.
+    pub focus: Focus,
     /// The endings to stop at.
     pub rejects: &'q dyn Fn(Ending) -> bool,
     pub may_quit: bool,
@@ -66,6 +69,7 @@ impl From<Stop> for Halt {
 pub(crate) struct Searcher<'s> {
     pub subject: &'s Subject<'s>,
     pub budget: &'s Budget,
+    pub reading: Reading,
     /// Stored by all searches so far.
     pub states: usize,
     /// Told now and then what `states` has come to.
@@ -77,21 +81,31 @@ pub(crate) struct Searcher<'s> {
 
 impl<'s> Searcher<'s> {
     pub fn new(subject: &'s Subject<'s>, budget: &'s Budget, on_progress: &'s dyn Fn(usize)) -> Self {
-        Self { subject, budget, states: 0, on_progress, bounds: Bounds::default(), final_bounds: Vec::new() }
+        let reading = Reading { is_fine: subject.is_fine, ..Reading::default() };
+        Self { subject, budget, reading, states: 0, on_progress, bounds: Bounds::default(), final_bounds: Vec::new() }
     }
 
-    pub fn model(&self, arrangement: &Arrangement, assertions: Assertions) -> Result<Model, Diagnostic> {
-        let code = lower(&self.subject.unit, arrangement, &self.bounds, self.subject.is_fine)?;
-        Ok(Model::new(code, assertions))
+    pub fn model(&self, arrangement: &Arrangement, focus: Focus) -> Result<Model, Diagnostic> {
+        let code = lower(&self.subject.unit, arrangement, &self.bounds, &self.reading_for(focus))?;
+        Ok(Model::new(code, focus))
+    }
+
+    fn reading_for(&self, focus: Focus) -> Reading {
+        Reading { is_fine: self.reading.is_fine || focus.watches_races, ..self.reading.clone() }
     }
 
     pub fn ask(&mut self, arrangement: &Arrangement, question: Question<'_>) -> Result<Answer, Halt> {
-        let (mut model, mut widths) = (self.model(arrangement, question.assertions)?, Widths::default());
+        let focus = question.focus;
+        let mut model = self.model(arrangement, focus)?;
+        let mut widths = Widths::default();
         loop {
             let final_bounds = &self.final_bounds.clone();
-            let signals_failures = question.assertions == Assertions::Checked;
-            let rules =
-                Rules { signals_failures, signals_ending: question.rejects, may_quit: question.may_quit, final_bounds };
+            let rules = Rules {
+                assertions: focus.assertions,
+                signals_ending: question.rejects,
+                may_quit: question.may_quit,
+                final_bounds,
+            };
             let mut machine = Machine::new(&model, &widths, rules);
             let finding = self.search(&mut machine, &model)?;
             let trace = match finding.as_ref().map(|finding| finding.fault) {
@@ -100,8 +114,9 @@ impl<'s> Searcher<'s> {
                     continue;
                 }
                 Some(Signal::Outgrown(bound)) => {
-                    self.grow(bound, arrangement);
-                    (model, widths) = (self.model(arrangement, question.assertions)?, Widths::default());
+                    self.grow(bound, arrangement, &self.reading_for(focus));
+                    model = self.model(arrangement, focus)?;
+                    widths = Widths::default();
                     continue;
                 }
                 // Quitting is no step of the program, so there is nothing to replay.
@@ -115,7 +130,7 @@ impl<'s> Searcher<'s> {
         }
     }
 
-    fn grow(&mut self, bound: Bound, arrangement: &Arrangement) {
+    fn grow(&mut self, bound: Bound, arrangement: &Arrangement, reading: &Reading) {
         let mut bounds = self.bounds.clone();
         match bound {
             Bound::Recursion => bounds.recursion += bounds.recursion.div_ceil(2),
@@ -123,7 +138,7 @@ impl<'s> Searcher<'s> {
         }
         bounds.recursion = bounds.recursion.min(MOST_RECURSION);
         let has_grown = bound != Bound::Recursion || bounds.recursion > self.bounds.recursion;
-        if has_grown && lower(&self.subject.unit, arrangement, &bounds, self.subject.is_fine).is_ok() {
+        if has_grown && lower(&self.subject.unit, arrangement, &bounds, reading).is_ok() {
             self.bounds = bounds;
         } else {
             self.final_bounds.push(bound);
@@ -138,10 +153,15 @@ impl<'s> Searcher<'s> {
     /// Depth-first search can lose itself in one corner of a large space, so others look for shallow faults beside it.
     fn search(&mut self, machine: &mut Machine<'_>, model: &Model) -> Result<Option<Finding<Signal>>, Halt> {
         let (budget, reduction, before) = (self.budget, self.subject.reduction, self.states);
-        let mut exhaustive = Exhaustive::new(machine, reduction);
+        let watches_races = model.is_watched.contains(&true);
+        let exhaustive = Exhaustive::new(machine, reduction);
+        let mut exhaustive = if watches_races { exhaustive.watching_races() } else { exhaustive };
         let look = |piece: usize| -> Result<Outcome<Signal>, Stop> {
             let outcome = exhaustive.run(machine, piece * STATES_PER_PIECE, budget);
             self.states = before + exhaustive.states();
+            if let Some(race) = exhaustive.take_race() {
+                return Ok(Outcome::Found(raced(race)));
+            }
             if outcome != Ok(Outcome::Unfinished) {
                 return outcome;
             }
@@ -152,9 +172,12 @@ impl<'s> Searcher<'s> {
                 }
             }
             let is_breadth_due = piece >= 4 && piece.is_power_of_two() && piece.ilog2().is_multiple_of(2);
-            match shortest(machine, reduction, if is_breadth_due { piece * STATES_PER_PIECE / 16 } else { 0 }, budget)?
-            {
-                found @ Outcome::Found(_) => Ok(found),
+            let breadth = if is_breadth_due { piece * STATES_PER_PIECE / 16 } else { 0 };
+            if let found @ Outcome::Found(_) = shortest(machine, reduction, breadth, budget)? {
+                return Ok(found);
+            }
+            match shortest_race(machine, reduction, if watches_races { breadth } else { 0 }, budget)? {
+                Outcome::Found(race) => Ok(Outcome::Found(raced(race))),
                 _ => Ok(Outcome::Unfinished),
             }
         };
@@ -179,7 +202,13 @@ impl<'s> Searcher<'s> {
         let mut nearest = None;
         for reduction in [Reduction::None, Reduction::Stubborn] {
             // A limit that strikes now takes nothing away from the trace in hand.
-            let Ok(Outcome::Found(finding)) = shortest(machine, reduction, polish, self.budget) else { continue };
+            let finding = if let Signal::Raced(_) = first.fault {
+                let Ok(Outcome::Found(race)) = shortest_race(machine, reduction, polish, self.budget) else { continue };
+                raced(race)
+            } else {
+                let Ok(Outcome::Found(finding)) = shortest(machine, reduction, polish, self.budget) else { continue };
+                finding
+            };
             if std::mem::discriminant(&finding.fault) == std::mem::discriminant(&first.fault) {
                 nearest = Some(finding);
                 break;
@@ -198,18 +227,33 @@ impl<'s> Searcher<'s> {
     }
 }
 
+fn raced(race: Finding<Race>) -> Finding<Signal> {
+    Finding { fault: Signal::Raced(race.fault), moves: race.moves }
+}
+
 fn confirm(machine: &mut Machine<'_>, model: &Model, finding: &Finding<Signal>) -> Result<Trace, Halt> {
     let flaw = match finding.fault {
         Signal::Failed(fault) => Flaw::Fails(fault),
         Signal::Reached(ending) => Flaw::Stuck(ending),
+        Signal::Raced(race) => Flaw::Races(race),
         Signal::Overflow(..) | Signal::Outgrown(_) => return Err(Halt::Unconfirmed),
     };
     let mut turns = Vec::new();
     machine.picks_made = Some(Vec::new());
-    replay(machine, &finding.moves, |machine, _, taken| {
+    let end = replay(machine, &finding.moves, |machine, _, taken| {
         let mut made = machine.picks_made.replace(Vec::new()).unwrap_or_default();
         turns.push(Turn { thread: taken.thread as usize, picks: made.swap_remove(taken.choice as usize) });
     });
+    if let Flaw::Races(race) = flaw {
+        let Replayed::State(state) = end else { return Err(Halt::Unconfirmed) };
+        machine.enter(&state);
+        for (thread, access) in race.threads.into_iter().zip(race.accesses) {
+            machine.picks_before_accesses.clear();
+            machine.step(thread, &mut Successors::default());
+            let index = machine.accesses.iter().position(|made| *made == access).ok_or(Halt::Unconfirmed)?;
+            turns.push(Turn { thread, picks: machine.picks_before_accesses.swap_remove(index) });
+        }
+    }
     machine.picks_made = None;
     Trace::confirm(model, &turns, flaw).ok_or(Halt::Unconfirmed)
 }

@@ -1,6 +1,7 @@
 //! A schedule that the interpreter has confirmed, cut down to what its fault depends on, with few context switches.
 
 use rustc_hash::FxHashMap;
+use smallscope_explore::{Access, Race};
 
 use super::interpreter::{Event, Interpreter, Interruption};
 use crate::analyse::Model;
@@ -19,12 +20,14 @@ pub(crate) enum Flaw {
     /// The last event fails.
     Fails(Fault),
     Stuck(Ending),
+    /// The two attempts end with its accesses.
+    Races(Race),
 }
 
 pub(crate) struct Trace {
     pub flaw: Flaw,
     pub events: Vec<Event>,
-    /// For each thread that is left waiting, the events of its attempt at another step. The last is where it waits.
+    /// For each thread that is left waiting or racing, the events of its attempt at another step, up to where it does.
     pub attempts: Vec<Vec<Event>>,
     /// Where each thread is at the end.
     pub positions: Vec<usize>,
@@ -33,10 +36,11 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    /// `None` if the turns do not lead to the flaw.
+    /// `None` if the turns do not lead to the flaw. Those of a race end with its two attempts.
     pub fn confirm(model: &Model, turns: &[Turn], flaw: Flaw) -> Option<Self> {
-        let order = Self::replay(model, turns, flaw)?.tidy_order(model, turns);
-        Self::replay(model, &order.into_iter().map(|turn| turns[turn].clone()).collect::<Vec<_>>(), flaw)
+        let untidy = Self::replay(model, turns, flaw)?;
+        let order = untidy.tidy_order(model, turns).into_iter().chain(untidy.turns()..turns.len());
+        Self::replay(model, &order.map(|turn| turns[turn].clone()).collect::<Vec<_>>(), flaw)
     }
 
     pub fn switches(&self) -> usize {
@@ -45,8 +49,8 @@ impl Trace {
 
     /// Whether its threads are stuck only because no choice that they have gets them out, which the trace does not show.
     pub fn rests_on_choices(&self, model: &Model) -> bool {
-        matches!(self.flaw, Flaw::Stuck(ending) if ending.spins)
-            || self.attempts.iter().flatten().any(|event| event.is_choice(model))
+        let has_choice = || self.attempts.iter().flatten().any(|event| event.is_choice(model));
+        matches!(self.flaw, Flaw::Stuck(ending) if ending.spins || has_choice())
     }
 
     pub fn turns(&self) -> usize {
@@ -55,6 +59,7 @@ impl Trace {
 
     fn replay(model: &Model, turns: &[Turn], flaw: Flaw) -> Option<Self> {
         let mut interpreter = Interpreter::new(model);
+        let (turns, rivals) = turns.split_at(turns.len() - if matches!(flaw, Flaw::Races(_)) { 2 } else { 0 });
         let mut trace =
             Self { flaw, events: Vec::new(), attempts: Vec::new(), positions: Vec::new(), turn_ends: Vec::new() };
         for (index, turn) in turns.iter().enumerate() {
@@ -67,6 +72,11 @@ impl Trace {
             trace.turn_ends.push(trace.events.len());
         }
         trace.positions.clone_from(&interpreter.positions);
+        if let Flaw::Races(Race { accesses: [one, other], .. }) = flaw {
+            trace.attempts =
+                vec![attempt_access(&interpreter, &rivals[0], one)?, attempt_access(&interpreter, &rivals[1], other)?];
+            return (rivals[0].thread != rivals[1].thread && one.conflicts_with(&other)).then_some(trace);
+        }
         let Flaw::Stuck(ending) = flaw else { return Some(trace) };
         for thread in (0..model.code.threads.len()).filter(|thread| ending.waiting >> thread & 1 == 1) {
             let mut attempt = Vec::new();
@@ -83,7 +93,10 @@ impl Trace {
     }
 
     fn events_of(&self, turn: usize) -> &[Event] {
-        &self.events[turn.checked_sub(1).map_or(0, |before| self.turn_ends[before])..self.turn_ends[turn]]
+        match self.turn_ends.get(turn) {
+            Some(&end) => &self.events[turn.checked_sub(1).map_or(0, |before| self.turn_ends[before])..end],
+            None => &self.attempts[turn - self.turns()],
+        }
     }
 
     /// For each turn, the turns without which it could not be what it is.
@@ -113,7 +126,7 @@ impl Trace {
         let mut before = self.causes(model, turns);
         let mut is_kept = vec![matches!(self.flaw, Flaw::Stuck(_)); turns.len()];
         for turn in (0..turns.len()).rev() {
-            is_kept[turn] |= turn + 1 == turns.len();
+            is_kept[turn] |= turn + 1 == turns.len() || turn >= self.turns();
             if is_kept[turn] {
                 before[turn].iter().for_each(|&cause| is_kept[cause] = true);
             }
@@ -121,7 +134,7 @@ impl Trace {
         // A write also stays after the accesses that it followed.
         let mut accessors: FxHashMap<SlotId, Vec<usize>> = FxHashMap::default();
         let mut queues = vec![Vec::new(); model.code.threads.len()];
-        for turn in (0..turns.len()).filter(|&turn| is_kept[turn]) {
+        for turn in (0..self.turns()).filter(|&turn| is_kept[turn]) {
             queues[turns[turn].thread].push(turn);
             for event in self.events_of(turn).iter().filter(|event| !model.plans[event.thread].is_idle[event.at]) {
                 event.reads.iter().for_each(|&slot| accessors.entry(slot).or_default().push(turn));
@@ -131,6 +144,25 @@ impl Trace {
         }
         longest_runs_first(queues.iter().map(Vec::as_slice).collect(), &before)
     }
+}
+
+/// The events of a turn up to an access, if it makes that.
+fn attempt_access(interpreter: &Interpreter<'_>, turn: &Turn, access: Access) -> Option<Vec<Event>> {
+    let slot = SlotId::from_index(access.start as usize);
+    let mut picks = turn.picks.iter().copied();
+    let mut events = Vec::new();
+    // What comes of the turn after the access does not matter.
+    _ = interpreter.clone().turn(turn.thread, &mut |_| picks.next(), &mut events);
+    let makes_it = |event: &Event| {
+        let touches = if access.writes {
+            event.write.is_some_and(|write| write.slot == slot)
+        } else {
+            event.reads.contains(&slot)
+        };
+        event.at == access.label as usize && touches
+    };
+    events.truncate(events.iter().position(makes_it)? + 1);
+    Some(events)
 }
 
 /// Merges the threads' queues. A thread that can finish goes first, and failing that the one that can run longest.

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 use smallscope_core::Diagnostic;
+use smallscope_threads::Program;
 
 use super::Answer;
 use crate::File;
@@ -16,6 +17,7 @@ struct Question {
     release: String,
     task: ThreadsTask,
     text: String,
+    headers: Vec<File>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -26,7 +28,7 @@ struct Entry {
 
 pub(super) fn through(
     task: &ThreadsTask,
-    file: &File,
+    program: &Program,
     runner: &Runner<'_>,
     search: impl FnOnce() -> Result<Answer, Diagnostic>,
 ) -> Result<Answer, Diagnostic> {
@@ -37,7 +39,9 @@ pub(super) fn through(
         ThreadsTask::Repair(options) => options.cache.take(),
     };
     let Some(folder) = folder else { return search() };
-    let question = Question { release: env!("CARGO_PKG_VERSION").to_owned(), task, text: file.text.clone() };
+    let headers = program.sources().iter().skip(1).map(|header| File::new(&header.name, &*header.text)).collect();
+    let release = env!("CARGO_PKG_VERSION").to_owned();
+    let question = Question { release, task, text: program.text().to_owned(), headers };
     let mut digest = DefaultHasher::new();
     serde_json::to_string(&question).expect("a question is plain data").hash(&mut digest);
     let name = format!("{folder}/{:016x}.json", digest.finish());

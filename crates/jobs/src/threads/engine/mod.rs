@@ -5,8 +5,8 @@ mod repair;
 mod verify;
 
 use serde::{Deserialize, Serialize};
-use smallscope_core::{Diagnostic, Sources, Stop};
-use smallscope_threads::{Semantics, Undecided};
+use smallscope_core::{Diagnostic, Stop};
+use smallscope_threads::{Program, Semantics, Undecided, folder_of};
 
 use super::{ThreadsDetails, ThreadsOutline, ThreadsTask};
 use crate::runner::{Runner, locate};
@@ -31,6 +31,7 @@ enum Conclusion {
     Safe,
     Assertion,
     Deadlock,
+    Race,
     Correct,
     Repaired,
     Unrepairable,
@@ -41,18 +42,21 @@ enum Conclusion {
 }
 
 pub(crate) fn run(task: &ThreadsTask, file: &File, runner: &Runner<'_>) {
-    let answer = cache::through(task, file, runner, || match task {
-        ThreadsTask::Outline => outline(&file.text),
-        ThreadsTask::Verify(options) => verify::run(&file.text, options, runner),
-        ThreadsTask::Repair(options) => repair::run(&file.text, options, runner),
+    let program = &load(task, file, runner);
+    if let Some(other) = left_out(program, &runner.job.files).filter(|_| *task != ThreadsTask::Outline) {
+        let cause = format!("`{}` is a second C file, and a program is one C file with its headers", other.name);
+        let mut diagnostics = Report::unreadable(&other.name, &cause).diagnostics;
+        diagnostics[0].help = Some(format!("`#include` it in `{}`, or move it to a document of its own", file.name));
+        return runner.report(Report::error(&file.name, diagnostics));
+    }
+    let answer = cache::through(task, program, runner, || match task {
+        ThreadsTask::Outline => outline(program),
+        ThreadsTask::Verify(options) => verify::run(program, options, runner),
+        ThreadsTask::Repair(options) => repair::run(program, options, runner),
     });
     let Answer { conclusion, message, notes, details, .. } = match answer {
         Ok(answer) => answer,
-        Err(diagnostic) => {
-            let mut sources = Sources::default();
-            sources.add(file.name.clone(), file.text.clone());
-            return runner.report(Report::error(&file.name, locate(&sources, &[diagnostic])));
-        }
+        Err(diagnostic) => return runner.report(Report::error(&file.name, locate(program.sources(), &[diagnostic]))),
     };
     let report = |verdict, status| Report::new(&file.name, verdict, status, message.clone());
     let report = match conclusion {
@@ -60,6 +64,7 @@ pub(crate) fn run(task: &ThreadsTask, file: &File, runner: &Runner<'_>) {
         Conclusion::Safe => report(Verdict::Safe, Status::Success),
         Conclusion::Assertion => report(Verdict::Assertion, Status::Finding),
         Conclusion::Deadlock => report(Verdict::Deadlock, Status::Finding),
+        Conclusion::Race => report(Verdict::Race, Status::Finding),
         Conclusion::Correct => report(Verdict::Correct, Status::Success),
         Conclusion::Repaired => report(Verdict::Repaired, Status::Success),
         Conclusion::Unrepairable => report(Verdict::Unrepairable, Status::Finding),
@@ -69,8 +74,27 @@ pub(crate) fn run(task: &ThreadsTask, file: &File, runner: &Runner<'_>) {
     runner.report(Report { notes, details: Details::Threads(details), ..report });
 }
 
-fn outline(text: &str) -> Result<Answer, Diagnostic> {
-    let outline = smallscope_threads::outline(text)?;
+fn load(task: &ThreadsTask, file: &File, runner: &Runner<'_>) -> Program {
+    let mut folders = match task {
+        ThreadsTask::Outline => Vec::new(),
+        ThreadsTask::Verify(options) => options.include.clone(),
+        ThreadsTask::Repair(options) => options.include.clone(),
+    };
+    // The files that a job carries are there to be found, as the tabs of a document are.
+    for folder in runner.job.files[1..].iter().map(|carried| folder_of(&carried.name)) {
+        folders.extend((!folders.iter().any(|known| known == folder)).then(|| folder.to_owned()));
+    }
+    Program::load(&file.name, &file.text, &folders, &|path| runner.read(path))
+}
+
+/// A C file of the job that is no part of the program. A verdict without it would be about some other program.
+fn left_out<'j>(program: &Program, files: &'j [File]) -> Option<&'j File> {
+    let is_read = |file: &File| program.sources().iter().any(|source| source.text == file.text);
+    files.iter().find(|file| file.name.to_lowercase().ends_with(".c") && !file.text.trim().is_empty() && !is_read(file))
+}
+
+fn outline(program: &Program) -> Result<Answer, Diagnostic> {
+    let outline = smallscope_threads::outline(program)?;
     let details =
         ThreadsDetails::Outline(ThreadsOutline { uses_pthreads: outline.uses_pthreads, threads: outline.threads });
     Ok(Answer {

@@ -1,10 +1,12 @@
 use std::cell::{Cell, RefCell};
 
 use smallscope_core::{Budget, Diagnostic};
-use smallscope_threads::{self as engine, Fix, Mode, Observer, Order, Outcome, RepairOptions, Round, Verdict};
+use smallscope_threads::{
+    self as engine, Fix, Mode, Observer, Order, Outcome, Program, Repair, RepairOptions, Round, Verdict,
+};
 use web_time::Instant;
 
-use super::verify::{convert, sentence};
+use super::verify::{convert, schedule_of, sentence, step_headers};
 use super::{Answer, Conclusion, counted, semantics, undecided};
 use crate::Progress;
 use crate::runner::{Runner, milliseconds_since};
@@ -18,21 +20,27 @@ const ROUNDS_WITH_SCHEDULES: usize = 40;
 const ROUNDS_IN_PROGRESS: usize = 6;
 const MOST_ESCAPES: usize = 8;
 
-pub(super) fn run(text: &str, options: &ThreadsRepairOptions, runner: &Runner<'_>) -> Result<Answer, Diagnostic> {
+pub(super) fn run(
+    program: &Program,
+    options: &ThreadsRepairOptions,
+    runner: &Runner<'_>,
+) -> Result<Answer, Diagnostic> {
     let budget = runner.budget();
     let mode = if options.mode == ThreadsMode::Combined { ThreadsMode::Mixed } else { options.mode };
-    let (outcome, first) = search(text, options, mode, runner, &budget)?;
-    let (conclusion, message, notes) = conclude(&outcome, &first);
+    let (repair, first) = search(program, options, mode, runner, &budget)?;
+    let (conclusion, message, notes) = conclude(&repair, &first);
+    let outcome = repair.outcome;
     let mut details = ThreadsRepair { searches: vec![first], ..ThreadsRepair::default() };
     if matches!(options.mode, ThreadsMode::Combined | ThreadsMode::Semaphore) && outcome != Outcome::Correct {
-        details.searches.push(search(text, options, ThreadsMode::BadOnly, runner, &budget)?.1);
+        details.searches.push(search(program, options, ThreadsMode::BadOnly, runner, &budget)?.1);
     }
     match outcome {
-        Outcome::Correct => details.source = Some(text.to_owned()),
+        Outcome::Correct => details.source = Some(program.text().to_owned()),
         Outcome::Repaired(fix) => {
             (details.sections, details.moves, details.cheapest) =
                 (fix.cost.sections as u32, fix.cost.moves as u32, fix.is_cheapest);
             (details.source, details.changes) = (Some(fix.source), fix.changes);
+            details.mutex = fix.mutex;
         }
         _ => {}
     }
@@ -41,12 +49,12 @@ pub(super) fn run(text: &str, options: &ThreadsRepairOptions, runner: &Runner<'_
 }
 
 fn search(
-    text: &str,
+    program: &Program,
     options: &ThreadsRepairOptions,
     mode: ThreadsMode,
     runner: &Runner<'_>,
     budget: &Budget,
-) -> Result<(Outcome, ThreadsSearch), Diagnostic> {
+) -> Result<(Repair, ThreadsSearch), Diagnostic> {
     let mut settings = RepairOptions::default();
     (settings.semantics, settings.eager_sections) = (semantics(options.fine, options.stuck), options.eager_atomic);
     settings.mode = match mode {
@@ -61,19 +69,19 @@ fn search(
         lap: Cell::new(started),
         search: RefCell::new(ThreadsSearch { mode, ..ThreadsSearch::default() }),
     };
-    let repair = engine::repair(text, settings, budget, &log)?;
+    let repair = engine::repair(program, settings, budget, &log)?;
     let mut search =
         ThreadsSearch { ms: milliseconds_since(started), states: repair.states as f64, ..log.search.into_inner() };
-    search.conclusion = match conclude(&repair.outcome, &search) {
+    search.conclusion = match conclude(&repair, &search) {
         (Conclusion::Stopped(_), unfinished, _) => format!("Stopped: {unfinished}"),
         (_, message, _) => message,
     };
-    Ok((repair.outcome, search))
+    Ok((repair, search))
 }
 
-fn conclude(outcome: &Outcome, search: &ThreadsSearch) -> (Conclusion, String, Vec<String>) {
+fn conclude(repair: &Repair, search: &ThreadsSearch) -> (Conclusion, String, Vec<String>) {
     let plain = |conclusion, message: &str| (conclusion, message.to_owned(), Vec::new());
-    match outcome {
+    match &repair.outcome {
         Outcome::Correct => plain(Conclusion::Correct, "Nothing needs repairing."),
         Outcome::Repaired(Fix { caveat: Some(caveat), .. }) => {
             plain(Conclusion::Unknown, &format!("Nothing was seen to fail with these changes, but {caveat}."))
@@ -83,12 +91,17 @@ fn conclude(outcome: &Outcome, search: &ThreadsSearch) -> (Conclusion, String, V
             &format!("Repaired with {}.", counted(fix.changes.len(), "signal-and-wait pair")),
         ),
         Outcome::Repaired(fix) => {
-            let parts = [(fix.cost.moves, "move"), (fix.cost.sections, "atomic section")];
+            let section = if repair.uses_pthreads { "locked section" } else { "atomic section" };
+            let parts = [(fix.cost.moves, "move"), (fix.cost.sections, section)];
             let parts: Vec<String> =
                 parts.into_iter().filter(|part| part.0 > 0).map(|(count, noun)| counted(count, noun)).collect();
             let proof = if fix.is_cheapest { "No repair is cheaper" } else { "It is not proved to be the cheapest" };
             plain(Conclusion::Repaired, &format!("Repaired with {}. {proof}.", parts.join(" and ")))
         }
+        Outcome::Unrepairable if repair.uses_pthreads => plain(
+            Conclusion::Unrepairable,
+            "No allowed reordering and no sections under one mutex can repair this program.",
+        ),
         Outcome::Unrepairable => {
             plain(Conclusion::Unrepairable, "No reordering and no atomic sections can repair this program.")
         }
@@ -144,12 +157,11 @@ impl Observer for Log<'_> {
     }
 
     fn round(&self, round: Round) {
-        let (outcome, passes) = (sentence(&round.verdict), matches!(round.verdict, Verdict::Safe(_)));
-        let (line, schedule) = match round.verdict {
-            Verdict::Fails { line, schedule, .. } => (Some(line), Some(convert(schedule))),
-            Verdict::Deadlock { schedule, .. } => (None, Some(convert(schedule))),
-            _ => (None, None),
-        };
+        let outcome = sentence(&round.verdict, round.properties);
+        let passes = matches!(round.verdict, Verdict::Safe(_));
+        let line = if let Verdict::Fails { line, .. } = &round.verdict { Some(line.number) } else { None };
+        let step_headers = schedule_of(&round.verdict).map(step_headers).unwrap_or_default();
+        let schedule = schedule_of(&round.verdict).cloned().map(convert);
         let (changes, mut escapes) = (round.changes, round.escapes);
         let more_escapes = escapes.drain(escapes.len().min(MOST_ESCAPES)..).count() as u32;
         let mut search = self.search.borrow_mut();
@@ -172,6 +184,7 @@ impl Observer for Log<'_> {
             outcome,
             line,
             schedule,
+            step_headers,
             escapes,
             more_escapes,
         });

@@ -1,65 +1,124 @@
 use smallscope_core::Diagnostic;
-use smallscope_threads::{self as engine, StepKind, Verdict, Waiter};
+use smallscope_threads::{self as engine, Program, Properties, Racer, StepKind, Verdict, Waiter};
 
 use super::{Answer, Conclusion, counted, semantics, undecided};
-use crate::Progress;
 use crate::runner::{Runner, milliseconds_since};
 use crate::schedule::{Schedule, ScheduleStep, ScheduleStepKind, ScheduleValue};
-use crate::threads::{ThreadsDetails, ThreadsProgress, ThreadsVerification, ThreadsVerifyOptions, ThreadsWaiter};
+use crate::threads::{
+    ThreadsAccess, ThreadsDetails, ThreadsProgress, ThreadsRace, ThreadsVerification, ThreadsVerifyOptions,
+    ThreadsWaiter,
+};
+use crate::{Progress, Property};
 
 const MOST_WARNINGS: usize = 10;
 
-pub(super) fn run(text: &str, options: &ThreadsVerifyOptions, runner: &Runner<'_>) -> Result<Answer, Diagnostic> {
+pub(super) fn run(
+    program: &Program,
+    options: &ThreadsVerifyOptions,
+    runner: &Runner<'_>,
+) -> Result<Answer, Diagnostic> {
     let progress = |states: usize| {
         let (states, ms) = (states as f64, milliseconds_since(runner.started));
         runner.progress(|| Progress::Threads(ThreadsProgress::Verify { states, ms }));
     };
-    let found = engine::verify(text, semantics(options.fine, options.stuck), &runner.budget(), &progress)?;
+    let wants = |property| options.property.is_none_or(|only| only == property);
+    let properties = Properties {
+        failures: wants(Property::Assertion),
+        deadlocks: wants(Property::Deadlock),
+        races: wants(Property::Race),
+    };
+    let semantics = semantics(options.fine, options.stuck);
+    let found = engine::verify(program, semantics, properties, &runner.budget(), &progress)?;
     let mut details = ThreadsVerification { states: found.states as f64, ..ThreadsVerification::default() };
-    let message = sentence(&found.verdict);
+    let sought = [found.properties.failures, found.properties.deadlocks, found.properties.races];
+    details.properties = Property::ALL.into_iter().zip(sought).filter(|pair| pair.1).map(|pair| pair.0).collect();
+    if let Some(schedule) = schedule_of(&found.verdict) {
+        details.step_headers = step_headers(schedule);
+        details.schedule = Some(convert(schedule.clone()));
+    }
+    let message = sentence(&found.verdict, found.properties);
+    let is_provisional = matches!(found.verdict, Verdict::Race { may_hide_faults: true, .. });
     let (conclusion, message, notes) = match found.verdict {
         Verdict::Safe(sets) => {
             let warnings = sets.iter().take(MOST_WARNINGS).map(|set| format!("In some runs {}.", waiting(set)));
             let more = sets.len().checked_sub(MOST_WARNINGS).filter(|&more| more > 0);
-            let notes =
-                warnings.chain(more.map(|more| format!("{} can be left waiting too.", counted(more, "other set"))));
+            let more = more.map(|more| format!("{} can be left waiting too.", counted(more, "other set")));
+            let own = found.own_assertions.iter();
+            let own =
+                own.map(|name| format!("`{name}` is the program's own function, so its calls are no assertions."));
             details.waiting = sets.iter().map(|set| waiters(set)).collect();
-            (Conclusion::Safe, message, notes.collect())
+            (Conclusion::Safe, message, warnings.chain(more).chain(own).collect())
         }
-        Verdict::Fails { line, schedule, .. } => {
-            (details.line, details.schedule) = (Some(line), Some(convert(schedule)));
+        Verdict::Fails { line, .. } => {
+            details.line = Some(line.number);
+            details.header = line.header;
             (Conclusion::Assertion, message, Vec::new())
         }
-        Verdict::Deadlock { waiters: set, schedule, .. } => {
-            (details.waiting, details.schedule) = (vec![waiters(&set)], Some(convert(schedule)));
+        Verdict::Deadlock { waiters: set, .. } => {
+            details.waiting = vec![waiters(&set)];
             (Conclusion::Deadlock, message, Vec::new())
+        }
+        Verdict::Race { variable, accesses, .. } => {
+            let accesses = accesses.into_iter().map(|Racer { thread, line, writes, .. }| ThreadsAccess {
+                thread,
+                line: line.number,
+                header: line.header,
+                writes,
+            });
+            details.race = Some(ThreadsRace { variable, accesses: accesses.collect() });
+            let note = is_provisional.then(|| "The search for other faults left out some runs.".to_owned());
+            (Conclusion::Race, message, Vec::from_iter(note))
         }
         Verdict::Undecided(cause) => {
             undecided(&cause, format!("nothing fails in the first {}.", counted(found.states, "state")))
         }
     };
-    let was_stopped = matches!(conclusion, Conclusion::Stopped(_));
+    let was_stopped = is_provisional || matches!(conclusion, Conclusion::Stopped(_));
     Ok(Answer { conclusion, message, notes, details: ThreadsDetails::Verify(details), was_stopped })
 }
 
-pub(super) fn sentence(verdict: &Verdict) -> String {
+/// What holds of a program in which the search for these finds nothing.
+fn assurance(properties: Properties) -> &'static str {
+    match properties {
+        Properties::ALL => "No assertion fails and no data race occurs under any schedule, and the threads can finish.",
+        Properties { failures: true, deadlocks: true, .. } => {
+            "No assertion fails under any schedule, and the threads can finish."
+        }
+        Properties { failures: true, .. } => {
+            "No assertion fails under any schedule. Deadlocks and races were not looked for."
+        }
+        Properties { deadlocks: true, .. } => "There is no deadlock. Failing assertions and races were not looked for.",
+        _ => "No data race occurs under any schedule. Failing assertions and deadlocks were not looked for.",
+    }
+}
+
+pub(super) fn sentence(verdict: &Verdict, properties: Properties) -> String {
     match verdict {
-        Verdict::Safe(_) => "No assertion fails under any schedule, and the threads can finish.".to_owned(),
+        Verdict::Safe(_) => assurance(properties).to_owned(),
+        Verdict::Fails { variable: Some(variable), line, .. } => {
+            format!(
+                "The statement at {line} can use `{variable}` while it is uninitialised, destroyed or out of scope."
+            )
+        }
         Verdict::Fails { fault, line, .. } => {
             let subject = if fault.is_assertion() { "assertion" } else { "statement" };
-            format!("The {subject} at line {line} {}.", fault.predicate())
+            format!("The {subject} at {line} {}.", fault.predicate())
         }
         Verdict::Deadlock { waiters, no_run_finishes: true, .. } => {
             format!("No run lets every thread finish. In this one {}.", waiting(waiters))
         }
         Verdict::Deadlock { waiters, .. } => format!("In this run {}.", waiting(waiters)),
+        Verdict::Race { variable, accesses, .. } => {
+            let [one, other] =
+                accesses.each_ref().map(|side| format!("`{}` {} it ({})", side.thread, side.verb, side.line));
+            format!("There is a data race on `{variable}`: {one} while {other}.")
+        }
         Verdict::Undecided(cause) => undecided(cause, String::new()).1,
     }
 }
 
 fn waiting(set: &[Waiter]) -> String {
-    let mut places: Vec<String> =
-        set.iter().map(|waiter| format!("`{}` (line {})", waiter.thread, waiter.line)).collect();
+    let mut places: Vec<String> = set.iter().map(|waiter| format!("`{}` ({})", waiter.thread, waiter.line)).collect();
     let last = places.pop().unwrap_or_default();
     if places.is_empty() {
         format!("{last} waits for ever")
@@ -69,7 +128,24 @@ fn waiting(set: &[Waiter]) -> String {
 }
 
 fn waiters(set: &[Waiter]) -> Vec<ThreadsWaiter> {
-    set.iter().map(|waiter| ThreadsWaiter { thread: waiter.thread.clone(), line: waiter.line }).collect()
+    let waiters = set.iter().cloned();
+    waiters
+        .map(|Waiter { thread, line, .. }| ThreadsWaiter { thread, line: line.number, header: line.header })
+        .collect()
+}
+
+pub(super) fn schedule_of(verdict: &Verdict) -> Option<&engine::Schedule> {
+    match verdict {
+        Verdict::Fails { schedule, .. } | Verdict::Deadlock { schedule, .. } | Verdict::Race { schedule, .. } => {
+            Some(schedule)
+        }
+        Verdict::Safe(_) | Verdict::Undecided(_) => None,
+    }
+}
+
+pub(super) fn step_headers(schedule: &engine::Schedule) -> Vec<Option<String>> {
+    let headers: Vec<Option<String>> = schedule.steps.iter().map(|step| step.line.header.clone()).collect();
+    if headers.iter().any(Option::is_some) { headers } else { Vec::new() }
 }
 
 pub(super) fn convert(schedule: engine::Schedule) -> Schedule {
@@ -77,16 +153,21 @@ pub(super) fn convert(schedule: engine::Schedule) -> Schedule {
         |pairs: Vec<(String, String)>| pairs.into_iter().map(|(name, value)| ScheduleValue { name, value }).collect();
     let steps = schedule.steps.into_iter().map(|step| ScheduleStep {
         thread: step.thread as u32,
-        line: step.line,
+        line: step.line.number,
         text: step.text,
         kind: match step.kind {
             StepKind::Runs => ScheduleStepKind::Runs,
             StepKind::Fails => ScheduleStepKind::Fails,
             StepKind::Gap => ScheduleStepKind::Gap,
             StepKind::Waits => ScheduleStepKind::Waits,
+            StepKind::Races => ScheduleStepKind::Races,
         },
         changes: values(step.changes),
-        note: step.note,
+        note: step
+            .note
+            .into_iter()
+            .chain(step.line.header.map(|header| format!("in {header}")))
+            .reduce(|note, place| format!("{note}, {place}")),
     });
     Schedule { threads: schedule.threads, initial: values(schedule.initial), steps: steps.collect() }
 }

@@ -17,6 +17,7 @@ struct Specifiers {
     base: Type,
     is_typedef: bool,
     is_static: bool,
+    is_extern: bool,
     is_const: bool,
 }
 
@@ -48,6 +49,7 @@ impl<'s> Parser<'_, 's> {
 
     /// Returns the automatic variables that it defines; the others go to the unit.
     pub(super) fn declaration(&mut self) -> Parsed<Vec<Definition>> {
+        let start = self.peek().span;
         let specifiers = self.specifiers()?;
         let is_global = self.scopes.len() == 1;
         let mut automatic = Vec::new();
@@ -59,12 +61,13 @@ impl<'s> Parser<'_, 's> {
                 Type::Function(result) => {
                     self.declare(name.text, Meaning::Function);
                     if self.sees("{") && is_global {
-                        self.function(name, *result, parameters)?;
+                        self.function(start, name, *result, parameters)?;
                         break;
                     }
+                    self.unit.prototypes.insert(name.text.to_owned());
                 }
                 ty => {
-                    let definition = self.definition(name, ty, specifiers.is_const)?;
+                    let definition = self.definition(name, ty, &specifiers)?;
                     let list = if is_global || specifiers.is_static { &mut self.unit.statics } else { &mut automatic };
                     list.push(definition);
                 }
@@ -77,9 +80,21 @@ impl<'s> Parser<'_, 's> {
         Ok(automatic)
     }
 
-    fn function(&mut self, name: Token<'s>, result: Type, parameters: Vec<(Option<Token<'s>>, Type)>) -> Parsed<()> {
+    fn function(
+        &mut self,
+        start: Span,
+        name: Token<'s>,
+        result: Type,
+        parameters: Vec<(Option<Token<'s>>, Type)>,
+    ) -> Parsed<()> {
         if !self.defined_functions.insert(name.text) {
             return Err(Diagnostic::new(name.span, format!("`{}` is defined twice", name.text)));
+        }
+        if name.text == "assert" && self.has_standard_assert {
+            return Err(Diagnostic::new(
+                name.span,
+                "`assert` is a macro of `assert.h`, so no function can have its name",
+            ));
         }
         self.scoped(|parser| {
             let unnamed = Token { text: "", ..name };
@@ -89,6 +104,8 @@ impl<'s> Parser<'_, 's> {
             parser.unit.functions.push(Function {
                 name: name.text.to_owned(),
                 span: name.span,
+                start,
+                end: parser.tokens[parser.position - 1].span,
                 result,
                 parameters,
                 body,
@@ -97,15 +114,18 @@ impl<'s> Parser<'_, 's> {
         })
     }
 
-    fn definition(&mut self, name: Token<'s>, ty: Type, is_const: bool) -> Parsed<Definition> {
+    fn definition(&mut self, name: Token<'s>, ty: Type, specifiers: &Specifiers) -> Parsed<Definition> {
         let variable = self.variable(name, ty)?;
         let value = if self.eat("=") { Some(self.initializer()?) } else { None };
         let constant = match (&value, &self.unit[variable].ty) {
-            (Some(Initializer::Value(value)), Type::Int(int)) if is_const => self.fold(value).map(|(n, _)| int.wrap(n)),
+            (Some(Initializer::Value(value)), Type::Int(int)) if specifiers.is_const => {
+                self.fold(value).map(|(n, _)| int.wrap(n))
+            }
             _ => None,
         };
         let declared = &mut self.unit.variables[variable.index()];
-        declared.constant = constant;
+        declared.constant = constant.or(declared.constant);
+        declared.is_defined |= !specifiers.is_extern || value.is_some();
         if let (Type::Array(_, length @ 0), Some(Initializer::List(items, _))) = (&mut declared.ty, &value) {
             *length = items.len();
         }
@@ -125,7 +145,15 @@ impl<'s> Parser<'_, 's> {
         let id = VariableId::from_index(self.unit.variables.len());
         self.declare(name.text, Meaning::Variable(id));
         let (name, span) = (name.text.to_owned(), name.span);
-        self.unit.variables.push(Variable { name, ty, span, is_assigned: false, is_pointed_at: false, constant: None });
+        self.unit.variables.push(Variable {
+            name,
+            ty,
+            span,
+            is_assigned: false,
+            is_pointed_at: false,
+            is_defined: !is_global,
+            constant: None,
+        });
         Ok(id)
     }
 
@@ -160,7 +188,8 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn specifiers(&mut self) -> Parsed<Specifiers> {
-        let mut specifiers = Specifiers { base: Type::INT, is_typedef: false, is_static: false, is_const: false };
+        let mut specifiers =
+            Specifiers { base: Type::INT, is_typedef: false, is_static: false, is_extern: false, is_const: false };
         let (mut int, mut named, mut has_type) = (Int::INT, None, false);
         loop {
             let token = self.peek();
@@ -176,6 +205,7 @@ impl<'s> Parser<'_, 's> {
                 "typedef" => specifiers.is_typedef = true,
                 "static" => specifiers.is_static = true,
                 "extern" if self.scopes.len() > 1 => return Err(unsupported(token.span, "`extern` inside a function")),
+                "extern" => specifiers.is_extern = true,
                 "const" => specifiers.is_const = true,
                 "void" => named = Some(Type::Void),
                 "_Bool" => int = Int::BOOL,
@@ -184,7 +214,7 @@ impl<'s> Parser<'_, 's> {
                 "long" => int.bits = 64,
                 "unsigned" => int.signed = false,
                 "struct" => named = Some(self.nested(Self::structure)?),
-                "enum" => self.enumeration()?,
+                "enum" => int = self.enumeration()?,
                 _ => {}
             }
             has_type |= !QUALIFIERS.contains(&token.text) && !matches!(token.text, "typedef" | "static" | "extern");
@@ -253,24 +283,26 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
-    fn enumeration(&mut self) -> Parsed<()> {
-        if !self.sees("{") {
-            self.name()?;
-        }
+    /// As with gcc, the type is unsigned unless a member is negative.
+    fn enumeration(&mut self) -> Parsed<Int> {
+        let tag = if self.sees("{") { None } else { Some(self.name()?.text) };
+        let mut int = Int { signed: false, ..Int::INT };
         if !self.eat("{") {
-            return Ok(());
+            return Ok(self.scopes.iter().rev().find_map(|scope| scope.enums.get(tag?).copied()).unwrap_or(int));
         }
         let mut next = 0;
         while !self.sees("}") {
             let name = self.name()?;
             let value = Int::INT.wrap(if self.eat("=") { self.constant()? } else { next });
             self.declare(name.text, Meaning::Constant(value, Int::INT));
+            int.signed |= value < 0;
             next = value + 1;
             if !self.eat(",") {
                 break;
             }
         }
-        self.expect("}")
+        self.scope().enums.extend(tag.map(|tag| (tag, int)));
+        self.expect("}").map(|()| int)
     }
 
     fn declarator(&mut self, base: Type) -> Parsed<Declarator<'s>> {

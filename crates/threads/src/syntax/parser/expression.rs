@@ -234,6 +234,8 @@ impl Parser<'_, '_> {
                 }
                 Some((align(size, alignment)?, alignment))
             }
+            Type::Mutex => Some((40, 8)),
+            Type::Condition => Some((48, 8)),
             _ => ty.int().map(|int| i64::from(int.bits.div_ceil(8))).map(|size| (size, size)),
         }
     }
@@ -283,7 +285,10 @@ impl Parser<'_, '_> {
         let kind = match token.kind {
             Kind::Number => integer(token)?,
             Kind::Character => character(token)?,
-            Kind::Text => ExprKind::Text,
+            Kind::Text => {
+                let mut pieces = self.tokens[self.position..].iter().take_while(|piece| piece.kind == Kind::Text);
+                ExprKind::Text(pieces.any(|piece| piece.text.contains("%s")))
+            }
             Kind::Name if self.sees_name() => match self.meaning(token.text) {
                 Some(Meaning::Variable(id)) => ExprKind::Variable(id),
                 Some(Meaning::Constant(value, int)) => ExprKind::Number(value, int),

@@ -3,6 +3,7 @@
 mod declaration;
 mod expression;
 mod prelude;
+mod skipping;
 mod statement;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,6 +11,8 @@ use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::ast::{StructId, Type, Unit, VariableId, hash_token};
 use super::lexer::{Kind, Token};
+use super::preprocessor::Preprocessed;
+use super::{FILE, stretch};
 use crate::integer::Int;
 
 type Parsed<T> = Result<T, Diagnostic>;
@@ -29,6 +32,7 @@ enum Meaning {
 struct Scope<'s> {
     names: FxHashMap<&'s str, Meaning>,
     structs: FxHashMap<&'s str, StructId>,
+    enums: FxHashMap<&'s str, Int>,
 }
 
 struct Parser<'t, 's> {
@@ -41,16 +45,24 @@ struct Parser<'t, 's> {
     /// The hashes of the names that the current declaration has brought into scope.
     declared: Vec<u64>,
     defined_functions: FxHashSet<&'s str>,
+    /// The names of section markers that are the program's own functions.
+    own_markers: Vec<&'s str>,
+    has_standard_assert: bool,
 }
 
-pub(super) fn parse_unit(tokens: &[Token<'_>], directives: Vec<Span>) -> Parsed<Unit> {
+pub(super) fn parse_unit(preprocessed: Preprocessed<'_>) -> Parsed<Unit> {
+    let tokens = &preprocessed.tokens;
     let mut parser = Parser::new(tokens)?;
-    (parser.unit.start, parser.unit.directives) = (parser.peek().span.range().start, directives);
+    parser.has_standard_assert = preprocessed.has_standard_assert;
+    parser.own_markers = statement::own_markers(tokens);
+    parser.unit.start = tokens.iter().find(|token| token.span.file == FILE).map_or(0, |first| first.span.range().start);
+    parser.unit.directives = preprocessed.directives;
+    parser.unit.pthread_header = preprocessed.pthread_header;
     parser.unit.uses_pthreads = tokens.iter().any(|token| token.text == "pthread_create");
     parser.unit.tokens = tokens.iter().map(|token| hash_token(token.text)).collect();
     while parser.peek().kind != Kind::End {
         if !parser.eat(";") {
-            parser.declaration()?;
+            parser.outer_declaration()?;
         }
     }
     Ok(parser.unit)
@@ -78,6 +90,8 @@ impl<'t, 's> Parser<'t, 's> {
             depth: 0,
             declared: vec![],
             defined_functions: FxHashSet::default(),
+            own_markers: Vec::new(),
+            has_standard_assert: false,
         })
     }
 
@@ -134,7 +148,7 @@ impl<'t, 's> Parser<'t, 's> {
 
     /// From `start` to the last token taken.
     fn since(&self, start: Span) -> Span {
-        start.to(self.tokens[self.position.saturating_sub(1)].span)
+        stretch(start, self.tokens[self.position.saturating_sub(1)].span)
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -5,7 +5,7 @@ use smallscope_core::Diagnostic;
 use super::{Parsed, Parser};
 use crate::integer::Int;
 use crate::syntax::ast::{Bracket, Condition, Expr, ExprKind, Loop, Statement, StatementId, StatementKind};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::unsupported;
 
 /// Each section with its opening and closing call.
@@ -18,7 +18,20 @@ const SECTIONS: [(Bracket, &str, &str); 4] = [
 
 const SECTION_HELP: &str = "a section opens and closes within one pair of braces, and sections do not overlap";
 
+/// The markers that the tokens define as functions.
+pub(super) fn own_markers<'s>(tokens: &[Token<'s>]) -> Vec<&'s str> {
+    let defined = tokens.windows(5).filter_map(|window| match [1, 2, 3, 4].map(|at| window[at].text) {
+        ["(", ")", "{", _] | ["(", "void", ")", "{"] => Some(window[0].text),
+        _ => None,
+    });
+    defined.filter(|&name| SECTIONS.iter().any(|section| section.1 == name || section.2 == name)).collect()
+}
+
 impl Parser<'_, '_> {
+    fn sees_marker(&self, name: &str) -> bool {
+        self.sees(name) && !self.own_markers.contains(&name)
+    }
+
     pub(super) fn statement(&mut self) -> Parsed<StatementId> {
         self.nested(Self::flat_statement)
     }
@@ -33,7 +46,7 @@ impl Parser<'_, '_> {
     /// The statement that an `if` or a loop governs. It has no braces to hold a section.
     fn body(&mut self) -> Parsed<StatementId> {
         let token = self.peek();
-        if SECTIONS.iter().any(|section| section.1 == token.text) {
+        if SECTIONS.iter().any(|section| self.sees_marker(section.1)) {
             return Err(Diagnostic::new(token.span, "this section needs braces around it").with_help(SECTION_HELP));
         }
         if !self.sees("{") {
@@ -45,11 +58,11 @@ impl Parser<'_, '_> {
 
     fn statement_kind(&mut self) -> Parsed<StatementKind> {
         let token = self.peek();
-        if let Some(&(bracket, open, close)) = SECTIONS.iter().find(|section| section.1 == token.text) {
+        if let Some(&(bracket, open, close)) = SECTIONS.iter().find(|section| self.sees_marker(section.1)) {
             self.unit.spells_begin_first |= open.starts_with("begin");
             self.marker()?;
             let children = self.statements()?;
-            if !SECTIONS.iter().any(|section| section.0 == bracket && self.sees(section.2)) {
+            if !SECTIONS.iter().any(|section| section.0 == bracket && self.sees_marker(section.2)) {
                 return Err(
                     Diagnostic::new(token.span, format!("this `{open}()` has no `{close}()`")).with_help(SECTION_HELP)
                 );
@@ -111,7 +124,10 @@ impl Parser<'_, '_> {
 
     fn statements(&mut self) -> Parsed<Vec<StatementId>> {
         let mut children: Vec<StatementId> = Vec::new();
-        while !self.sees("}") && self.peek().kind != Kind::End && !SECTIONS.iter().any(|section| self.sees(section.2)) {
+        while !self.sees("}")
+            && self.peek().kind != Kind::End
+            && !SECTIONS.iter().any(|section| self.sees_marker(section.2))
+        {
             let child = self.statement()?;
             match (&self.unit[child].kind, children.last()) {
                 // A stray semicolon, as in `};`, stays with the statement that it follows.
@@ -131,7 +147,7 @@ impl Parser<'_, '_> {
     }
 
     fn refuse_closing_marker(&self) -> Parsed<()> {
-        let Some((_, open, close)) = SECTIONS.iter().find(|section| self.sees(section.2)) else { return Ok(()) };
+        let Some((_, open, close)) = SECTIONS.iter().find(|section| self.sees_marker(section.2)) else { return Ok(()) };
         Err(Diagnostic::new(self.peek().span, format!("this `{close}()` has no `{open}()`")).with_help(SECTION_HELP))
     }
 

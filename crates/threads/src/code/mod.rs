@@ -1,10 +1,14 @@
 //! What a program is lowered to: one flat list of operations per thread, with every call inlined, over numbered slots.
 
+mod expr;
+
+pub(crate) use expr::{Expr, Memory, Place};
+
 use std::ops::{Index, Range};
 
 use smallscope_core::{Span, id_type};
 
-use crate::integer::{Int, Operator};
+use crate::integer::Int;
 use crate::syntax::ast::{StatementId, Type};
 
 id_type!(pub(crate) SlotId);
@@ -24,6 +28,10 @@ const OFFSET_BITS: u32 = 24;
 /// Where string literals and `argv` point. They can be passed around and printed, but what is there is not modelled.
 pub(crate) const TEXT: i64 = -1 << (OFFSET_BITS - 1);
 
+/// In a slot that has not been given a value, or whose life is over. Reading it is a fault. It is no round number, so
+/// that no program has it by chance.
+pub(crate) const UNSET: i64 = 0x5d3a_91c7_e64b_08f3;
+
 #[derive(Debug, Default)]
 pub(crate) struct Code {
     /// The first is `main`.
@@ -33,6 +41,8 @@ pub(crate) struct Code {
     pub sites: Vec<Site>,
     /// Set when the process as a whole has ended, after which no thread counts as waiting.
     pub exited: Option<SlotId>,
+    /// The mutex of the sections that a repair adds.
+    pub guard: Option<SlotId>,
 }
 
 #[derive(Debug)]
@@ -91,6 +101,21 @@ pub(crate) struct Op {
     pub span: Span,
     /// Whether it is in one indivisible group with the operation before it.
     pub continues: bool,
+    pub purpose: Purpose,
+}
+
+/// The part that an operation has in synchronising threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Plain,
+    /// Of a mutex, a semaphore or a lock variable.
+    Acquire,
+    Release,
+    Signal,
+    /// Waiting for a condition, which is no access that could race.
+    Await,
+    /// Locking and unlocking around a section that a repair adds.
+    Guard,
 }
 
 #[derive(Clone, Debug)]
@@ -112,7 +137,7 @@ pub(crate) enum Action {
     Wait(Expr),
     Check(Expr, Fault),
     Start(usize),
-    /// Waits for the thread of that number to end.
+    /// Waits for the thread with that handle, which is its number plus one, to end.
     Join(Expr),
     /// The code needs to be longer to go on from here.
     Outgrown(Bound),
@@ -123,6 +148,8 @@ pub(crate) enum Choice {
     /// Any value of the slot's type from this one up.
     From(i64),
     Between(i64, i64),
+    /// 1 if a wait on a condition variable is to end with no signal, and else 0.
+    Spurious,
     /// One of the bits that are set, or 0 if none is.
     BitOf(Expr),
 }
@@ -147,27 +174,27 @@ pub enum Fault {
     MutexNotHeld,
     BadJoin,
     Abort,
-    /// No fault of the program's: the search cuts the run here.
+    /// A read of a variable that has no value yet, or none any more.
+    Unset,
+    DivisionOverflow,
+    BadShift,
+    /// Threads wait on one condition variable with different mutexes.
+    MixedMutexes,
+    /// This and the next are no fault of the program's: the search cuts the run here.
     ReadsText,
+    /// Memory is used as another type than it has, in a way that depends on its bytes.
+    Reinterprets,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Place {
-    Slot(SlotId),
-    At(Box<Expr>),
-}
+impl Fault {
+    /// Whether the program asks for it, so that C says what follows: nothing.
+    pub(crate) fn is_deliberate(self) -> bool {
+        self.is_assertion() || self == Self::Abort
+    }
 
-/// Has no side effects.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Expr {
-    Const(i64),
-    Address(ObjectId, i64),
-    Load(Place),
-    Binary(Operator, Int, Box<[Expr; 2]>),
-    Cast(Int, Box<Expr>),
-    Select(Box<[Expr; 3]>),
-    /// An index, which must be below this length.
-    Bounded(Box<Expr>, i64),
+    pub(crate) fn is_unmodelled(self) -> bool {
+        matches!(self, Self::ReadsText | Self::Reinterprets)
+    }
 }
 
 impl Index<SlotId> for Code {
@@ -196,6 +223,11 @@ impl Code {
         object.slots.clone().nth((pointer & ((1 << OFFSET_BITS) - 1)) as usize).map(SlotId::from_index)
     }
 
+    /// The thread that a handle names, if it is one that can be joined.
+    pub fn joinable(&self, handle: i64) -> Option<usize> {
+        usize::try_from(handle).ok()?.checked_sub(1).filter(|thread| (1..self.threads.len()).contains(thread))
+    }
+
     pub fn storage(&self, slot: SlotId) -> Storage {
         self.objects[self[slot].object.index()].storage
     }
@@ -210,9 +242,20 @@ impl Code {
     }
 }
 
+impl Slot {
+    pub fn int(&self) -> Int {
+        self.ty.int().unwrap_or(Int::LONG)
+    }
+}
+
 impl Thread {
     pub fn end(&self) -> usize {
         self.ops.len() - 1
+    }
+
+    /// The first operation from this one on that is not the locking or unlocking of a new section.
+    pub fn next_own(&self, at: usize) -> usize {
+        (at..self.end()).find(|&next| self.ops[next].purpose != Purpose::Guard).unwrap_or(self.end())
     }
 
     /// Where control can go from an operation.
@@ -241,120 +284,11 @@ impl Action {
 
     /// The address that it stores to, if that is computed.
     pub fn target_address(&self) -> Option<&Expr> {
-        if let Self::Set(Place::At(address), _) = self { Some(address) } else { None }
+        if let Self::Set(Place::At(address, _), _) = self { Some(address) } else { None }
     }
 
     /// Every expression in it, at any depth.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         self.operand().into_iter().chain(self.target_address()).for_each(|expr| expr.visit(visit));
-    }
-}
-
-/// Where an expression gets its values.
-pub(crate) trait Memory {
-    fn load(&mut self, slot: SlotId) -> i64;
-    fn pointee(&self, pointer: i64) -> Option<SlotId>;
-}
-
-impl Expr {
-    pub fn slot(slot: SlotId) -> Self {
-        Self::Load(Place::Slot(slot))
-    }
-
-    /// Folds constants, and constant offsets into addresses.
-    pub fn binary(operator: Operator, int: Int, left: Self, right: Self) -> Self {
-        let folded = match (operator, &left, &right) {
-            (_, Self::Const(left), Self::Const(right)) => operator.apply(int, *left, *right).map(Self::Const),
-            (Operator::Add, Self::Address(object, offset), Self::Const(more)) => {
-                Some(Self::Address(*object, offset.wrapping_add(*more)))
-            }
-            (Operator::Add, _, Self::Const(0)) | (Operator::Multiply, _, Self::Const(1)) => return left,
-            _ => None,
-        };
-        folded.unwrap_or_else(|| Self::Binary(operator, int, Box::new([left, right])))
-    }
-
-    pub fn equals(self, value: i64) -> Self {
-        Self::binary(Operator::Equal, Int::LONG, self, Self::Const(value))
-    }
-
-    pub fn children(&self) -> &[Self] {
-        match self {
-            Self::Const(_) | Self::Address(..) | Self::Load(Place::Slot(_)) => &[],
-            Self::Load(Place::At(child)) | Self::Cast(_, child) | Self::Bounded(child, _) => {
-                std::slice::from_ref(child)
-            }
-            Self::Binary(_, _, children) => &children[..],
-            Self::Select(children) => &children[..],
-        }
-    }
-
-    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        visit(self);
-        self.children().iter().for_each(|child| child.visit(visit));
-    }
-
-    /// The value of a number or of a fixed address.
-    pub fn constant(&self) -> Option<i64> {
-        match *self {
-            Self::Const(value) => Some(value),
-            Self::Address(object, offset) => Some(Code::pointer(object, offset)),
-            _ => None,
-        }
-    }
-
-    /// The fixed address that this address is an offset from.
-    pub fn base(&self) -> Option<&Self> {
-        match self {
-            Self::Address(..) => Some(self),
-            Self::Binary(Operator::Add, _, operands) => operands[0].base(),
-            _ => None,
-        }
-    }
-
-    /// The object that this address lies in, if that is plain from its form.
-    pub fn object(&self) -> Option<ObjectId> {
-        if let Some(&Self::Address(object, _)) = self.base() { Some(object) } else { None }
-    }
-
-    #[inline]
-    pub fn evaluate(&self, memory: &mut impl Memory) -> Result<i64, Fault> {
-        // Leaves are most of the nodes, and this keeps them out of the recursion.
-        match *self {
-            Self::Const(value) => Ok(value),
-            Self::Load(Place::Slot(slot)) => Ok(memory.load(slot)),
-            _ => self.evaluate_operator(memory),
-        }
-    }
-
-    fn evaluate_operator(&self, memory: &mut impl Memory) -> Result<i64, Fault> {
-        match self {
-            Self::Const(value) => Ok(*value),
-            Self::Address(object, offset) => Ok(Code::pointer(*object, *offset)),
-            Self::Load(place) => place.resolve(memory).map(|slot| memory.load(slot)),
-            Self::Binary(operator, int, operands) => {
-                let (left, right) = (operands[0].evaluate(memory)?, operands[1].evaluate(memory)?);
-                operator.apply(*int, left, right).ok_or(Fault::DivisionByZero)
-            }
-            Self::Cast(int, operand) => Ok(int.wrap(operand.evaluate(memory)?)),
-            Self::Select(parts) => parts[if parts[0].evaluate(memory)? != 0 { 1 } else { 2 }].evaluate(memory),
-            Self::Bounded(index, length) => Some(index.evaluate(memory)?)
-                .filter(|index| (0..*length).contains(index))
-                .ok_or(Fault::IndexOutOfBounds),
-        }
-    }
-}
-
-impl Place {
-    #[inline]
-    pub fn resolve(&self, memory: &mut impl Memory) -> Result<SlotId, Fault> {
-        match self {
-            Self::Slot(slot) => Ok(*slot),
-            Self::At(address) => {
-                let pointer = address.evaluate(memory)?;
-                let is_text = (TEXT..TEXT / 2).contains(&pointer);
-                memory.pointee(pointer).ok_or(if is_text { Fault::ReadsText } else { Fault::BadPointer })
-            }
-        }
     }
 }
