@@ -1,11 +1,5 @@
 import { Ban, CheckCheck, Lock, ShieldCheck, Shuffle, Wrench, Zap } from "lucide-preact";
-import type {
-  Report,
-  ThreadsRepair,
-  ThreadsSearch,
-  ThreadsVerification,
-  Verdict,
-} from "../generated/types";
+import type { Report, ThreadsRepair, ThreadsSearch, ThreadsVerification, Verdict } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
 import { count, duration } from "../shell/format";
 import { mainFile } from "../shell/jobs";
@@ -15,8 +9,8 @@ import { FileDiff } from "../shell/views/Diff";
 import { Prose } from "../shell/views/Prose";
 import { editBetween } from "./edit";
 import { Changes, Orders, Rounds } from "./Rounds";
-import { type OnLine, Trace } from "./Trace";
 import { modeNames } from "./Toolbar";
+import { type OnLine, Trace } from "./Trace";
 
 const headlines: Partial<Record<Verdict, Headline>> = {
   safe: { icon: ShieldCheck, title: "Safe" },

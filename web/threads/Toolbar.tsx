@@ -88,7 +88,7 @@ function Options(verbs: Verbs) {
         label="Verify looks for"
         value={verify.options.property}
         choices={[null, ...(Object.keys(propertyNames) as Property[])]}
-        describe={(property) => (property ? propertyNames[property] : "every fault")}
+        describe={(property) => (property ? propertyNames[property] : "every kind of fault")}
         onChange={(property) => verify.change({ ...semantics, property })}
       />
       <fieldset>

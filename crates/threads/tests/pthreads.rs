@@ -177,6 +177,8 @@ fn a_forgotten_lock_is_that_of_the_other_side() {
     let found = fix(&program(globals, [&locked("n++;"), "n--;", "", ""]));
     assert_eq!(found.source, program(globals, [&locked("n++;"), &locked("n--;"), "", ""]));
     assert!(found.is_cheapest);
+    let never_locked = fix(&program("int n; pthread_mutex_t m;", ["n++;", "n--;", "", ""]));
+    assert_eq!(never_locked.mutex.as_deref(), Some("m"));
 }
 
 #[test]

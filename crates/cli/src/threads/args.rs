@@ -10,6 +10,7 @@ use super::{cancel, files};
 use crate::args::Common;
 use crate::each_file::EachFile;
 use crate::input::is_standard_stream;
+use crate::property;
 use crate::save::Destination;
 use crate::work::Work;
 
@@ -77,7 +78,7 @@ pub struct Verify {
     programs: Programs,
 
     /// Look for one kind of fault alone [default: all]
-    #[arg(long, value_parser = property_parser())]
+    #[arg(long, value_name = "KIND", value_parser = property::parser())]
     property: Option<Property>,
 
     #[command(flatten)]
@@ -180,9 +181,4 @@ impl Repair {
 fn mode_parser() -> impl TypedValueParser<Value = ThreadsMode> {
     let named = |name: String| ThreadsMode::ALL.into_iter().find(|mode| mode.name() == name).ok_or("unknown");
     PossibleValuesParser::new(ThreadsMode::ALL.map(ThreadsMode::name)).try_map(named)
-}
-
-fn property_parser() -> impl TypedValueParser<Value = Property> {
-    let named = |name: String| Property::ALL.into_iter().find(|property| property.name() == name).ok_or("unknown");
-    PossibleValuesParser::new(Property::ALL.map(Property::name)).try_map(named)
 }

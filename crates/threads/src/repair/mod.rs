@@ -137,7 +137,7 @@ pub fn repair(
     let blocks = &Blocks::of(subject, &model);
     let mut repairer =
         Repairer { subject, options, blocks, observer, searcher, baseline: None, guesses: 0, best: None };
-    let outcome = match (repairer.run(), repairer.best.take()) {
+    let outcome = match (repairer.run(&rules::guards(subject, &model)), repairer.best.take()) {
         (Ok(outcome), _) => outcome,
         // Only the proof that nothing is cheaper was cut short.
         (Err(Halt::Stopped(..)), Some(fix)) => Outcome::Repaired(fix),
@@ -167,9 +167,8 @@ enum Pursuit {
 }
 
 impl Repairer<'_> {
-    fn run(&mut self) -> Result<Outcome, Halt> {
+    fn run(&mut self, guards: &[Guard]) -> Result<Outcome, Halt> {
         let original = &Arrangement::new();
-        let guards = rules::guards(self.subject);
         self.searcher.reading.guard = guards[0].clone();
         let ruling = judge(&mut self.searcher, original, Assertions::Checked, &mut self.baseline, None)?;
         let lesson = self.conclude_round(original, &ruling);

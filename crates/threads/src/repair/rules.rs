@@ -7,15 +7,16 @@ use super::effects::Effects;
 use crate::Subject;
 use crate::analyse::{Model, loops};
 use crate::arrangement::Guard;
-use crate::code::{Action, Expr, Place, SlotId};
+use crate::code::{Action, Expr, Place, Purpose, SlotId};
 use crate::syntax::FILE;
 use crate::syntax::ast::{Type, VariableId};
 
 /// Of the program's own mutexes, the first few are tried for the new sections.
 const MOST_OWN_GUARDS: usize = 8;
 
-/// The guards to try, of which an earlier one wins a tie.
-pub(super) fn guards(subject: &Subject<'_>) -> Vec<Guard> {
+/// The guards to try, of which an earlier one wins a tie. A mutex that the program never locks was meant for this, and
+/// one that it does lock may be for other data.
+pub(super) fn guards(subject: &Subject<'_>, model: &Model) -> Vec<Guard> {
     let unit = &subject.unit;
     if !unit.uses_pthreads {
         return vec![Guard::Atomic];
@@ -34,7 +35,14 @@ pub(super) fn guards(subject: &Subject<'_>) -> Vec<Guard> {
             && unit.variables.iter().filter(|other| other.name == variable.name).count() == 1
     };
     let own = unit.statics.iter().map(|definition| definition.variable).filter(is_visible_everywhere);
-    name.map(Guard::New).into_iter().chain(own.take(MOST_OWN_GUARDS).map(Guard::Existing)).collect()
+    let code = &model.code;
+    let mut locked = FxHashSet::default();
+    for op in code.ops().filter(|op| op.purpose == Purpose::Acquire) {
+        model.accesses.writes(code, &op.action, |slot| _ = locked.insert(&code[slot].name));
+    }
+    let (used, unused): (Vec<_>, Vec<_>) = own.take(MOST_OWN_GUARDS).partition(|&id| locked.contains(&unit[id].name));
+    let existing = |ids: Vec<VariableId>| ids.into_iter().map(Guard::Existing);
+    existing(unused).chain(name.map(Guard::New)).chain(existing(used)).collect()
 }
 
 /// What the started threads do with shared variables.

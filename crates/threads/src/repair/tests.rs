@@ -50,10 +50,11 @@ fn compare(text: &str, semantics: Semantics, seed: u64, tally: &mut Tally) -> Ou
         return outcome;
     }
     let searcher = &mut searcher(subject, budget, &|_| {});
-    let guards = rules::guards(subject);
-    let guard = &guards[seed as usize % guards.len().min(2)];
+    let model = &searcher.model(&Arrangement::new(), Focus::FAULTS).unwrap();
+    let guards = rules::guards(subject, model);
+    let guard = &guards[seed as usize % guards.len()];
     searcher.reading.guard = guard.clone();
-    let blocks = &Blocks::of(subject, &searcher.model(&Arrangement::new(), Focus::FAULTS).unwrap());
+    let blocks = &Blocks::of(subject, model);
     let mut random = Rng::with_seed(seed);
     let mut baseline = None;
     let mut lessons = Vec::new();
