@@ -293,7 +293,7 @@ fn the_programs_own_function_is_never_replaced() {
     let stubs = "int l, n; void lock(int *l) {} void unlock(int *l) {} void atomicBegin() {} void atomicEnd(void) {}";
     assert_fails(Fault::Assertion, &with_pthreads(stubs, update, update, "assert(n == 2);"));
     assert_refused("`lock` is declared, but", &with_pthreads("int l; void lock(int *);", "«lock(&l)»;", "", ""));
-    assert_refused("is a macro of `assert.h`", "#include <assert.h>\nvoid «assert»(int holds) {} main() {}");
+    assert_fails(Fault::Assertion, "#include <assert.h>\nvoid assert(int holds) {} main() { assert(0); }");
 }
 
 #[test]

@@ -90,17 +90,15 @@ impl<'s> Parser<'_, 's> {
         if !self.defined_functions.insert(name.text) {
             return Err(Diagnostic::new(name.span, format!("`{}` is defined twice", name.text)));
         }
-        if name.text == "assert" && self.has_standard_assert {
-            return Err(Diagnostic::new(
-                name.span,
-                "`assert` is a macro of `assert.h`, so no function can have its name",
-            ));
-        }
         self.scoped(|parser| {
             let unnamed = Token { text: "", ..name };
             let declare = |(parameter, ty): (Option<_>, _)| parser.variable(parameter.unwrap_or(unnamed), ty);
             let parameters = parameters.into_iter().map(declare).collect::<Parsed<_>>()?;
             let body = parser.statement()?;
+            // Its calls are uses of the macro.
+            if name.text == "assert" && parser.has_standard_assert {
+                return Ok(());
+            }
             parser.unit.functions.push(Function {
                 name: name.text.to_owned(),
                 span: name.span,
