@@ -27,6 +27,8 @@ pub struct Module {
     pub uses_seq: bool,
     /// Whether a name contains `$`, which asks for the meta signatures.
     pub uses_meta: bool,
+    /// The expressions that the Alloy Analyzer reads as they are read here only if they are put in parentheses.
+    pub unbracketed: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,27 @@ pub(crate) const JOIN: u8 = 18;
 pub(crate) const PRIME: u8 = 19;
 pub(crate) const PRIMARY: u8 = 21;
 
+/// What the Alloy Analyzer lets the last operand of an operator be without parentheses. It reads `a or all x: A | b`
+/// and `a implies b and all x: A | c`, but not `a or b and all x: A | c`.
+#[derive(Clone, Copy)]
+pub(crate) struct Ending {
+    pub may_be_binder: bool,
+    /// It may be another operator, whose text ends in a binder.
+    pub may_end_in_binder: bool,
+}
+
+impl Ending {
+    pub const ANY: Self = Self { may_be_binder: true, may_end_in_binder: true };
+    pub const CLOSED: Self = Self { may_be_binder: false, may_end_in_binder: false };
+    pub const BINDER: Self = Self { may_be_binder: true, may_end_in_binder: false };
+    pub const OPERATOR: Self = Self { may_be_binder: false, may_end_in_binder: true };
+}
+
 impl List {
+    pub(crate) fn ending(self) -> Ending {
+        if matches!(self, Self::And | Self::Or) { Ending::BINDER } else { Ending::ANY }
+    }
+
     pub(crate) fn level(self) -> u8 {
         match self {
             Self::Then => LOOSEST,
@@ -30,6 +50,10 @@ impl Unary {
             Self::Prime => PRIME,
             Self::Transpose | Self::Closure | Self::ReflexiveClosure => 20,
         }
+    }
+
+    pub(crate) fn ending(self) -> Ending {
+        if self.level() == COMPARISON { Ending::OPERATOR } else { Ending::ANY }
     }
 
     pub(crate) fn operand_level(self) -> u8 {
@@ -54,6 +78,14 @@ impl Binary {
             Self::DomainRestriction => 16,
             Self::RangeRestriction => 17,
             Self::Join => JOIN,
+        }
+    }
+
+    pub(crate) fn ending(self) -> Ending {
+        match self {
+            Self::Implies => Ending::ANY,
+            Self::Compare { .. } => Ending::OPERATOR,
+            _ => Ending::BINDER,
         }
     }
 

@@ -1,9 +1,9 @@
-//! Trees to text, with the fewest parentheses that parse back to the same tree.
+//! Trees to text, with just the parentheses that make the Alloy Analyzer read the same tree.
 
 use std::fmt::{self, Display, Formatter};
 
 use crate::ast::*;
-use crate::precedence::{BINDER, COMPARISON, IMPLIES, JOIN, LOOSEST, PRIMARY, PRIME};
+use crate::precedence::{BINDER, COMPARISON, Ending, IMPLIES, JOIN, LOOSEST, PRIMARY, PRIME};
 
 impl Display for Expr {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -16,32 +16,35 @@ impl Display for Expr {
 struct Place {
     /// The loosest level that needs no parentheses.
     level: u8,
-    /// An operator follows, which a binder's body would swallow.
-    followed: bool,
+    ending: Ending,
     /// An `else` follows, which a plain implication would claim.
     before_else: bool,
 }
 
 impl Place {
-    const FREE: Self = Self { level: LOOSEST, followed: false, before_else: false };
+    const FREE: Self = Self { level: LOOSEST, ending: Ending::ANY, before_else: false };
+    const BODY: Self = Self { level: BINDER, ..Self::FREE };
 
+    /// An operator follows, which a binder's body would swallow.
     fn followed(level: u8) -> Self {
-        Self { level, followed: true, before_else: false }
+        Self { level, ending: Ending::CLOSED, before_else: false }
     }
 
     /// The place of the last operand of the expression that stands here.
-    fn last(self, level: u8) -> Self {
-        Self { level, ..self }
+    fn last(self, level: u8, allowed: Ending) -> Self {
+        Self { level, ending: if self.ending.may_end_in_binder { allowed } else { Ending::CLOSED }, ..self }
     }
 }
 
 fn needs_parentheses(expr: &Expr, place: Place) -> bool {
     let level = match &expr.kind {
         ExprKind::Bind(Binder::Comprehension, ..) => PRIMARY,
-        ExprKind::Bind(..) | ExprKind::Let(..) => return place.followed || place.level >= COMPARISON,
+        ExprKind::Bind(..) | ExprKind::Let(..) => return !place.ending.may_be_binder || place.level >= COMPARISON,
         ExprKind::Binary(Binary::Implies, ..) if place.before_else => return true,
         ExprKind::Verbatim(_, inner) => {
-            return needs_parentheses(inner, place) || (place.followed && may_swallow(inner, place.before_else));
+            let is_binder = matches!(inner.kind, ExprKind::Bind(..) | ExprKind::Let(..));
+            let must_be_closed = !is_binder && !place.ending.may_end_in_binder;
+            return needs_parentheses(inner, place) || (must_be_closed && may_swallow(inner, place.before_else));
         }
         ExprKind::Unary(operator, _) => operator.level(),
         ExprKind::Counted(..) => COMPARISON,
@@ -81,17 +84,25 @@ fn print(out: &mut Formatter<'_>, expr: &Expr, place: Place) -> fmt::Result {
         }
         ExprKind::Unary(operator, operand) => {
             write!(out, "{operator}")?;
-            print(out, operand, place.last(operator.operand_level()))
+            print(out, operand, place.last(operator.operand_level(), operator.ending()))
         }
         ExprKind::Counted(quantifier, operand) => {
             write!(out, "{quantifier} ")?;
-            print(out, operand, place.last(COMPARISON + 1))
+            print(out, operand, place.last(COMPARISON + 1, Ending::OPERATOR))
+        }
+        ExprKind::Binary(Binary::Difference, left, right) => {
+            let (left_level, right_level) = Binary::Difference.operand_levels();
+            let left = fmt::from_fn(|out| print(out, left, Place::followed(left_level))).to_string();
+            let right = fmt::from_fn(|out| print(out, right, place.last(right_level, Ending::BINDER))).to_string();
+            // After a prime, the Analyzer takes the minus sign for part of a number.
+            let is_signed = left.ends_with('\'') && right.starts_with(|first: char| first.is_ascii_digit());
+            if is_signed { write!(out, "{left} - ({right})") } else { write!(out, "{left} - {right}") }
         }
         ExprKind::Binary(operator, left, right) => {
             let (left_level, right_level) = operator.operand_levels();
             print(out, left, Place::followed(left_level))?;
             if *operator == Binary::Join { out.write_str(".") } else { write!(out, " {operator} ") }?;
-            print(out, right, place.last(right_level))
+            print(out, right, place.last(right_level, operator.ending()))
         }
         ExprKind::List(List::Block, items) => {
             out.write_str("{ ")?;
@@ -105,7 +116,7 @@ fn print(out: &mut Formatter<'_>, expr: &Expr, place: Place) -> fmt::Result {
         ExprKind::List(list, items) => items.iter().enumerate().try_for_each(|(index, item)| {
             let level = list.level() + 1;
             if index + 1 == items.len() {
-                return print(out, item, place.last(level));
+                return print(out, item, place.last(level, list.ending()));
             }
             print(out, item, Place::followed(level))?;
             out.write_str(match list {
@@ -119,7 +130,7 @@ fn print(out: &mut Formatter<'_>, expr: &Expr, place: Place) -> fmt::Result {
             out.write_str(" implies ")?;
             print(out, &parts[1], Place { before_else: true, ..Place::followed(IMPLIES) })?;
             out.write_str(" else ")?;
-            print(out, &parts[2], place.last(IMPLIES))
+            print(out, &parts[2], place.last(IMPLIES, Ending::ANY))
         }
         ExprKind::Apply(target, arguments) => {
             print(out, target, Place::followed(JOIN))?;
@@ -131,18 +142,18 @@ fn print(out: &mut Formatter<'_>, expr: &Expr, place: Place) -> fmt::Result {
                 Binder::Sum => write!(out, "sum {} | ", commas(decls)),
                 Binder::Comprehension => write!(out, "{{ {} | ", commas(decls)),
             }?;
-            print(out, body, Place::FREE.last(BINDER))?;
+            print(out, body, Place::BODY)?;
             out.write_str(if *binder == Binder::Comprehension { " }" } else { "" })
         }
         ExprKind::Let(name, value, body) => {
             write!(out, "let {name} = ")?;
             print(out, value, Place::followed(BINDER))?;
             out.write_str(" | ")?;
-            print(out, body, Place::FREE.last(BINDER))
+            print(out, body, Place::BODY)
         }
         ExprKind::Mark(mark) => {
             write!(out, "{{#m#({}) ", commas(&mark.variables))?;
-            print(out, &mark.body, Place::FREE.last(BINDER))?;
+            print(out, &mark.body, Place::BODY)?;
             out.write_str("}")
         }
     }

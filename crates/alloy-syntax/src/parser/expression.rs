@@ -2,7 +2,7 @@ use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::{Parsed, Parser};
 use crate::ast::*;
-use crate::precedence::{BINDER, COMPARISON, IMPLIES, JOIN, LOOSEST, PRIME};
+use crate::precedence::{BINDER, COMPARISON, Ending, IMPLIES, JOIN, LOOSEST, PRIME};
 use crate::token::Kind;
 
 /// A longer run of `+` is regrouped into a shallow tree, so that a large table is not deep nesting.
@@ -65,6 +65,14 @@ impl Parser<'_> {
         self.nesting += 1;
         let start = self.here();
         let mut left = self.operand()?;
+        let prefix_level = match left.kind {
+            ExprKind::Unary(operator, _) => operator.level(),
+            ExprKind::Counted(..) => COMPARISON,
+            _ => level,
+        };
+        if prefix_level < level && left.span.start == start.start {
+            self.demand_parentheses(left.span);
+        }
         while let Some((infix, width)) = self.infix().filter(|(infix, _)| infix.level() >= level) {
             left = self.continue_with(left, start, infix, width)?;
         }
@@ -72,21 +80,36 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    fn last_operand(&mut self, level: u8, allowed: Ending) -> Parsed<Expr> {
+        let start = self.here();
+        let operand = self.expression_at(level)?;
+        self.end_operand(start, allowed);
+        Ok(operand)
+    }
+
     fn continue_with(&mut self, left: Expr, start: Span, infix: Infix, width: usize) -> Parsed<Expr> {
         let left_extent = self.since(start);
+        self.begin_infix();
         self.advance(width);
         let kind = match infix {
-            Infix::Prime => ExprKind::Unary(Unary::Prime, left.into()),
+            Infix::Prime => {
+                if left.span == left_extent && matches!(left.kind, ExprKind::Apply(..)) {
+                    self.demand_parentheses(left.span);
+                }
+                ExprKind::Unary(Unary::Prime, left.into())
+            }
             Infix::Apply => ExprKind::Apply(left.into(), self.until(Kind::CloseBracket, "`]`", Self::expression)?),
             Infix::List(list, separator) => {
-                let mut items = self.separated(separator, |parser| parser.expression_at(list.level() + 1))?;
+                let mut items =
+                    self.separated(separator, |parser| parser.last_operand(list.level() + 1, list.ending()))?;
                 items.insert(0, left);
                 ExprKind::List(list, items)
             }
             Infix::Binary(Binary::Union) => {
                 let mut operands = self.separated(Kind::Plus, |parser| {
                     let start = parser.here();
-                    Ok((parser.expression_at(Binary::Union.operand_levels().1)?, parser.since(start)))
+                    let operand = parser.last_operand(Binary::Union.operand_levels().1, Binary::Union.ending())?;
+                    Ok((operand, parser.since(start)))
                 })?;
                 operands.insert(0, (left, left_extent));
                 return limit_height(unite(operands).0);
@@ -96,7 +119,7 @@ impl Parser<'_> {
                 return Err(self.unexpected("a set or a relation").with_help(help));
             }
             Infix::Binary(operator) => {
-                let right = self.expression_at(operator.operand_levels().1)?;
+                let right = self.last_operand(operator.operand_levels().1, operator.ending())?;
                 if operator == Binary::Implies && self.eat(Kind::Else) {
                     ExprKind::IfElse([left, right, self.expression_at(IMPLIES)?].into())
                 } else {
@@ -130,6 +153,10 @@ impl Parser<'_> {
     /// The word after `fun/` or `pred/`.
     fn after_slash(&self) -> &str {
         if self.peek(1) == Kind::Slash { self.spelling(2) } else { "" }
+    }
+
+    pub(super) fn at_infix(&self) -> bool {
+        self.infix().is_some()
     }
 
     /// The operator that continues an expression here, and how many tokens spell it.
@@ -198,7 +225,7 @@ impl Parser<'_> {
     fn prefixed(&mut self, operator: Unary) -> Parsed<ExprKind> {
         self.advance(1);
         self.module.uses_seq |= operator == Unary::SeqOf;
-        Ok(ExprKind::Unary(operator, self.expression_at(operator.operand_level())?.into()))
+        Ok(ExprKind::Unary(operator, self.last_operand(operator.operand_level(), operator.ending())?.into()))
     }
 
     fn leaf(&mut self, kind: ExprKind, tokens: usize) -> ExprKind {
@@ -244,7 +271,7 @@ impl Parser<'_> {
             }
             (Kind::Quantifier(quantifier), _) => {
                 self.advance(1);
-                ExprKind::Counted(quantifier, self.expression_at(COMPARISON + 1)?.into())
+                ExprKind::Counted(quantifier, self.last_operand(COMPARISON + 1, Ending::OPERATOR)?.into())
             }
             (Kind::Sum, _) if self.at_binder() => self.binder(Binder::Sum)?,
             (Kind::Sum | Kind::Int, next) if after_dot || next == Kind::OpenBracket => {
@@ -295,9 +322,12 @@ impl Parser<'_> {
     }
 
     fn binder(&mut self, binder: Binder) -> Parsed<ExprKind> {
+        let keyword = self.here();
         self.advance(1);
         let decls = self.separated(Kind::Comma, Self::decl)?;
-        Ok(ExprKind::Bind(binder, decls, self.body()?.into()))
+        let body = self.body()?;
+        self.end_binder(self.since(keyword));
+        Ok(ExprKind::Bind(binder, decls, body.into()))
     }
 
     fn comprehension(&mut self) -> Parsed<ExprKind> {
@@ -320,6 +350,7 @@ impl Parser<'_> {
             Ok((name, parser.expression()?))
         })?;
         let mut body = self.body()?;
+        self.end_binder(self.since(keyword));
         for (index, (name, value)) in bindings.into_iter().enumerate().rev() {
             let start = if index == 0 { keyword } else { name.span };
             body = self.node(ExprKind::Let(name, value.into(), body.into()), start)?;

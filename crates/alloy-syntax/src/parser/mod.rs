@@ -1,5 +1,6 @@
 //! Tokens to trees: recursive descent for paragraphs, precedence climbing for expressions.
 
+mod brackets;
 mod expression;
 mod paragraph;
 mod recovery;
@@ -43,12 +44,21 @@ struct Parser<'a> {
     tokens: Vec<Token>,
     position: usize,
     nesting: usize,
+    /// The binder that ended last, unless it is known to need parentheses.
+    last_binder: Option<Span>,
     module: Module,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, tokens: Vec<Token>, dialect: Dialect) -> Self {
-        Self { text, tokens, position: 0, nesting: 0, module: Module { dialect, ..Module::default() } }
+        Self {
+            text,
+            tokens,
+            position: 0,
+            nesting: 0,
+            last_binder: None,
+            module: Module { dialect, ..Module::default() },
+        }
     }
 
     fn token(&self, ahead: usize) -> Token {

@@ -2,11 +2,18 @@
 
 use fastrand::Rng;
 use smallscope_alloy_syntax::ast::{Expr, ExprKind};
-use smallscope_alloy_syntax::{Dialect, parse_expression};
-use smallscope_core::FileId;
+use smallscope_alloy_syntax::{Dialect, parse, parse_expression};
+use smallscope_core::{FileId, Source};
 
 fn parsed(text: &str) -> Option<Expr> {
     parse_expression(FileId::from_index(0), text, Dialect::Alloy6).ok()
+}
+
+/// The parts of a formula that the Alloy Analyzer wants in parentheses.
+fn unbracketed(formula: &str) -> Vec<String> {
+    let source = Source { name: "m.als".to_owned(), text: format!("fact {{ {formula} }}").into() };
+    let module = parse(FileId::from_index(0), &source).unwrap();
+    module.unbracketed.iter().map(|span| source.text[span.range()].to_owned()).collect()
 }
 
 /// The tree without its spans, written by other means than the printer.
@@ -55,6 +62,7 @@ fn a_printed_tree_parses_to_itself() {
         let tree = parsed(&text).unwrap_or_else(|| panic!("{text} does not parse"));
         let printed = tree.to_string();
         assert_eq!(parsed(&printed).as_ref().map(shape), Some(shape(&tree)), "{text} prints as {printed}");
+        assert_eq!(unbracketed(&printed), [""; 0], "in {printed}");
     }
 }
 
@@ -87,4 +95,38 @@ fn synonyms_give_one_tree() {
     let symbols = parsed("! a && b || c => d <=> e <= f::g && 0x0A ! = 0b11 -1").unwrap();
     let words = parsed("not a and b or c implies d iff e =< f.g and 10 != 3 - 1").unwrap();
     assert_eq!(shape(&symbols), shape(&words));
+}
+
+/// Each was tried on the Analyzer's own parser.
+#[test]
+fn the_analyzers_grammar_is_known() {
+    for read in [
+        "a and b or all x: A | c",
+        "a implies b and all x: A | c",
+        "a implies not all x: A | c",
+        "a implies b else all x: A | c",
+        "a or all x: A { c }",
+        "a or b and (all x: A | c)",
+        "a = b + sum x: A | c",
+        "all x: A | a ; b",
+        "some a = b",
+    ] {
+        assert_eq!(unbracketed(read), [""; 0], "in {read}");
+    }
+    for (refused, part) in [
+        ("a or b and all x: A | c", "all x: A | c"),
+        ("a or b implies let x = A | c", "let x = A | c"),
+        ("a and not all x: A | c", "all x: A | c"),
+        ("a iff always some x: A | c", "some x: A | c"),
+        ("a implies all x: A | b else c", "all x: A | b"),
+        ("all x: A { c } or a", "all x: A { c }"),
+        ("a = sum x: A | c", "sum x: A | c"),
+        ("a & #b", "#b"),
+        ("no no a", "no a"),
+        ("f[a]' = b", "f[a]"),
+    ] {
+        assert_eq!(unbracketed(refused), [part]);
+        assert_eq!(unbracketed(&parsed(refused).unwrap().to_string()), [""; 0], "{refused}");
+    }
+    assert_eq!(unbracketed("a' - 1 = b"), ["1"]);
 }
