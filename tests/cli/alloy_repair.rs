@@ -50,10 +50,33 @@ fn an_exhausted_depth_is_a_finding() {
 }
 
 #[test]
-fn overflow_is_prevented_unless_allowed() {
+fn every_verb_treats_overflow_as_run_does_and_only_beafix_differs() {
     let model = "pred grows[n: Int] { {#m#() plus[n, 1] > n} } check { all n: Int | grows[n] }";
-    assert_eq!(on_model(model, "alloy repair m.als --json").column("verdict"), ["correct"]);
-    assert_eq!(on_model(model, "alloy repair m.als --json --allow-overflow").column("verdict"), ["repaired"]);
+    let verdict =
+        |verb: &str, flags: &str| on_model(model, &format!("alloy {verb} m.als --json {flags}")).column("verdict");
+    for (flags, run, repair, locate) in [
+        ("", "sat", "repaired", "faulty"),
+        ("--allow-overflow", "sat", "repaired", "faulty"),
+        ("--no-overflow", "unsat", "correct", "correct"),
+    ] {
+        assert_eq!(["run", "repair", "locate"].map(|verb| verdict(verb, flags)), [[run], [repair], [locate]]);
+        // A command that fails already kills no mutant.
+        let killed = on_model(model, &format!("alloy mutants m.als --json {flags}")).column("killed");
+        assert_eq!(killed == ["0"], run == "sat", "{flags}");
+    }
+    assert_contains(&on_model(model, "alloy repair m.als").stdout, "fails `check$1` only because integers wrap around");
+    assert_eq!(verdict("repair", "--strategy beafix"), ["correct"]);
+    assert_eq!(verdict("repair", "--strategy beafix --allow-overflow"), ["repaired"]);
+    assert_eq!(on_model(model, "alloy run m.als --no-overflow --allow-overflow").code, 2);
+}
+
+#[test]
+fn a_misspelt_oracle_is_an_error_that_names_it() {
+    for verb in ["repair", "locate", "mutants"] {
+        let outcome = on_model(FAULTY, &format!("alloy {verb} m.als --oracle loops,loopFre"));
+        assert_eq!(outcome.code, 2);
+        assert_contains(&outcome.stderr, "`loopFre`, but there is no such paragraph; did you mean `loopFree`?");
+    }
 }
 
 #[test]

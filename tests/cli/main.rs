@@ -1,6 +1,7 @@
 //! The `smallscope` binary, end to end.
 
 mod alloy_beafix;
+mod alloy_modules;
 mod alloy_repair;
 mod alloy_run;
 mod alloy_traces;

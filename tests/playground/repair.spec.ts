@@ -1,5 +1,5 @@
 import { farFromRepair, faulty, marked, unmarked } from "./models";
-import { expect, linkTo, test } from "./playground";
+import { expect, linkTo, linkToJob, test } from "./playground";
 
 test("a correct model is told so, and its marks can be removed", async ({ playground }) => {
   await playground.visit(linkTo("repair", faulty("{#m#() no iden & ^link}")));
@@ -69,4 +69,66 @@ test("a repair comes with a counterexample that it removes", async ({ playground
   await playground.visit(linkTo("repair", marked));
   await playground.results.getByText("A counterexample to NoCycle").click();
   await expect(playground.results.getByRole("img")).toContainText("Node$1");
+});
+
+const withModule = (main: string, rule: string) =>
+  linkToJob({
+    engine: "alloy",
+    verb: "repair",
+    options: {},
+    files: [
+      { name: "model.als", text: main },
+      { name: "chain.als", text: `module chain\nsig Node { link: lone Node }\npred acyclic { ${rule} }` },
+    ],
+  });
+
+test("a fault in an opened module is repaired there", async ({ playground }) => {
+  const main = "open chain\nfact { some Node }\ncheck { acyclic iff no iden & ^link }";
+  await playground.visit(withModule(main, "all n: Node | n not in n.link"));
+  await expect(playground.card("Repaired")).toContainText("line 3 of chain.als");
+  await playground.button("Apply").click();
+  await expect(playground.editor).toHaveAccessibleName("Source of chain.als");
+  await expect(playground.editor).toContainText("n not in n.^link");
+  await playground.showFile("model.als");
+  await playground.expectText(main);
+  await playground.button("Run").click();
+  await expect(playground.card("No counterexample")).toBeVisible();
+});
+
+test("a repair of two files is applied and undone as one", async ({ playground }) => {
+  const main = (test: string) =>
+    `open chain\npred linked { ${test} }\ncheck { linked iff link != none -> none }\ncheck { acyclic iff no iden & ^link }`;
+  await playground.visit(withModule(main("{#m#() no link}"), "{#m#() no iden & link}"));
+  await playground.button("Apply").click();
+  await playground.expectText(main("some link"));
+  await playground.showFile("chain.als");
+  await expect(playground.editor).toContainText("{ no iden & ^link }");
+  await playground.button("Undo").click();
+  await expect(playground.editor).toContainText("{#m#() no iden & link}");
+  await expect(playground.button("Apply")).toBeVisible();
+});
+
+test("Run and Repair share one setting for overflow", async ({ playground, page }) => {
+  const grows = "pred grows[n: Int] { {#m#() plus[n, 1] > n} }\ncheck { all n: Int | grows[n] }";
+  await playground.visit(linkTo("repair", grows, { no_overflow: true }));
+  await expect(playground.card("Already correct")).toBeVisible();
+  await playground.button("Run").click();
+  await expect(playground.card("No counterexample")).toBeVisible();
+
+  await playground.button("Options").click();
+  await page.getByRole("checkbox", { name: "Prevent integer overflow" }).uncheck();
+  await page.keyboard.press("Escape");
+  await playground.button("Run").click();
+  await expect(playground.card("Counterexample found")).toBeVisible();
+  await playground.button("Repair").click();
+  await playground.button("Apply").click();
+  await playground.button("Run").click();
+  await expect(playground.card("No counterexample")).toBeVisible();
+});
+
+test("a misspelt oracle is an error that names it", async ({ playground }) => {
+  for (const verb of ["repair", "locate", "mutants"]) {
+    await playground.visit(linkTo(verb, unmarked, { oracle: ["NoCylce"] }));
+    await expect(playground.card("Error")).toContainText("NoCylce");
+  }
 });

@@ -28,6 +28,31 @@ test("one command can be checked alone, and a link repeats just that", async ({ 
   await expect(playground.button("Check")).toBeVisible();
 });
 
+test("the chosen command stays chosen as the text around it changes", async ({ playground, page }) => {
+  const choice = page.getByRole("combobox", { name: "Command" });
+  const runOn = async (...commands: string[]) => {
+    await playground.paste(["sig A {}", ...commands].join("\n"));
+    await playground.editor.press("ControlOrMeta+Enter");
+  };
+  const verdicts = playground.results.getByRole("heading");
+  await playground.visit(linkTo("run", "sig A {}\nrun { some A }\ncheck { no A }", { command: "1" }));
+  await expect(choice).toHaveValue("1");
+
+  await runOn("check { A in A }", "run { some A }", "check { no A }");
+  await expect(playground.card("Counterexample found")).toContainText("check$3");
+  await runOn("check { A in A }", "run { some A }", "check { no A } for 0");
+  await expect(playground.card("No counterexample")).toContainText("check$3");
+  await runOn("check { A in A }", "run { some A }", "check Empty { no A }");
+  await expect(playground.card("Counterexample found")).toContainText("Empty");
+  await runOn("check Empty { no A } for 0", "check { A in A }", "run { some A }", "run { some A - A }");
+  await expect(verdicts).toHaveText(["No counterexample"]);
+  await expect(choice).toHaveValue("0");
+
+  await runOn("check { A in A }", "run { some A }");
+  await expect(verdicts).toHaveText(["No counterexample", "Instance found"]);
+  await expect(choice).toHaveValue("");
+});
+
 test("several instances can be paged through", async ({ playground }) => {
   await playground.visit();
   await playground.paste("lone sig A {}\nrun {}");

@@ -28,8 +28,8 @@ export function Hints({
       <ol class="hints">
         <li>
           Look here:
-          {changes.map(({ range, paragraph, before }) => (
-            <PlaceButton key={range} {...{ bench, job, range, paragraph }}>
+          {changes.map(({ file, range, paragraph, before }) => (
+            <PlaceButton key={range} {...{ bench, job, file, range, paragraph }}>
               {before}
             </PlaceButton>
           ))}

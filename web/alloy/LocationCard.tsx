@@ -17,11 +17,17 @@ const headlines: Partial<Record<Verdict, Headline>> = {
 
 export function LocationCard(props: ReportProps<Report & Location>) {
   const { bench, job, report } = props;
-  const editor = bench.shows(job) ? bench.files.named(mainFile(job).name) : undefined;
+  const isShown = bench.shows(job);
   useEffect(() => {
-    editor?.tint(report.suspects.slice(0, MOST_TINTED).map(({ range, score }) => ({ ...range, strength: score })));
-    return () => editor?.tint([]);
-  }, [editor, report]);
+    const editors = isShown ? bench.files.editors.value : [];
+    for (const editor of editors) {
+      const own = report.suspects.slice(0, MOST_TINTED).filter(({ file }) => file === editor.name);
+      editor.tint(own.map(({ range, score }) => ({ ...range, strength: score })));
+    }
+    return () => {
+      for (const editor of editors) editor.tint([]);
+    };
+  }, [bench, isShown, report]);
   return (
     <ReportCard {...props} headline={headlines[report.verdict]}>
       {report.suspects.length > 0 && (
@@ -46,14 +52,14 @@ export function LocationCard(props: ReportProps<Report & Location>) {
 }
 
 function SuspectView({ bench, job, suspect }: ReportProps & { suspect: Suspect }) {
-  const { range, paragraph, text, score, operator, sufficient } = suspect;
-  const isUnmarked = bench.shows(job) && !mainFile(job).text.includes("#m#");
+  const { file, range, paragraph, text, score, operator, sufficient } = suspect;
+  const canMark = bench.shows(job) && file === mainFile(job).name && !mainFile(job).text.includes("#m#");
   return (
     <li>
       <div class="row">
         <progress value={score} aria-label="Suspicion" title={`Suspicion ${score}`} />
-        <PlaceButton {...{ bench, job, range, paragraph }}>{text}</PlaceButton>
-        {isUnmarked && (
+        <PlaceButton {...{ bench, job, file, range, paragraph }}>{text}</PlaceButton>
+        {canMark && (
           <button
             type="button"
             class="quiet icon"

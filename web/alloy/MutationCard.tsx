@@ -32,8 +32,8 @@ export function MutationCard(props: ReportProps<Report & Mutation>) {
           <ol class="findings" aria-label="Survivors">
             {survivors.slice(0, most.value).map((mutant) => (
               <li key={mutant}>
-                {mutant.changes.map(({ range, paragraph, after }) => (
-                  <PlaceButton key={range} {...{ bench, job, range, paragraph }}>
+                {mutant.changes.map(({ file, range, paragraph, after }) => (
+                  <PlaceButton key={range} {...{ bench, job, file, range, paragraph }}>
                     {after}
                   </PlaceButton>
                 ))}

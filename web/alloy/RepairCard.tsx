@@ -1,17 +1,18 @@
 import { Ban, CheckCheck, SearchX, Wrench } from "lucide-preact";
-import type { Change, Difference, Fix, Repair, RepairKind, Report, Verdict } from "../generated/types";
+import type { Change, Difference, Fix, Job, Repair, RepairKind, Report, Verdict } from "../generated/types";
 import type { Bench } from "../shell/bench";
 import type { ReportProps } from "../shell/engine";
 import { count } from "../shell/format";
 import { mainFile } from "../shell/jobs";
 import { useShown } from "../shell/shown";
-import { ApplyButton } from "../shell/views/ApplyButton";
 import { type Headline, ReportCard } from "../shell/views/Card";
 import { FileDiff, PassageDiff } from "../shell/views/Diff";
 import { Pager } from "../shell/views/Pager";
 import { Prose } from "../shell/views/Prose";
+import { ApplyFix } from "./ApplyFix";
 import { Hints } from "./Hints";
 import { Instances, usePosition } from "./instance/Instances";
+import { lineIn } from "./PlaceButton";
 
 const headlines: Partial<Record<Verdict, Headline>> = {
   repaired: { icon: Wrench, title: "Repaired" },
@@ -39,8 +40,8 @@ export function RepairCard(props: Props) {
           <Fixes {...props} />
         </Hints>
       )}
-      {report.verdict === "correct" && report.edits.length > 0 && (
-        <ApplyButton bench={bench} job={job} edits={report.edits} label="Remove marks" />
+      {report.verdict === "correct" && report.edits.length + report.modules.length > 0 && (
+        <ApplyFix bench={bench} job={job} fix={report} label="Remove marks" />
       )}
       {advice[report.verdict] && <p class="muted">{advice[report.verdict]}</p>}
       <footer>
@@ -72,12 +73,20 @@ function Fixes({ bench, job, report }: Props) {
         <Pager noun="repair" index={index.value} length={fixes.length} onTurn={turn} />
       </div>
       {fix.changes.map((change) => (
-        <ChangeView key={change} {...change} />
+        <ChangeView key={change} job={job} {...change} />
       ))}
-      <ApplyButton bench={bench} job={job} edits={fix.edits} />
+      <ApplyFix bench={bench} job={job} fix={fix} />
       <details>
         <summary>Whole diff, with the marks removed</summary>
         <FileDiff before={mainFile(job).text} after={fix.source ?? ""} />
+        {fix.modules.map(({ file, given, source }) => (
+          <figure class="change" key={file}>
+            <figcaption>
+              <code>{file}</code>
+            </figcaption>
+            <FileDiff before={given} after={source} />
+          </figure>
+        ))}
       </details>
       {fix.difference && <DifferenceView key={fix} bench={bench} {...fix.difference} />}
     </>
@@ -94,11 +103,11 @@ function Standing({ kind, distance, larger_scope, vacuous }: Fix) {
   return <p class="muted">{facts.filter(Boolean).join(" · ")}</p>;
 }
 
-function ChangeView({ paragraph, line, before, after, operators }: Change) {
+function ChangeView({ job, paragraph, file, line, before, after, operators }: Change & { job: Job }) {
   return (
     <figure class="change">
       <figcaption>
-        <code>{paragraph}</code> <span class="muted">line {line}</span>
+        <code>{paragraph}</code> <span class="muted">{lineIn(job, file, line)}</span>
       </figcaption>
       <PassageDiff before={before} after={after} />
       <ol>

@@ -1,24 +1,24 @@
 import { Crosshair, Dna, Highlighter, Play, SlidersHorizontal, Wrench } from "lucide-preact";
-import { defaultAlloyMutants, defaultAlloyRepair, defaultAlloyRun } from "../generated/defaults";
-import type { Command, RepairOptions, RunOptions, Strategy } from "../generated/types";
+import { defaultAlloyMutants } from "../generated/defaults";
+import type { RepairOptions, RunOptions, Strategy } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
 import { Checkbox, Select, TimeLimit } from "../shell/views/fields";
 import { Popover } from "../shell/views/Popover";
+import { useChoice } from "./choice";
 import { hintsFirst } from "./Hints";
+import { preventOverflow, repairVerb, runVerb } from "./verbs";
 
 export const shortcuts = { mark: "Mod+E", locate: "Mod+Shift+L", run: "Mod+Enter", repair: "Mod+Shift+Enter" } as const;
 
-export const runDefaults: RunOptions = { ...defaultAlloyRun, explain: true };
-
 export function Toolbar({ bench }: { bench: Bench }) {
-  const run = bench.verb({ engine: "alloy", verb: "run", options: runDefaults });
-  const repair = bench.verb({ engine: "alloy", verb: "repair", options: defaultAlloyRepair });
+  const run = runVerb(bench);
+  const repair = repairVerb(bench);
   return (
     <div class="toolbar">
       <div class="group">
         <MarkButton bench={bench} />
-        <RunControls bench={bench} run={run} />
+        <RunControls bench={bench} />
       </div>
       <div class="group">
         <RepairControls repair={repair} />
@@ -33,7 +33,9 @@ export function Toolbar({ bench }: { bench: Bench }) {
 
 function MarkButton({ bench }: { bench: Bench }) {
   const toggle = () => {
-    if (bench.editor !== bench.files.editors.value[0]) return bench.notify("Only the main file can have marks.");
+    if (bench.editor !== bench.files.editors.value[0]) {
+      return bench.notify("Mark works in the main file. Here, type {#m#() e} around an expression e.");
+    }
     bench.edit({ engine: "alloy", verb: "mark", options: bench.editor.selection() });
     bench.editor.focus();
   };
@@ -45,22 +47,14 @@ function MarkButton({ bench }: { bench: Bench }) {
   );
 }
 
-function RunControls({ bench, run }: { bench: Bench; run: Verb<RunOptions> }) {
-  const report = bench.inspection.value?.report;
-  const commands = report?.type === "alloy-outline" && report.diagnostics.length === 0 ? report.commands : undefined;
-  const chosen = commands?.find((command) => isNamed(command, run.options.command));
-  // The chosen command may have been deleted. While the text has errors there is no telling, so the choice stands.
-  const start = () => run.start(commands && !chosen ? { command: null } : {});
+function RunControls({ bench }: { bench: Bench }) {
+  const { commands, chosen, choose, start } = useChoice(bench);
   const hint = useShortcut(shortcuts.run, start);
   return (
     <div class="joined">
-      <select
-        aria-label="Command"
-        value={chosen?.index ?? ""}
-        onChange={(event) => run.change({ command: event.currentTarget.value || null })}
-      >
+      <select aria-label="Command" value={chosen?.index ?? ""} onChange={(event) => choose(event.currentTarget.value)}>
         <option value="">All commands</option>
-        {commands?.map(({ index, kind, label }) => (
+        {commands.map(({ index, kind, label }) => (
           <option key={index} value={index}>{`${kind} ${label}`}</option>
         ))}
       </select>
@@ -69,10 +63,6 @@ function RunControls({ bench, run }: { bench: Bench; run: Verb<RunOptions> }) {
       </button>
     </div>
   );
-}
-
-function isNamed({ index, label }: Command, name: string | null) {
-  return name === String(index) || name === label;
 }
 
 function RepairControls({ repair }: { repair: Verb<RepairOptions> }) {
@@ -95,8 +85,9 @@ function RepairControls({ repair }: { repair: Verb<RepairOptions> }) {
 
 function DiagnosisButtons({ bench, options }: { bench: Bench; options: RepairOptions }) {
   const locate = () => bench.run({ engine: "alloy", verb: "locate", options });
+  const { oracle, no_overflow } = options;
   const mutate = () =>
-    bench.run({ engine: "alloy", verb: "mutants", options: { ...defaultAlloyMutants, oracle: options.oracle } });
+    bench.run({ engine: "alloy", verb: "mutants", options: { ...defaultAlloyMutants, oracle, no_overflow } });
   const hint = useShortcut(shortcuts.locate, locate);
   return (
     <>
@@ -114,6 +105,11 @@ function Options({ bench, run, repair }: { bench: Bench; run: Verb<RunOptions>; 
   return (
     <div class="form">
       <TimeLimit bench={bench} />
+      <Checkbox
+        label="Prevent integer overflow"
+        value={run.options.no_overflow}
+        onChange={(on) => preventOverflow(bench, on)}
+      />
       <fieldset>
         <legend>Run and check</legend>
         <Select
@@ -128,11 +124,6 @@ function Options({ bench, run, repair }: { bench: Bench; run: Verb<RunOptions>; 
           onChange={(explain) => run.change({ explain })}
         />
         <Checkbox label="Count all instances" value={run.options.count} onChange={(count) => run.change({ count })} />
-        <Checkbox
-          label="Prevent integer overflow"
-          value={run.options.no_overflow}
-          onChange={(on) => run.change({ no_overflow: on })}
-        />
       </fieldset>
       <fieldset>
         <legend>Repair</legend>
@@ -141,7 +132,7 @@ function Options({ bench, run, repair }: { bench: Bench; run: Verb<RunOptions>; 
           value={repair.options.strategy}
           choices={["best", "beafix"]}
           describe={(strategy) => (strategy === "best" ? "Best" : "BeAFix's mutations")}
-          onChange={(strategy) => repair.change({ strategy })}
+          onChange={(strategy) => repair.change({ strategy, no_overflow: strategy === "beafix" })}
         />
         <Checkbox
           label="Give hints before the repair"
@@ -149,11 +140,6 @@ function Options({ bench, run, repair }: { bench: Bench; run: Verb<RunOptions>; 
           onChange={(on) => {
             hintsFirst.value = on;
           }}
-        />
-        <Checkbox
-          label="Prevent integer overflow"
-          value={repair.options.no_overflow}
-          onChange={(on) => repair.change({ no_overflow: on })}
         />
         <label class="field" title="Paragraphs that a repair may neither change, call nor read">
           <span>Oracle paragraphs</span>

@@ -11,7 +11,8 @@ import { isThemeFile } from "./instance/theme";
 import { alloyLanguage } from "./language";
 import { ProgressView } from "./ProgressView";
 import { ReportView } from "./ReportView";
-import { runDefaults, Toolbar } from "./Toolbar";
+import { Toolbar } from "./Toolbar";
+import { runDefaults } from "./verbs";
 
 const exampleTexts = import.meta.glob<string>("../../examples/alloy/**/*.als", {
   query: "?raw",
@@ -24,7 +25,7 @@ const ownTasks: Partial<Record<string, Task>> = {
   "04-network.als": {
     engine: "alloy",
     verb: "repair",
-    options: { ...defaultAlloyRepair, strategy: "beafix", depth: 3 },
+    options: { ...defaultAlloyRepair, strategy: "beafix", depth: 3, no_overflow: true },
   },
 };
 

@@ -1,7 +1,7 @@
 //! What a search gives back.
 
 use smallscope_alloy::{Halt, NamedInstance};
-use smallscope_core::{Edit, Span};
+use smallscope_core::{Edit, FileId, Span};
 
 use crate::Operator;
 use crate::oracle::Focus;
@@ -13,6 +13,8 @@ pub struct Outcome {
     pub answer: Result<Answer, Halt>,
     /// The commands that the given model fails, by index.
     pub failing: Vec<usize>,
+    /// Those of them that fail only because integers wrap around.
+    pub wrapping: Vec<usize>,
     pub candidates: u64,
     pub solver_calls: u64,
 }
@@ -33,9 +35,12 @@ pub enum Answer {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Repair {
+    /// Of the root file.
     pub source: String,
     /// What turns the given text into `source`.
     pub edits: Vec<Edit>,
+    /// The opened files that change.
+    pub modules: Vec<EditedFile>,
     pub changes: Vec<Change>,
     /// The held-out commands that it fails.
     pub spurious: Vec<usize>,
@@ -43,6 +48,15 @@ pub struct Repair {
     pub vacuity: Option<String>,
     pub larger_scope: LargerScope,
     pub difference: Option<Difference>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EditedFile {
+    pub file: FileId,
+    pub source: String,
+    /// What turns the given text into `source`.
+    pub edits: Vec<Edit>,
 }
 
 /// How a repair fares when every scope is one greater.

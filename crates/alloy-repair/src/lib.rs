@@ -6,7 +6,10 @@
 mod answer;
 mod diagnose;
 mod edits;
+mod ingredients;
 mod oracle;
+mod overflow;
+mod paragraphs;
 mod pool;
 mod problem;
 mod review;
@@ -17,9 +20,10 @@ mod terms;
 
 use std::sync::atomic::Ordering;
 
-pub use answer::{Answer, Change, Difference, Kind, LargerScope, Outcome, Progress, Repair};
+pub use answer::{Answer, Change, Difference, EditedFile, Kind, LargerScope, Outcome, Progress, Repair};
 pub use diagnose::{Fate, Mutant, Suspect, Test, locate, mutants, tests};
 pub use edits::Operator;
+pub use paragraphs::check_oracle;
 use problem::{Counters, Problem, all_marks};
 use smallscope_alloy::{Halt, Model};
 use smallscope_core::{Budget, Workers};
@@ -44,6 +48,7 @@ pub struct Options {
     pub pruning: bool,
     /// Leave the `#po#` commands out of the search, and try the repair on them afterwards.
     pub holds_out_perfect_oracle: bool,
+    /// Only BeAFix's strategy does so by default. Either way, no repair passes because a number overflows.
     pub prevent_overflow: bool,
     pub backend: Backend,
 }
@@ -57,7 +62,7 @@ impl Options {
             oracle: Vec::new(),
             pruning: true,
             holds_out_perfect_oracle: false,
-            prevent_overflow: true,
+            prevent_overflow: strategy == Strategy::Beafix,
             backend: Backend::default(),
         }
     }
@@ -70,18 +75,17 @@ pub type Watcher<'a> = dyn Fn(&mut dyn FnMut() -> Progress) + Sync + 'a;
 pub struct Setting<'a> {
     pub budget: &'a Budget,
     pub workers: &'a dyn Workers,
-    /// Finds the files that the model opens, for reading a repaired text.
-    pub lookup: &'a (dyn Fn(&str) -> Option<Result<String, String>> + Sync),
     pub progress: &'a Watcher<'a>,
 }
 
 /// With [`Strategy::Best`], a model without marks is repaired wherever the failing commands lead.
 pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> Outcome {
-    let (counters, mut failing) = (Counters::default(), Vec::new());
+    let (counters, mut failing, mut wrapping) = (Counters::default(), Vec::new(), Vec::new());
     let answer = Problem::new(model, options, setting, &counters).and_then(|mut problem| {
         failing = problem.failing_commands()?;
+        wrapping = overflow::failing_by_wrapping(&problem, &failing);
         if options.strategy == Strategy::Best && !failing.is_empty() && all_marks(model).is_empty() {
-            let marked = diagnose::with_implicit_marks(model, &failing, &options.oracle);
+            let marked = diagnose::with_implicit_marks(model, &model.modules, &failing, &options.oracle);
             return search::answer(&problem.with_marks_of(&marked)?, &failing);
         }
         let answer = search::answer(&problem, &failing)?;
@@ -93,7 +97,7 @@ pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> Outcom
     });
     let [candidates, solver_calls] =
         [counters.candidates, counters.solver_calls].map(|count| count.load(Ordering::Relaxed));
-    Outcome { answer, failing, candidates, solver_calls }
+    Outcome { answer, failing, wrapping, candidates, solver_calls }
 }
 
 /// The commands that do not have their expected outcome, by index.

@@ -2,16 +2,20 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use smallscope_alloy::model::{Command, ExprId, FunctionId, MarkId, Op, ROOT_FILE};
-use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Model, admit, is_temporal};
+use smallscope_alloy::model::{Command, ExprId, MarkId, Module, Op, ROOT_FILE};
+use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Lookup, Model, Rejected, admit, is_temporal};
 use smallscope_core::{Budget, Diagnostic, Span, Workers, order_by};
 
-use crate::{Options, Progress, Setting};
+use crate::ingredients::Ingredients;
+use crate::paragraphs::is_oracle;
+use crate::{EditedFile, Options, Progress, Setting};
 
 const SYMMETRY_LENGTH: u32 = 20;
 const FEWEST_POOL_STATES: usize = 4;
 /// In TAR's form of input, the predicate that calls the suspects and the only command that counts.
 pub(crate) const TAR_NAME: &str = "__repair";
+
+type Reader = fn(&str, &str, Lookup<'_>) -> Result<Model, Rejected>;
 
 /// What one command asks of a repair.
 pub(crate) struct Duty {
@@ -58,8 +62,8 @@ pub(crate) struct Problem<'a> {
     setting: &'a Setting<'a>,
     counters: &'a Counters,
     pub duties: Vec<Duty>,
-    /// The calls that a repair may add.
-    pub callable: Vec<Op>,
+    /// For each file that has a mark.
+    ingredients: Vec<Ingredients>,
     /// How many states the lassos of a pool should have, for the known faults to show in them. Shorter lassos unroll to as many.
     pub pool_states: usize,
 }
@@ -72,12 +76,21 @@ fn is_ignored(model: &Model, command: &Command) -> bool {
     command.label != TAR_NAME && model.commands.iter().any(|each| each.label == TAR_NAME)
 }
 
+fn position(model: &Model, mark: MarkId) -> (usize, u32) {
+    (model[mark].header.file.index(), model[mark].header.start)
+}
+
+/// Whether several modules have the text of this one, so that no expression in it can change for one alone.
+pub(crate) fn is_shared(model: &Model, module: &Module) -> bool {
+    model.modules.iter().filter(|other| other.file == module.file).count() > 1
+}
+
 /// The marks that evaluating `roots` may reach, in the order of the text.
 pub(crate) fn marks_under(model: &Model, roots: impl IntoIterator<Item = ExprId>) -> Vec<MarkId> {
     let reached = model.reachable(roots).into_iter();
     let mut marks: Vec<MarkId> =
         reached.filter_map(|id| if let Op::Mark(mark) = model[id].op { Some(mark) } else { None }).collect();
-    order_by(&mut marks, |&mark| (model[mark].header.start, mark));
+    order_by(&mut marks, |&mark| (position(model, mark), mark));
     marks.dedup();
     marks
 }
@@ -102,12 +115,18 @@ impl<'a> Problem<'a> {
         counters: &'a Counters,
     ) -> Result<Self, Halt> {
         let marks = all_marks(given);
+        let first_mark_in = |module: &Module| marks.iter().find(|&&mark| given[mark].header.file == module.file);
+        if let Some(&mark) = given.modules.iter().filter(|module| is_shared(given, module)).find_map(first_mark_in) {
+            let message = "this mark is in a module that is opened with several different arguments";
+            let error = Diagnostic::new(given[mark].header, message);
+            return Err(Halt::Invalid(error.with_help("repair it from a model that opens it once")));
+        }
         if let Some(pair) = marks.windows(2).find(|pair| given[pair[0]].header == given[pair[1]].header) {
             let error = Diagnostic::new(given[pair[0]].header, "this mark is in a fact that several signatures share");
             return Err(Halt::Invalid(error.with_help("declare the signatures one by one, each with its own fact")));
         }
-        if let Some(mark) = marks.iter().map(|&mark| &given[mark]).find(|mark| options.oracle.contains(&mark.paragraph))
-        {
+        let mut sites = marks.iter().map(|&mark| &given[mark]);
+        if let Some(mark) = sites.find(|mark| is_oracle(given, &options.oracle, &mark.paragraph, mark.header)) {
             let message = format!("`{}` is part of the oracle, so it cannot have a mark", mark.paragraph);
             return Err(Halt::Invalid(Diagnostic::new(mark.header, message)));
         }
@@ -120,7 +139,7 @@ impl<'a> Problem<'a> {
             let roots = facts().chain(defined()).chain([command.goal]).filter(|_| !is_held_out);
             Duty { wants_instance: wants_instance(command), is_held_out, marks: marks_under(given, roots) }
         };
-        let (duties, callable) = (given.commands.iter().map(duty).collect(), callable(given, &marks, &options.oracle));
+        let marked = given.modules.iter().filter(|module| first_mark_in(module).is_some());
         Ok(Self {
             given,
             options,
@@ -128,8 +147,8 @@ impl<'a> Problem<'a> {
             workers: setting.workers,
             setting,
             counters,
-            duties,
-            callable,
+            duties: given.commands.iter().map(duty).collect(),
+            ingredients: marked.map(|module| Ingredients::of(given, module, &marks, options)).collect(),
             pool_states: FEWEST_POOL_STATES,
         })
     }
@@ -152,9 +171,27 @@ impl<'a> Problem<'a> {
         (self.setting.progress)(&mut || describe(self.counters.candidates.load(Ordering::Relaxed)));
     }
 
-    /// Reads another text in place of the model's own.
-    pub fn read(&self, text: &str) -> Option<Model> {
-        Model::read(&self.given.sources[ROOT_FILE].name, text, self.setting.lookup).ok()
+    pub fn ingredients(&self, mark: MarkId) -> &Ingredients {
+        let file = self.given[mark].header.file;
+        self.ingredients.iter().find(|each| each.file == file).expect("marks stand in the user's modules")
+    }
+
+    /// Reads the model anew, with other texts for some of its files. It must be as strict a model as the given one.
+    pub fn read(&self, edited: &[EditedFile]) -> Option<Model> {
+        self.read_with(edited, Model::read_strictly).or_else(|| {
+            let is_given_strict = self.read_with(&[], Model::read_strictly).is_some();
+            if is_given_strict { None } else { self.read_with(edited, Model::read) }
+        })
+    }
+
+    fn read_with(&self, edited: &[EditedFile], read: Reader) -> Option<Model> {
+        let sources = &self.given.sources;
+        let lookup = |name: &str| {
+            let source = edited.iter().find(|each| sources[each.file].name == name).map(|each| each.source.clone());
+            source.or_else(|| Some(sources.iter().find(|source| source.name == name)?.text.to_string())).map(Ok)
+        };
+        let root = &sources[ROOT_FILE].name;
+        read(root, &lookup(root)?.ok()?, &lookup).ok()
     }
 
     pub fn commands_reaching(&self, mark: MarkId) -> impl Iterator<Item = usize> {
@@ -182,13 +219,13 @@ impl<'a> Problem<'a> {
                 merged.marks.extend(other.marks);
                 merged.commands.extend(other.commands);
             }
-            order_by(&mut merged.marks, |&mark| self.given[mark].header.start);
+            order_by(&mut merged.marks, |&mark| position(self.given, mark));
             merged.marks.dedup();
             merged.commands.sort_unstable();
             components.push(merged);
         }
         components.retain(|component| component.commands.iter().any(|command| failing.contains(command)));
-        order_by(&mut components, |component| component.marks.first().map(|&mark| self.given[mark].header.start));
+        order_by(&mut components, |component| component.marks.first().map(|&mark| position(self.given, mark)));
         components
     }
 
@@ -219,7 +256,7 @@ impl<'a> Problem<'a> {
     pub fn failing_among(&self, model: &Model, commands: Vec<usize>) -> Result<(Vec<usize>, usize), Halt> {
         let (mut failing, mut longest) = (Vec::new(), 0);
         for command in commands {
-            if let Some(states) = self.failure(model, command)? {
+            if let Some(states) = self.failure(model, command, self.analysis_options())? {
                 failing.push(command);
                 longest = longest.max(states);
             }
@@ -229,52 +266,39 @@ impl<'a> Problem<'a> {
 
     /// An instance of a command, confirmed by the evaluator.
     pub fn solve(&self, model: &Model, command: &Command, budget: &Budget) -> Result<Option<(Instance, Bounds)>, Halt> {
+        self.solve_with(model, command, self.analysis_options(), budget)
+    }
+
+    pub fn solve_with(
+        &self,
+        model: &Model,
+        command: &Command,
+        options: smallscope_alloy::Options,
+        budget: &Budget,
+    ) -> Result<Option<(Instance, Bounds)>, Halt> {
         self.count_solver_call();
-        let mut analysis = Analysis::new(model, command, self.analysis_options(), budget)?;
+        let mut analysis = Analysis::new(model, command, options, budget)?;
         Ok(analysis.next_instance()?.map(|instance| (instance, analysis.bounds().clone())))
     }
 
     /// If a command fails, the states of its counterexample: 0 where it lacks an instance.
-    fn failure(&self, model: &Model, command: usize) -> Result<Option<usize>, Halt> {
+    fn failure(
+        &self,
+        model: &Model,
+        command: usize,
+        options: smallscope_alloy::Options,
+    ) -> Result<Option<usize>, Halt> {
         self.budget.poll()?;
-        let states = self.solve(model, &model.commands[command], self.budget)?.map(|found| found.0.state_count());
+        let found = self.solve_with(model, &model.commands[command], options, self.budget)?;
+        let states = found.map(|found| found.0.state_count());
         Ok((states.is_some() != self.duties[command].wants_instance).then_some(states.unwrap_or(0)))
     }
 
     pub fn passes(&self, model: &Model, command: usize) -> Result<bool, Halt> {
-        Ok(self.failure(model, command)?.is_none())
+        self.passes_with(model, command, self.analysis_options())
     }
-}
 
-/// Functions of opened files, and those that a fact or a marked expression already calls. One that reaches a mark is
-/// left out, so that no repair can be recursive.
-fn callable(model: &Model, marks: &[MarkId], oracle: &[String]) -> Vec<Op> {
-    let is_marked = |body: ExprId| !marks_under(model, [body]).is_empty();
-    let holds_mark = |name: &String| marks.iter().any(|&mark| model[mark].paragraph == *name);
-    let marked = model.functions.iter().filter(|function| holds_mark(&function.name)).map(|function| function.body);
-    let reached = model.reachable(model.facts.iter().map(|fact| fact.body).chain(marked));
-    let calls = (0..model.functions.len()).map(FunctionId::from_index).filter(|&id| {
-        let function = &model[id];
-        let is_ours = function.span.file == ROOT_FILE;
-        let is_offered = if is_ours {
-            reached.iter().any(|&each| model[each].op == Op::Call(id))
-        } else {
-            is_library_offer(model, id)
-        };
-        let is_oracle =
-            |each: &ExprId| matches!(model[*each].op, Op::Call(called) if oracle.contains(&model[called].name));
-        is_offered
-            && !oracle.contains(&function.name)
-            && !is_marked(function.body)
-            && !model.reachable([function.body]).iter().any(is_oracle)
-    });
-    calls.map(Op::Call).collect()
-}
-
-/// Every model opens `util/integer` unasked, and most have no use for it.
-fn is_library_offer(model: &Model, function: FunctionId) -> bool {
-    let is_opened = |open: &smallscope_alloy_syntax::ast::Open| {
-        model.sources[model[function].span.file].name.trim_end_matches(".als").ends_with(&open.path.text)
-    };
-    model.syntax.opens.iter().any(is_opened) && !model.sources[model[function].span.file].name.contains("util/integer")
+    pub fn passes_with(&self, model: &Model, command: usize, options: smallscope_alloy::Options) -> Result<bool, Halt> {
+        Ok(self.failure(model, command, options)?.is_none())
+    }
 }

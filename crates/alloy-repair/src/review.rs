@@ -1,7 +1,7 @@
 //! What is worth knowing about a repair beyond that it passes.
 
-use smallscope_alloy::model::{Command, Op, ROOT_FILE, Type};
-use smallscope_alloy::{Halt, Model};
+use smallscope_alloy::model::{Command, Op, Type};
+use smallscope_alloy::{Halt, Model, Options};
 use smallscope_alloy_syntax::ast::{Multiplicity, Quantifier};
 use smallscope_core::Stop;
 
@@ -32,7 +32,7 @@ pub(crate) fn vacuity(problem: &Problem<'_>, repaired: &Model) -> Result<Option<
         if !has_instance(0, None)? {
             return Ok(Some(format!("the facts have no instance in the scope of `{}`", command.label)));
         }
-        for sig in given.declared_sigs().filter(|&sig| given[sig].span.file == ROOT_FILE) {
+        for sig in given.declared_sigs().filter(|&sig| given.module_in(given[sig].span.file).is_some()) {
             if !has_instance(0, Some(Op::Sig(sig)))? && has_instance(1, Some(Op::Sig(sig)))? {
                 return Ok(Some(format!("the facts leave `{}` always empty", given[sig].name)));
             }
@@ -57,8 +57,11 @@ pub(crate) fn enlarged(model: &Model, command: usize) -> Command {
 
 /// Tries those of `commands` that must have no instance. An instance of the others stays one in a larger scope.
 pub(crate) fn larger_scope(problem: &Problem<'_>, repaired: &Model, commands: &[usize]) -> Result<LargerScope, Halt> {
+    // The integers do not grow with the scope, and a count that outgrows them is no fault of the repair.
+    let options = Options { prevent_overflow: true, ..problem.analysis_options() };
     for &index in commands.iter().filter(|&&index| !problem.duties[index].wants_instance) {
-        match problem.solve(repaired, &enlarged(repaired, index), &problem.budget.at_most(POLLS_IN_LARGER_SCOPE)) {
+        let budget = problem.budget.at_most(POLLS_IN_LARGER_SCOPE);
+        match problem.solve_with(repaired, &enlarged(repaired, index), options, &budget) {
             Ok(None) => {}
             Ok(Some(_)) => return Ok(LargerScope::Fails(index)),
             Err(Halt::Stopped(Stop::Cancelled)) => return Err(Stop::Cancelled.into()),

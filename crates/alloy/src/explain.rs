@@ -24,8 +24,7 @@ pub fn depends_on_overflow(
     budget: &Budget,
 ) -> Result<bool, Halt> {
     let options = Options { prevent_overflow: !options.prevent_overflow, ..options };
-    let has_numbers = |&id: &ExprId| model[id].op.is_arithmetic() || model[id].ty == Type::int();
-    if !model.reachable_from(command).iter().any(has_numbers) {
+    if !model.has_numbers(command) {
         return Ok(false);
     }
     if let Some((bounds, instance)) = found

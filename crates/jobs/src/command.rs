@@ -13,9 +13,9 @@ use crate::{Job, Limits, Task};
 /// With nothing after the `=`, the command line makes its own choice.
 const FLAGS: [(&str, &str); 13] = [
     ("alloy run", "command instances count symmetry no_overflow unrolls solver dimacs certify format explain="),
-    ("alloy repair", "strategy depth oracle pruning no_overflow=allow-overflow solver"),
-    ("alloy locate", "oracle"),
-    ("alloy mutants", "oracle"),
+    ("alloy repair", "strategy depth oracle pruning no_overflow solver"),
+    ("alloy locate", "oracle no_overflow"),
+    ("alloy mutants", "oracle no_overflow"),
     ("traces analyze", "inputs.columns config exact explain=brief steps"),
     ("traces explore", "runs.config runs.loops runs.depth runs.random runs.generation runs.partition seed limit"),
     (
@@ -44,7 +44,10 @@ pub fn line(job: &Job) -> Option<String> {
 
     let flags = FLAGS.iter().find(|entry| entry.0 == format!("{engine} {verb}"))?.1;
     let plain: Task = converted(&json!({ "engine": engine, "verb": verb, "options": {} }))?;
-    let defaults = leaves("", &converted::<Value>(&plain)?["options"]);
+    let mut defaults = leaves("", &converted::<Value>(&plain)?["options"]);
+    if engine == "alloy" {
+        defaults.insert("no_overflow".to_owned(), (task["options"]["strategy"] == "beafix").into());
+    }
     for (path, value) in leaves("", &task["options"]) {
         if defaults.get(&path) != Some(&value) && !WITHOUT_FLAG.contains(&path.as_str()) {
             let entry = flags.split(' ').find(|entry| entry.split('=').next() == Some(&path))?;
@@ -114,6 +117,7 @@ fn option(entry: &str, value: &Value) -> Vec<String> {
     };
     match value {
         _ if name.is_empty() => Vec::new(),
+        Value::Bool(false) if name == "no-overflow" => vec!["--allow-overflow".to_owned()],
         Value::Bool(false) if !entry.contains('=') => vec![format!("--no-{name}")],
         Value::Bool(_) => vec![format!("--{name}")],
         Value::Array(items) if name == "method" => items.iter().map(text).flat_map(with).collect(),
@@ -146,6 +150,21 @@ mod tests {
         let options = json!({ "depth": 2, "oracle": ["a", "b"], "pruning": false });
         let expected = "smallscope alloy repair m.als --depth 2 --oracle a,b --no-pruning";
         assert_eq!(line_for("m.als", "repair", options).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_line_treats_overflow_as_its_job_does() {
+        for (verb, options, flags) in [
+            ("repair", json!({}), ""),
+            ("repair", json!({ "no_overflow": true }), " --no-overflow"),
+            ("repair", json!({ "strategy": "beafix" }), " --strategy beafix"),
+            ("repair", json!({ "strategy": "beafix", "no_overflow": false }), " --allow-overflow --strategy beafix"),
+            ("locate", json!({ "no_overflow": true }), " --no-overflow"),
+            ("mutants", json!({ "no_overflow": false }), ""),
+            ("mutants", json!({ "depth": 2, "limit": 1, "oracle": [], "sources": false }), " --no-overflow"),
+        ] {
+            assert_eq!(line_for("m.als", verb, options).unwrap(), format!("smallscope alloy {verb} m.als{flags}"));
+        }
     }
 
     #[test]

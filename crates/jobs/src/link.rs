@@ -131,7 +131,7 @@ mod tests {
     #[test]
     fn the_frozen_link_of_version_1_opens() {
         let job = decode(FROZEN_V1).unwrap();
-        let options = RepairOptions { strategy: Strategy::Beafix, depth: Some(1), ..RepairOptions::default() };
+        let options = RepairOptions { depth: Some(1), ..RepairOptions::of(Strategy::Beafix) };
         assert_eq!(job.task, Task::Alloy(AlloyTask::Repair(options)));
         assert_eq!(job.limits.timeout, Some(60.0));
         assert_eq!(job.files[0].name, "chain.als");

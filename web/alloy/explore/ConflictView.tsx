@@ -44,7 +44,7 @@ export function ConflictView({ bench, job, constraints, minimal, isExpected }: P
       <ul class="findings constraints" aria-label="Conflicting constraints">
         {constraints.map((constraint) => (
           <li key={constraint}>
-            <PlaceButton bench={bench} job={job} range={constraint} paragraph={constraint.file}>
+            <PlaceButton bench={bench} job={job} file={constraint.file} range={constraint}>
               {constraint.text}
             </PlaceButton>
           </li>

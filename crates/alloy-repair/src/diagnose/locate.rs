@@ -37,8 +37,11 @@ pub fn locate(model: &Model, options: &Options, setting: &Setting<'_>) -> Result
     let counters = Counters::default();
     let mut given = Problem::new(model, options, setting, &counters)?;
     let failing = given.failing_commands()?;
-    let marked =
-        if all_marks(model).is_empty() { with_implicit_marks(model, &failing, &options.oracle) } else { model.clone() };
+    let marked = if all_marks(model).is_empty() {
+        with_implicit_marks(model, &model.modules, &failing, &options.oracle)
+    } else {
+        model.clone()
+    };
     let problem = given.with_marks_of(&marked)?;
     let mut suspects = Vec::new();
     for mark in all_marks(&marked) {
@@ -83,7 +86,7 @@ fn rank(problem: &Problem<'_>, mark: MarkId, share: f64, suspects: &mut Vec<Susp
                 scored.0 = PARTIAL_SCORE * (1.0 - cost) * (1.0 - f64::from(after) / f64::from(before.max(1)));
             } else if solved < MOST_SOLVED_PER_EXPRESSION && best.is_none_or(|best| best.0 < 1.0 - cost) {
                 solved += 1;
-                if focus.confirms(mutant)? && review::vacuity(problem, &focus.terms.model)?.is_none() {
+                if focus.accepts(mutant, &[operator])? && review::vacuity(problem, &focus.terms.model)?.is_none() {
                     scored = (1.0 - cost, operator, true);
                 }
             }

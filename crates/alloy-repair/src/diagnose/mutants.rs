@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use smallscope_alloy::model::{Command, ExprId, MarkId, Op, Type};
+use smallscope_alloy::model::{Command, ExprId, MarkId, Op, ROOT_FILE, Type};
 use smallscope_alloy::{Halt, Model};
 use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier};
 
@@ -39,7 +39,7 @@ struct Mutator<'a> {
     found: &'a mut dyn FnMut(Mutant) -> Result<(), Halt>,
 }
 
-/// Passes on each mutant of the marks, or of every fact, predicate and function if there are none.
+/// Passes on each mutant of the root file's marks, or of its facts, predicates and functions if it has none.
 /// A mutant has up to `limit` mutations, and up to the options' depth at one mark.
 pub fn mutants(
     model: &Model,
@@ -53,14 +53,18 @@ pub fn mutants(
     let mut given = Problem::new(model, options, setting, &counters)?;
     let failing = if has_commands { given.failing_commands()? } else { Vec::new() };
     let commands: Vec<usize> = (0..model.commands.len()).collect();
-    let marked = if all_marks(model).is_empty() {
-        with_implicit_marks(model, &commands, &options.oracle)
+    let marked = if root_marks(model).is_empty() {
+        with_implicit_marks(model, &model.modules[..1], &commands, &options.oracle)
     } else {
         model.clone()
     };
     let mut problem = given.with_marks_of(&marked)?;
     failing.iter().for_each(|&command| problem.duties[command].marks.clear());
-    Mutator { problem: &problem, found }.mutate(&marked, &all_marks(&marked), &[], limit)
+    Mutator { problem: &problem, found }.mutate(&marked, &root_marks(&marked), &[], limit)
+}
+
+fn root_marks(model: &Model) -> Vec<MarkId> {
+    all_marks(model).into_iter().filter(|&mark| model[mark].header.file == ROOT_FILE).collect()
 }
 
 impl Mutator<'_> {
@@ -104,7 +108,11 @@ impl Mutator<'_> {
                 fate = Fate::Survived;
             }
         }
-        (self.found)(Mutant { source: patch.source(problem.given), changes: patch.changes, fate })
+        (self.found)(Mutant {
+            source: patch.applied(problem.given).swap_remove(0).source,
+            changes: patch.changes,
+            fate,
+        })
     }
 }
 

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use smallscope_alloy::Model;
-use smallscope_alloy::model::{ExprId, Mark, MarkId, Op, ROOT_FILE};
+use smallscope_alloy::model::{ExprId, Mark, MarkId, Module, Op};
 use smallscope_core::Span;
 
-use crate::problem::{TAR_NAME, marks_under};
+use crate::paragraphs::is_oracle;
+use crate::problem::{TAR_NAME, is_shared, marks_under};
 
 /// The functions that `roots` call, directly or not, other than through the oracle.
 fn called(model: &Model, roots: impl Iterator<Item = ExprId>, oracle: &[String]) -> FxHashSet<ExprId> {
@@ -17,7 +18,7 @@ fn called(model: &Model, roots: impl Iterator<Item = ExprId>, oracle: &[String])
         }
         pending.extend(&model[id].operands);
         if let Op::Call(function) = model[id].op
-            && !oracle.contains(&model[function].name)
+            && !is_oracle(model, oracle, &model[function].name, model[function].span)
         {
             bodies.insert(model[function].body);
             pending.push(model[function].body);
@@ -31,11 +32,14 @@ fn directly_called(model: &Model, id: ExprId) -> FxHashSet<ExprId> {
     model[id].operands.iter().flat_map(|&operand| directly_called(model, operand)).chain(own).collect()
 }
 
-/// The model with a mark around each fact, and around each predicate and function that bears on one of `commands`.
-/// In TAR's form of input, only the named suspects get one.
-pub(crate) fn with_implicit_marks(model: &Model, commands: &[usize], oracle: &[String]) -> Model {
-    let facts =
-        || model.facts.iter().filter(|fact| model[fact.body].span.file == ROOT_FILE && !oracle.contains(&fact.name));
+/// The model with a mark around each fact of `modules`, and around each of their predicates and functions that bears on
+/// one of `commands`. In TAR's form of input, only the named suspects get one.
+pub(crate) fn with_implicit_marks(model: &Model, modules: &[Module], commands: &[usize], oracle: &[String]) -> Model {
+    let may_change = |name: &str, place: Span| {
+        let is_at_hand = modules.iter().any(|module| module.file == place.file && !is_shared(model, module));
+        is_at_hand && !is_oracle(model, oracle, name, place)
+    };
+    let facts = || model.facts.iter().filter(|fact| may_change(&fact.name, model[fact.body].span));
     let goals = || commands.iter().map(|&command| model.commands[command].goal);
     let blank = |body: ExprId, paragraph: &String| {
         let span = model[body].span;
@@ -58,8 +62,8 @@ pub(crate) fn with_implicit_marks(model: &Model, commands: &[usize], oracle: &[S
             _ if !fact.invariant => marks.push(blank(fact.body, &fact.name)),
             (Op::Bind(_, this), &[owner, body]) => {
                 let in_sig = if let Op::Sig(sig) = model[owner].op { Some(sig) } else { None };
-                let is_shared = facts().filter(|other| model[other.body].span == model[fact.body].span).count() > 1;
-                marks.extend((!is_shared).then(|| Mark {
+                let is_repeated = facts().filter(|other| model[other.body].span == model[fact.body].span).count() > 1;
+                marks.extend((!is_repeated).then(|| Mark {
                     scope: model[this][0].variables.clone(),
                     in_sig,
                     ..blank(body, &fact.name)
@@ -69,8 +73,7 @@ pub(crate) fn with_implicit_marks(model: &Model, commands: &[usize], oracle: &[S
         }
     }
     let called = named.unwrap_or_else(|| called(model, facts().map(|fact| fact.body).chain(goals()), oracle));
-    let functions =
-        || model.functions.iter().filter(|each| each.span.file == ROOT_FILE && !oracle.contains(&each.name));
+    let functions = || model.functions.iter().filter(|each| may_change(&each.name, each.span));
     // A predicate that is only ever run is a test, unless there is nothing else to blame.
     let is_last_resort = marks.is_empty() && !functions().any(|function| called.contains(&function.body));
     let run = if is_last_resort { model.reachable(goals()) } else { Vec::new() };

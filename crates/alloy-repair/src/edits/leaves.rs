@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallscope_alloy::model::{MarkId, Op, ROOT_FILE, SigId};
+use smallscope_alloy::model::{MarkId, Op};
 
+use crate::ingredients::Ingredients;
 use crate::terms::{Term, Terms, TypeId};
 
 /// The join of two names, by their places in a list.
@@ -17,7 +18,7 @@ pub(super) struct Join {
 pub(crate) struct Leaves {
     /// The variables around the mark.
     pub outer: Vec<Term>,
-    /// The signatures and fields of the root file.
+    /// The signatures and fields.
     pub declared: Vec<Term>,
     /// Built-in constants and the callable functions without parameters, none of which BeAFix uses.
     pub constants: Vec<Term>,
@@ -29,20 +30,14 @@ pub(crate) struct Leaves {
 }
 
 impl Leaves {
-    pub fn new(terms: &mut Terms, mark: MarkId, callable: &[Op]) -> Self {
+    pub fn new(terms: &mut Terms, mark: MarkId, ingredients: &Ingredients) -> Self {
         let model = &terms.model;
-        let is_offered = |sig: SigId| {
-            let sig = &model[sig];
-            sig.span.file == ROOT_FILE && !sig.is_meta && !sig.qualifiers.test_only
-        };
-        let sigs = model.declared_sigs().filter(|&sig| is_offered(sig)).map(Op::Sig);
-        let declared: Vec<Op> =
-            sigs.chain(model.field_ids().filter(|&field| is_offered(model[field].sig)).map(Op::Field)).collect();
+        let Ingredients { declared, callable, .. } = ingredients;
         let (nullary, calls): (Vec<Op>, Vec<Op>) =
             callable.iter().partition(|op| matches!(op, Op::Call(function) if model[*function].parameters.is_empty()));
         let outer: Vec<Op> = model[mark].scope.iter().map(|&variable| Op::Variable(variable)).collect();
         let mut leaves = |ops: Vec<Op>| -> Vec<Term> { ops.into_iter().map(|op| terms.leaf(op)).collect() };
-        let (declared, constants) = (leaves(declared), leaves([Op::Iden].into_iter().chain(nullary).collect()));
+        let (declared, constants) = (leaves(declared.clone()), leaves([Op::Iden].into_iter().chain(nullary).collect()));
         let outer = leaves(outer).into_iter().fold(Vec::new(), |scope, variable| widened(terms, &scope, variable));
         Self {
             outer,

@@ -4,8 +4,8 @@
 //! a candidate that makes it true there has a real counterexample.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallscope_alloy::model::{MarkId, Op};
-use smallscope_alloy::translate::{Data, Marks, Translator, Value};
+use smallscope_alloy::model::{ExprId, MarkId, Op};
+use smallscope_alloy::translate::{Algebra, Data, Marks, Translator, Value};
 use smallscope_alloy::{Halt, Model};
 use smallscope_sat::{CircuitSolver, Lit};
 
@@ -238,6 +238,21 @@ impl Judge {
         })
     }
 
+    /// Whether what stands at the mark in `model` overflows in an instance in which the given expression does not.
+    pub(super) fn overflows_anew(&mut self, problem: &Problem<'_>, model: &Model, mark: MarkId) -> Result<bool, Halt> {
+        let Kernels { algebra, contexts, loops, .. } = &mut self.kernels;
+        let mut overflow_of = |body: ExprId| {
+            let (values, noted) =
+                algebra.detecting_overflow(|algebra| rows(model, body, algebra, contexts, loops, &self.reached));
+            // A quantifier over sets has no value of its own.
+            let values =
+                values.or_else(|halt| if matches!(halt, Halt::Invalid(_)) { Ok(Vec::new()) } else { Err(halt) });
+            values.map(|values| algebra.circuit.any(values.iter().map(|value| value.overflow).chain([noted])))
+        };
+        let (new, old) = (overflow_of(model[mark].body)?, overflow_of(problem.given[mark].body)?);
+        Ok(new != Lit::FALSE && self.find(problem, &[new, !old])?)
+    }
+
     /// A literal that says that the holes have the candidate's value, and one that says that this proves nothing.
     fn tie(&mut self, model: &Model, mark: MarkId) -> Result<Option<(Lit, Lit)>, Halt> {
         let body = model[mark].body;
@@ -251,15 +266,8 @@ impl Judge {
             return Ok(None);
         }
         let wanted = cells_of(&layouts[layouts[self.target].shape].value).unwrap_or_default();
-        let (values, overflow) = algebra.noting_overflow(|algebra| {
-            let mut translator = Translator::new(model, algebra, Marks::Original, None);
-            translator.close_lasso(loops, &[body]);
-            let values = self.reached.iter().map(|row| {
-                translator.move_to(row % states)?;
-                translator.evaluate(body, &contexts.variables, &contexts.values[row / states])
-            });
-            values.collect::<Result<Vec<Value>, Halt>>()
-        });
+        let (values, overflow) =
+            algebra.noting_overflow(|algebra| rows(model, body, algebra, contexts, loops, &self.reached));
         let values = match values {
             Err(Halt::Invalid(_)) => return Ok(None),
             values => values?,
@@ -286,4 +294,22 @@ impl Judge {
         let circuit = &mut self.kernels.algebra.circuit;
         Ok(Some((circuit.all(ties), circuit.any(doubts))))
     }
+}
+
+/// The value of `body` in each of the `reached` rows, which are pairs of a context and a state.
+fn rows(
+    model: &Model,
+    body: ExprId,
+    algebra: &mut Algebra,
+    contexts: &Contexts,
+    loops: &[Lit],
+    reached: &[usize],
+) -> Result<Vec<Value>, Halt> {
+    let (mut translator, states) = (Translator::new(model, algebra, Marks::Original, None), loops.len().max(1));
+    translator.close_lasso(loops, &[body]);
+    let values = reached.iter().map(|row| {
+        translator.move_to(row % states)?;
+        translator.evaluate(body, &contexts.variables, &contexts.values[row / states])
+    });
+    values.collect()
 }

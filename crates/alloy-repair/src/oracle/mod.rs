@@ -13,7 +13,9 @@ use judge::Ruling;
 use smallscope_alloy::model::{Command, MarkId};
 use smallscope_alloy::{Halt, Model};
 
-use crate::edits::{Leaves, Positions};
+use crate::Kind;
+use crate::edits::{Leaves, Operator, Positions};
+use crate::overflow::{OverflowGuard, adds_hopeless_count, has_arithmetic_of_its_own};
 use crate::problem::{Group, Problem, set_body};
 use crate::terms::{Term, Terms, TypeId};
 
@@ -32,6 +34,7 @@ pub(crate) struct Focus<'a> {
     /// The commands that only a fresh analysis can decide, the last to have failed first.
     unjudged: Vec<usize>,
     unknown: Vec<MarkId>,
+    guard: OverflowGuard,
     /// How many expressions the model has without a candidate.
     model_size: usize,
     unreported: u64,
@@ -50,7 +53,7 @@ impl<'a> Focus<'a> {
     pub fn new(problem: &'a Problem<'a>, model: &Model, mark: MarkId, unknown: &[MarkId]) -> Result<Self, Halt> {
         let mut terms = Terms::new(model.clone());
         let original = terms.import(model[mark].body);
-        let leaves = Leaves::new(&mut terms, mark, &problem.callable);
+        let leaves = Leaves::new(&mut terms, mark, problem.ingredients(mark));
         // Nothing stands for an unknown relation: a candidate for it may overflow, or leave its type.
         let can_be_unknown = |other: &MarkId| !unknown.contains(other) || model[model[*other].body].ty.is_formula;
         let commands = problem.commands_reaching(mark).filter(|_| problem.options.pruning || unknown.is_empty());
@@ -74,6 +77,7 @@ impl<'a> Focus<'a> {
             judges,
             unjudged,
             unknown,
+            guard: OverflowGuard::default(),
             model_size,
             unreported: 0,
             counted: 0,
@@ -137,6 +141,27 @@ impl<'a> Focus<'a> {
         let body = self.terms.lower(candidate);
         set_body(&mut self.terms.model, self.mark, body);
         &self.terms.model
+    }
+
+    /// Whether the solver finds nothing against a candidate, and not thanks to overflow. It is left installed.
+    pub fn accepts(&mut self, candidate: Term, operators: &[Operator]) -> Result<bool, Halt> {
+        let (problem, mark) = (self.problem, self.mark);
+        if adds_hopeless_count(problem.given, self.install(candidate), mark) || !self.confirms(candidate)? {
+            return Ok(false);
+        }
+        let model = &self.terms.model;
+        let is_strict = has_arithmetic_of_its_own(problem.given, model, mark, Kind::of(operators));
+        for judge in self.judges.iter_mut().filter(|_| is_strict) {
+            if judge.overflows_anew(problem, model, mark)? {
+                return Ok(false);
+            }
+        }
+        let is_settled =
+            |&command: &usize| !problem.duties[command].marks.iter().any(|each| self.unknown.contains(each));
+        let commands: Vec<usize> = problem.commands_reaching(mark).filter(is_settled).collect();
+        let is_rejected = self.guard.rejects(problem, model, &commands)?;
+        self.other_work += 1_000_000 * u64::from(is_rejected);
+        Ok(!is_rejected)
     }
 
     /// Whether the solver finds nothing against a candidate, which is left installed. What it finds joins the pool.

@@ -51,7 +51,7 @@ fn instance_in(focus: &mut Focus, lane: usize) -> Instance {
 fn compare(text: &str, prevent_overflow: bool) {
     let model = Model::read("m.als", text, &|_| None).unwrap();
     let (options, budget) = (Options { prevent_overflow, ..Options::new(Strategy::Best) }, Budget::unlimited());
-    let setting = Setting { budget: &budget, workers: &OneWorker, lookup: &|_| None, progress: &|_| {} };
+    let setting = Setting { budget: &budget, workers: &OneWorker, progress: &|_| {} };
     let counters = Counters::default();
     let problem = Problem::new(&model, &options, &setting, &counters).unwrap();
     let focus = &mut Focus::new(&problem, &model, all_marks(&model)[0], &[]).unwrap();

@@ -46,8 +46,10 @@ pub(super) fn closest(problem: &Problem<'_>, component: &Component, failing: &[u
 
 /// Fewer marks are better, and a fact is the last to blame, since a stronger one hides any counterexample.
 fn severity(problem: &Problem<'_>, plan: &[MarkId]) -> (usize, usize) {
-    let is_in_fact =
-        |mark: &&MarkId| problem.given.facts.iter().any(|fact| fact.name == problem.given[**mark].paragraph);
+    let is_in_fact = |mark: &&MarkId| {
+        let (model, mark) = (problem.given, &problem.given[**mark]);
+        model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
+    };
     (plan.len(), plan.iter().filter(is_in_fact).count())
 }
 

@@ -99,7 +99,7 @@ impl<'a> Mutants<'a> {
                     self.problem
                         .show_progress(|candidates| Progress::of(focus, candidate, operators, fraction, candidates));
                 }
-                let passes = !focus.refutes(candidate) && focus.confirms(candidate)?;
+                let passes = !focus.refutes(candidate) && focus.accepts(candidate, operators)?;
                 let found = if passes { then(&focus.terms.model, operators)? } else { None };
                 Ok(found.map_or(ControlFlow::Continue(()), |found| ControlFlow::Break(Some(found))))
             })?;

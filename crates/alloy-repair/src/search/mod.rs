@@ -5,13 +5,12 @@ mod breadth;
 mod shortlist;
 
 use smallscope_alloy::Halt;
-use smallscope_alloy::model::ROOT_FILE;
-use smallscope_core::{Diagnostic, apply_edits};
+use smallscope_core::Diagnostic;
 
 use crate::oracle::conflict;
 use crate::problem::{Problem, all_marks};
 use crate::splice::{self, Patch};
-use crate::{Answer, LargerScope, Repair, Strategy, review};
+use crate::{Answer, EditedFile, LargerScope, Repair, Strategy, review};
 
 pub(crate) fn answer(problem: &Problem<'_>, failing: &[usize]) -> Result<Answer, Halt> {
     let given = problem.given;
@@ -59,15 +58,19 @@ pub(crate) fn answer(problem: &Problem<'_>, failing: &[usize]) -> Result<Answer,
 
 /// Checks the whole patched text against every command. `failing` is one that the given model fails.
 fn finished(problem: &Problem<'_>, patch: Patch, failing: Option<usize>) -> Result<Repair, Halt> {
-    let edits = patch.without_marks(problem.given);
-    let source = apply_edits(&problem.given.sources[ROOT_FILE].text, &edits);
-    let model = splice::read_passing(problem, &source, &problem.commands(false))?.ok_or(Halt::Unconfirmed)?;
+    let mut files = patch.applied(problem.given);
+    if failing.is_some() {
+        files.iter_mut().for_each(|file| splice::bracket(problem.given, file));
+    }
+    let model = splice::read_passing(problem, &files, &problem.commands(false))?.ok_or(Halt::Unconfirmed)?;
     let spurious = problem.failing_among(&model, problem.commands(true))?.0;
     let vacuity = if failing.is_some() { review::vacuity(problem, &model)? } else { None };
     let difference = failing.and_then(|command| review::difference(problem, &model, command));
+    let EditedFile { source, edits, .. } = files.remove(0);
     Ok(Repair {
         source,
         edits,
+        modules: files,
         changes: patch.changes,
         spurious,
         vacuity,

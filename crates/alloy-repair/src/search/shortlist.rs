@@ -79,7 +79,7 @@ impl Shortlist {
         if is_outranked
             || !self.met.insert(focus.terms[candidate].digest)
             || focus.refutes(candidate)
-            || !focus.confirms(candidate)?
+            || !focus.accepts(candidate, operators)?
         {
             return Ok(());
         }

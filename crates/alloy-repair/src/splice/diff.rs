@@ -1,6 +1,6 @@
 //! The smallest stretches of text to replace so that one expression reads as another.
 
-use smallscope_alloy::model::{ExprId, Op, ROOT_FILE, VariableId};
+use smallscope_alloy::model::{ExprId, Op, VariableId};
 use smallscope_alloy_syntax::ast::{Binder, ExprKind};
 use smallscope_alloy_syntax::comments;
 use smallscope_core::{Edit, Span};
@@ -39,7 +39,7 @@ impl Writer<'_> {
     /// Adds or removes members of `{ a b }` and leaves the others as they are, if that is all that changed.
     fn diff_block(&self, old: ExprId, new: ExprId, edits: &mut Vec<Edit>) -> bool {
         let (before, after, span) = (&self.model[old].operands, &self.model[new].operands, self.model[old].span);
-        let source = &self.model.sources[ROOT_FILE].text;
+        let source = &self.model.sources[self.module.file].text;
         let is_on_own_line = |&member: &ExprId| {
             let range = self.model[member].span.range();
             let (head, tail) = (
@@ -59,7 +59,7 @@ impl Writer<'_> {
             let end = source[last.end..].find(['\r', '\n']).map_or(last.end, |length| last.end + length);
             let text =
                 added.iter().map(|&member| format!("{}{indent}{}", self.line_break(), self.syntax(member))).collect();
-            edits.push(Edit { span: Span::new(ROOT_FILE, end..end), text });
+            edits.push(Edit { span: Span::new(span.file, end..end), text });
             return true;
         }
         let is_subset = after.iter().all(|member| before.contains(member));
@@ -69,12 +69,12 @@ impl Writer<'_> {
     }
 
     fn line_break(&self) -> &'static str {
-        if self.model.sources[ROOT_FILE].text.contains("\r\n") { "\r\n" } else { "\n" }
+        if self.model.sources[self.module.file].text.contains("\r\n") { "\r\n" } else { "\n" }
     }
 
     fn replacement(&self, old: ExprId, new: ExprId, parent: Option<(ExprId, usize)>) -> Edit {
-        let (span, dialect) = (self.model[old].span, self.model.syntax.dialect);
-        let source = &self.model.sources[ROOT_FILE].text;
+        let (span, dialect) = (self.model[old].span, self.module.syntax.dialect);
+        let source = &self.model.sources[self.module.file].text;
         let (head, tail) = (&source[..span.range().start], &source[span.range().end..]);
         let mut text = self.syntax(new).to_string();
         let is_delimited =

@@ -1,16 +1,18 @@
 //! Puts a repair into the user's text, and checks that text afresh.
 
+mod brackets;
 mod diff;
 mod syntax;
 
-use smallscope_alloy::model::{ExprId, MarkId, ROOT_FILE};
+pub(crate) use brackets::bracket;
+use smallscope_alloy::model::{ExprId, MarkId, Module, ROOT_FILE};
 use smallscope_alloy::{Halt, Model};
-use smallscope_alloy_syntax::{marks, significant_tokens, unmark};
+use smallscope_alloy_syntax::{Dialect, marks, significant_tokens, unmark};
 use smallscope_core::{Edit, Span, apply_edits};
 use syntax::{Care, Writer};
 
 use crate::problem::Problem;
-use crate::{Change, Kind, LargerScope, Operator};
+use crate::{Change, EditedFile, Kind, LargerScope, Operator};
 
 /// How one mark's expression came about.
 #[derive(Clone)]
@@ -37,11 +39,22 @@ impl Patch {
         self.replaced.extend(other.replaced);
     }
 
-    /// The edits that apply the patch and take every mark away.
-    pub fn without_marks(&self, given: &Model) -> Vec<Edit> {
-        let text = &given.sources[ROOT_FILE].text;
+    /// The root file, and then each other that changes, with the patch applied and every mark taken away.
+    pub fn applied(&self, given: &Model) -> Vec<EditedFile> {
+        let mut files: Vec<EditedFile> = Vec::new();
+        for module in &given.modules {
+            let (file, edits) = (module.file, self.without_marks(given, module));
+            if (file == ROOT_FILE || !edits.is_empty()) && files.iter().all(|known| known.file != file) {
+                files.push(EditedFile { file, source: apply_edits(&given.sources[file].text, &edits), edits });
+            }
+        }
+        files
+    }
+
+    fn without_marks(&self, given: &Model, module: &Module) -> Vec<Edit> {
+        let text = &given.sources[module.file].text;
         let mut edits = Vec::new();
-        for site in marks(&given.syntax, text) {
+        for site in marks(&module.syntax, text) {
             let is_replaced = self.replaced.contains(&site.mark.body.span);
             let is_bare = if is_replaced { site.is_delimited } else { site.stands_alone };
             let own = unmark(&site, text, !is_bare && site.mark.extent == site.mark.body.span);
@@ -50,7 +63,7 @@ impl Patch {
                 own.into_iter().filter(|edit| !self.edits.iter().any(|outer| is_inside(edit.span, outer.span))),
             );
         }
-        edits.extend(self.edits.iter().cloned());
+        edits.extend(self.edits.iter().filter(|edit| edit.span.file == module.file).cloned());
         edits.retain(|edit| edit.text != text[edit.span.range()]);
         edits
     }
@@ -60,15 +73,13 @@ impl Patch {
     }
 
     /// Lower is better: one that fails in a larger scope comes last, and otherwise the closest comes first.
-    pub fn rank(&self) -> (bool, u32) {
+    /// Of two as close, the one that leaves the opened files alone is better.
+    pub fn rank(&self) -> (bool, u32, bool) {
         (
             matches!(self.larger_scope, Some(LargerScope::Fails(_))),
             self.changes.iter().map(|change| change.distance).sum(),
+            self.changes.iter().any(|change| change.span.file != ROOT_FILE),
         )
-    }
-
-    pub fn source(&self, given: &Model) -> String {
-        apply_edits(&given.sources[ROOT_FILE].text, &self.without_marks(given))
     }
 }
 
@@ -82,26 +93,27 @@ pub(crate) fn print(model: &Model, mark: Option<MarkId>, id: ExprId) -> String {
 }
 
 /// The Levenshtein distance between two texts as sequences of tokens.
-pub(crate) fn distance(model: &Model, before: &str, after: &str) -> u32 {
-    let tokens = |text| significant_tokens(text, model.syntax.dialect);
+fn distance(dialect: Dialect, before: &str, after: &str) -> u32 {
+    let tokens = |text| significant_tokens(text, dialect);
     strsim::generic_levenshtein(&tokens(before), &tokens(after)) as u32
 }
 
 /// The part of `span` that is on the same lines as the edits.
 fn lines_touched(model: &Model, span: Span, edits: &[Edit]) -> Span {
-    let (text, whole) = (&model.sources[ROOT_FILE].text, span.range());
+    let (text, whole) = (&model.sources[span.file].text, span.range());
     let start = edits.iter().map(|edit| edit.span.range().start).min().unwrap_or(whole.start);
     let end = edits.iter().map(|edit| edit.span.range().end).max().unwrap_or(whole.end);
     let line_start = text[whole.start..start].rfind('\n').map_or(whole.start, |at| whole.start + at);
     let line_end = text[end..whole.end].find(['\r', '\n']).map_or(whole.end, |at| end + at);
-    Span::new(ROOT_FILE, start - text[line_start..start].trim_start().len()..line_end)
+    Span::new(span.file, start - text[line_start..start].trim_start().len()..line_end)
 }
 
 fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
     let mut patch = Patch::default();
     for Step { mark, operators } in steps {
         let (old, new, mut edits) = (given[*mark].body, repaired[*mark].body, Vec::new());
-        Writer::new(repaired, Some(*mark), old, care).diff(old, new, None, &mut edits);
+        let writer = Writer::new(repaired, Some(*mark), old, care);
+        writer.diff(old, new, None, &mut edits);
         if edits.is_empty() {
             continue;
         }
@@ -123,7 +135,8 @@ fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
         };
         let before = given.sources.text(span).to_owned();
         let after = apply_edits(&before, &edits.iter().map(within).collect::<Vec<_>>());
-        let (paragraph, distance) = (given[*mark].paragraph.clone(), distance(given, &before, &after));
+        let (paragraph, distance) =
+            (given[*mark].paragraph.clone(), distance(writer.module.syntax.dialect, &before, &after));
         patch.changes.push(Change {
             paragraph,
             span,
@@ -148,18 +161,22 @@ pub(crate) fn checked(
     let mut tried = Vec::new();
     for care in [Care::Plain, Care::Qualified, Care::Grouped, Care::Reprinted] {
         let patch = patch(problem.given, repaired, steps, care);
-        let source = patch.source(problem.given);
-        if !tried.contains(&source) && read_passing(problem, &source, commands)?.is_some() {
+        let files = patch.applied(problem.given);
+        if !tried.contains(&files) && read_passing(problem, &files, commands)?.is_some() {
             return Ok(Some(patch));
         }
-        tried.push(source);
+        tried.push(files);
     }
     Ok(None)
 }
 
-/// The model in a text, if it has no marks and passes `commands`.
-pub(crate) fn read_passing(problem: &Problem<'_>, source: &str, commands: &[usize]) -> Result<Option<Model>, Halt> {
-    let Some(model) = problem.read(source).filter(|model| model.marks.is_empty()) else { return Ok(None) };
+/// The model with these texts, if it has no marks and passes `commands`.
+pub(crate) fn read_passing(
+    problem: &Problem<'_>,
+    files: &[EditedFile],
+    commands: &[usize],
+) -> Result<Option<Model>, Halt> {
+    let Some(model) = problem.read(files).filter(|model| model.marks.is_empty()) else { return Ok(None) };
     for &command in commands {
         match problem.passes(&model, command) {
             Ok(true) => {}

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use smallscope_alloy::Model;
-use smallscope_alloy::model::{ExprId, MarkId, Op, ROOT_FILE};
+use smallscope_alloy::model::{ExprId, MarkId, Module, Op, ROOT_FILE, SigId};
 use smallscope_alloy_syntax::ast::{Binary, Builtin, Decl, Expr, ExprKind, List, Name, Quantifier, Unary};
 use smallscope_core::Span;
 
@@ -20,6 +20,8 @@ pub(super) enum Care {
 
 pub(super) struct Writer<'a> {
     pub model: &'a Model,
+    /// Where the text is to stand.
+    pub module: &'a Module,
     pub care: Care,
     is_in_sig: bool,
     /// The expressions whose span holds their whole text and no more.
@@ -36,6 +38,7 @@ impl<'a> Writer<'a> {
     pub fn new(model: &'a Model, mark: Option<MarkId>, original: ExprId, care: Care) -> Self {
         let mut writer = Self {
             model,
+            module: mark.and_then(|mark| model.module_in(model[mark].header.file)).unwrap_or(&model.modules[0]),
             care,
             is_in_sig: mark.is_some_and(|mark| model[mark].in_sig.is_some()),
             written: FxHashSet::default(),
@@ -85,9 +88,9 @@ impl<'a> Writer<'a> {
         let name = |text: &str| Name { text: text.to_owned(), span: NOWHERE };
         let mut next = || Box::new(operands.remove(0));
         let kind = match model[id].op {
-            Op::Sig(sig) => self.global(&model[sig].label()),
+            Op::Sig(sig) => self.global(&self.label(sig)),
             Op::Field(field) => {
-                let (field, owner) = (&model[field], model[model[field].sig].label());
+                let (field, owner) = (&model[field], self.label(model[field].sig));
                 let plain =
                     if self.is_in_sig { ExprKind::GlobalName(field.name.clone()) } else { self.global(&field.name) };
                 if self.care == Care::Plain || !self.is_overloaded(&field.name) {
@@ -122,8 +125,8 @@ impl<'a> Writer<'a> {
             Op::TotalOrder => ExprKind::Apply(node(ExprKind::Builtin(Builtin::TotalOrder)).into(), operands),
             Op::Call(function) => {
                 let function = &model[function];
-                let path =
-                    if self.care > Care::Plain && self.is_overloaded(&function.name) { &function.path[..] } else { "" };
+                let is_qualified = self.care > Care::Plain && self.is_overloaded(&function.name);
+                let path = self.module.qualifier(&function.path).filter(|_| is_qualified).unwrap_or_default();
                 let target = self.global(&format!("{path}{}", function.name));
                 if operands.is_empty() { target } else { ExprKind::Apply(node(target).into(), operands) }
             }
@@ -140,6 +143,15 @@ impl<'a> Writer<'a> {
         node(kind)
     }
 
+    /// What the module calls a signature.
+    fn label(&self, id: SigId) -> String {
+        let sig = &self.model[id];
+        let is_shared = self.model.sigs.iter().filter(|other| other.name == sig.name).count() > 1;
+        let is_qualified = is_shared || self.is_overloaded(&sig.name) || self.care > Care::Plain;
+        let path = self.module.qualifier(&sig.path).filter(|_| is_qualified).unwrap_or_default();
+        self.module.parameter(id).map_or_else(|| format!("{path}{}", sig.name), str::to_owned)
+    }
+
     fn is_overloaded(&self, name: &str) -> bool {
         let names =
             self.model.fields.iter().map(|field| &field.name).chain(self.model.functions.iter().map(|each| &each.name));
@@ -148,8 +160,9 @@ impl<'a> Writer<'a> {
 
     /// A name that a variable may hide.
     fn global(&self, name: &str) -> ExprKind {
-        let may_be_hidden =
-            self.model.variables.iter().any(|variable| variable.name == name && variable.span.file == ROOT_FILE);
+        // A variable that a repair adds has an empty span.
+        let is_near = |span: Span| span.file == self.module.file || span.range().is_empty();
+        let may_be_hidden = self.model.variables.iter().any(|variable| variable.name == name && is_near(variable.span));
         if self.care > Care::Plain && may_be_hidden {
             ExprKind::GlobalName(name.to_owned())
         } else {

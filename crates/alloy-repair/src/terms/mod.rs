@@ -10,8 +10,8 @@ mod tokens;
 pub(crate) use digest::{Digest, OpCode};
 use rustc_hash::FxHashMap;
 use smallscope_alloy::Model;
-use smallscope_alloy::model::{ExprId, Op, Type};
-use smallscope_alloy_syntax::ast::{Binary, Comparison, Multiplicity, Quantifier, Unary};
+use smallscope_alloy::model::{ExprId, Op, SigId, Type};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Multiplicity, Quantifier, Unary};
 use smallscope_core::id_type;
 use smallvec::SmallVec;
 
@@ -144,7 +144,8 @@ impl Terms {
     #[cold]
     fn infer(&mut self, key: Digest, op: Op, operands: &[TypeId]) -> Option<TypeId> {
         let types: Vec<&Type> = operands.iter().map(|&ty| &self.types[ty.index()]).collect();
-        let result = self.model.type_of(op, &types).ok().map(|ty| self.intern(ty));
+        let result = self.model.type_of(op, &types).ok().filter(|_| has_plain_integers(op, &types));
+        let result = result.map(|ty| self.intern(ty));
         self.result_types.insert(key, result);
         result
     }
@@ -258,4 +259,15 @@ impl Terms {
         let is_name = matches!(self[term].op, Op::Variable(_));
         test(&self[term]) || (!is_name && self.operands(term).iter().any(|&operand| self.any(operand, test)))
     }
+}
+
+/// Where a number is due, the Alloy Analyzer takes `Int` itself, and neither `univ` nor `seq/Int`.
+fn has_plain_integers(op: Op, operands: &[&Type]) -> bool {
+    let numbers = match op {
+        Op::Binary(Binary::Compare { comparison: Comparison::In | Comparison::Equal, .. }) => &[],
+        Op::Binary(Binary::Compare { .. } | Binary::Arithmetic(_)) => operands,
+        Op::Bind(Binder::Sum, _) => &operands[operands.len() - 1..],
+        _ => &[],
+    };
+    numbers.iter().all(|ty| ty.products().any(|columns| columns == [SigId::INT]))
 }

@@ -3,6 +3,8 @@
 mod answers;
 mod diagnoses;
 mod honesty;
+mod modules;
+mod overflow;
 mod properties;
 mod temporal;
 mod text;
@@ -20,7 +22,7 @@ fn read(text: &str) -> Model {
 }
 
 fn lending<T>(budget: Budget, workers: &dyn Workers, work: impl FnOnce(&Setting) -> T) -> T {
-    work(&Setting { budget: &budget, workers, lookup: &|_| None, progress: &|describe| drop(describe()) })
+    work(&Setting { budget: &budget, workers, progress: &|describe| drop(describe()) })
 }
 
 fn with_setting<T>(work: impl FnOnce(&Setting) -> T) -> T {
@@ -46,19 +48,25 @@ fn answer(text: &str, options: &Options) -> Result<Answer, Halt> {
 fn repaired(text: &str, options: &Options) -> Repair {
     match answer(text, options) {
         Ok(Answer::Repaired(mut repairs)) => {
-            assert!(repairs.iter().all(|each| passes(&each.source)), "{repairs:#?}");
+            assert!(
+                repairs.iter().all(|each| passes_with(&read(&each.source), options.prevent_overflow)),
+                "{repairs:#?}"
+            );
             repairs.remove(0)
         }
         other => panic!("{other:?} for\n{text}"),
     }
 }
 
-/// The reference: every command solved from nothing.
 fn passes(text: &str) -> bool {
-    let (model, budget) = (read(text), Budget::unlimited());
-    let options = smallscope_alloy::Options { prevent_overflow: true, ..Default::default() };
+    passes_with(&read(text), true)
+}
+
+/// The reference: every command solved from nothing.
+fn passes_with(model: &Model, prevent_overflow: bool) -> bool {
+    let (options, budget) = (smallscope_alloy::Options { prevent_overflow, ..Default::default() }, Budget::unlimited());
     model.commands.iter().all(|command| {
-        let found = Analysis::new(&model, command, options, &budget).and_then(|mut analysis| analysis.next_instance());
+        let found = Analysis::new(model, command, options, &budget).and_then(|mut analysis| analysis.next_instance());
         found.is_ok_and(|found| found.is_some() == command.expect.unwrap_or(!command.is_check))
     })
 }

@@ -59,3 +59,40 @@ fn a_mark_inside_a_mark_goes_too() {
     let text = format!("{SIGS}pred p {{ {{#m#() some r + {{#m#() s}}}} }} check {{ p iff one r + s }}");
     assert!(repaired(&text, &beafix(1)).source.contains("pred p { one r + s }"));
 }
+
+#[test]
+fn a_quantifier_gets_the_parentheses_that_the_analyzer_needs() {
+    let right = "one r or (some s and all n: N | n in n.r)";
+    let repair = "pred p { one r or some s and (all n: N | n in n.r) }";
+    let model = format!("{SIGS}pred p {{ one r and some s and all n: N | n in n.r }} check {{ p iff ({right}) }}");
+    let source = repaired(&model, &best()).source;
+    assert!(source.contains(repair), "{source}");
+}
+
+#[test]
+fn parentheses_that_the_given_text_lacked_are_added() {
+    let model = |own: &str, test: &str| format!("{SIGS}pred p {{ {own} }} check {{ p iff ({test}) }}");
+    let (bare, closed) = ("no s or no r and all n: N | one n.s", "no s or no r and (all n: N | one n.s)");
+    let given = model(&bare.replace("one n.s", "{#m#() lone n.s}"), bare);
+    let repair = repaired(&given, &best());
+    assert_eq!(repair.source, model(closed, closed));
+    assert_eq!(smallscope_core::apply_edits(&given, &repair.edits), repair.source);
+}
+
+#[test]
+fn a_name_that_the_analyzer_finds_ambiguous_under_a_closure_is_qualified() {
+    let after = |faulty: &str, right: &str| {
+        let sigs = "sig A { f: set A } sig B { f: set B }";
+        let text = format!("{sigs} pred p[a: A] {{ {{#m#() {faulty}}} }} check {{ all a: A | p[a] iff {right} }}");
+        repaired(&text, &beafix(1)).changes.remove(0).after
+    };
+    assert_eq!(after("one a.f", "one a + a.^f"), "one a.*(A <: f)");
+    assert_eq!(after("A in a.f", "A in a + a.^f"), "A in a.*f");
+}
+
+#[test]
+fn only_what_the_analyzer_takes_for_a_number_is_compared() {
+    let mutants = crate::mutants_of("sig A { n: Int } pred p[a: A] { {#m#() a.n > 0} }", 1, 1);
+    let afters: Vec<&str> = mutants.iter().map(|mutant| mutant.changes[0].after.as_str()).collect();
+    assert!(afters.contains(&"A.n > 0") && !afters.contains(&"a.*n > 0"), "{afters:?}");
+}

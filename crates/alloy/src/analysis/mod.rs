@@ -41,6 +41,8 @@ pub struct Options {
     /// The length of each symmetry-breaking predicate.
     pub symmetry: u32,
     pub prevent_overflow: bool,
+    /// Compute with this many more bits than `Int` has. As a set, a number that is none of its atoms is empty.
+    pub spare_bits: u32,
     pub unrolls: Option<u32>,
     pub backend: Backend,
     pub keep_dimacs: bool,
@@ -91,7 +93,9 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(model: &'a Model, command: &'a Command, options: Options, budget: &'a Budget) -> Result<Self, Halt> {
         admit(model, command, options.unrolls)?;
-        let algebra = Algebra::new(model, Bounds::new(model, command, budget)?, options.prevent_overflow, budget)?;
+        let mut bounds = Bounds::new(model, command, budget)?;
+        bounds.spare_bits = options.spare_bits;
+        let algebra = Algebra::new(model, bounds, options.prevent_overflow, budget)?;
         let solver = options.solver();
         let (memory, fields, inputs) = Default::default();
         let mut analysis = Self {

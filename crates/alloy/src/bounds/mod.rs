@@ -33,8 +33,10 @@ pub struct Bounds {
     /// Runs of atoms that no bound tells apart.
     pub(crate) classes: Vec<Range<Atom>>,
     pub(crate) integers: Range<Atom>,
-    /// The width of arithmetic. With `0 Int` it is just enough to count the atoms.
-    pub(crate) bit_width: u32,
+    /// The width of the integer atoms. With `0 Int` it is just enough to count the atoms.
+    bit_width: u32,
+    /// How much wider the numbers are that arithmetic works with.
+    pub(crate) spare_bits: u32,
     /// The string atoms: literals of the model, or `None` for padding.
     pub(crate) strings: Vec<Option<TextId>>,
     /// A tuple is a `u64` with this many bits for each column, the first column highest.
@@ -84,8 +86,15 @@ impl Bounds {
         strings.resize(strings.len().max(padded as usize), None);
 
         let sigs = vec![SigBounds::default(); model.sigs.len()];
-        let mut bounds =
-            Self { sigs, classes: Vec::new(), integers: 0..0, bit_width: stated_width, strings, column_bits: 0 };
+        let mut bounds = Self {
+            sigs,
+            classes: Vec::new(),
+            integers: 0..0,
+            bit_width: stated_width,
+            spare_bits: 0,
+            strings,
+            column_bits: 0,
+        };
         for &sig in &top_level {
             bounds.allocate(model, sig, &sizes);
             bounds.share_with_children(model, sig);
@@ -157,6 +166,10 @@ impl Bounds {
 
     pub fn greatest_arity(&self) -> usize {
         ((u64::BITS - 1) / self.column_bits) as usize
+    }
+
+    pub(crate) fn number_width(&self) -> u32 {
+        (self.bit_width + self.spare_bits).min(i64::BITS - 2)
     }
 
     pub(crate) fn least_integer(&self) -> i64 {

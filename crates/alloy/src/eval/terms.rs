@@ -21,7 +21,7 @@ impl Value {
 
 impl Evaluator<'_> {
     pub(super) fn wrapped(&self, exact: i128) -> Value {
-        let least = i128::from(self.bounds.least_integer());
+        let least = -(1 << (self.bounds.number_width() - 1));
         let wrapped = (exact - least).rem_euclid(-2 * least) + least;
         Value {
             overflowed: self.options.prevent_overflow && wrapped != exact,
@@ -163,7 +163,7 @@ impl Evaluator<'_> {
     }
 
     fn arithmetic(&self, operator: Arithmetic, left: i128, right: i128) -> Value {
-        let width = self.bounds.bit_width;
+        let width = self.bounds.number_width();
         let amount = right.rem_euclid(width.next_power_of_two().into());
         let by_zero = |result| Value { overflowed: self.options.prevent_overflow, ..self.wrapped(result) };
         match operator {

@@ -3,6 +3,7 @@
 pub(crate) mod library;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use smallscope_alloy_syntax::ast::{Module, Name, Open};
 use smallscope_alloy_syntax::parse;
@@ -19,7 +20,7 @@ const DEEPEST_IMPORT: usize = 100;
 
 /// A parsed file. Its `opens` include the implicit ones.
 pub(crate) struct File {
-    pub syntax: Module,
+    pub syntax: Arc<Module>,
     /// The file that each `open` names. Only [`load_leniently`] leaves any out.
     pub opened: Vec<Option<FileId>>,
 }
@@ -57,7 +58,7 @@ impl Loader<'_> {
         let mut syntax = (self.parse)(file, &self.sources[file])?;
         add_implicit_opens(&mut syntax, file);
         let (header, opens) = (syntax.name.clone(), syntax.opens.clone());
-        self.files.push(File { syntax, opened: Vec::new() });
+        self.files.push(File { syntax: syntax.into(), opened: Vec::new() });
         self.chain.push(file);
         for open in &opens {
             let opened = self.open(file, header.as_ref(), &open.path);

@@ -1,13 +1,16 @@
 //! The typed model: every name resolved, every macro expanded, every declaration's constraint written as a fact.
 
 mod expr;
+mod modules;
 mod timing;
 mod types;
 mod typing;
 
 use std::ops::Index;
+use std::sync::Arc;
 
 pub use expr::{Bindings, Expr, Op, VariableGroup};
+pub use modules::Module;
 use smallscope_alloy_syntax::ast::{self, SigQualifiers};
 use smallscope_core::{FileId, Sources, Span, id_type};
 pub use timing::{Reach, Timing};
@@ -42,7 +45,9 @@ impl SigId {
 pub struct Model {
     pub sources: Sources,
     /// The root file's syntax.
-    pub syntax: ast::Module,
+    pub syntax: Arc<ast::Module>,
+    /// The modules that are the user's own and not the library's, the root first.
+    pub modules: Vec<Module>,
     pub sigs: Vec<Sig>,
     pub fields: Vec<Field>,
     pub functions: Vec<Function>,
@@ -107,6 +112,7 @@ pub struct Function {
     pub name: String,
     pub path: String,
     pub span: Span,
+    pub private: bool,
     pub parameters: Vec<VariableId>,
     /// How the parameters are declared, which matters only to `run`.
     pub declarations: (BindingsId, Vec<ExprId>),
@@ -159,7 +165,7 @@ pub struct SigScope {
     pub exact: bool,
 }
 
-/// A marked expression of the root file. A mark inside a mark is none.
+/// A marked expression. A mark inside a mark is none.
 #[derive(Clone, Debug)]
 pub struct Mark {
     /// The span of `#m#(..)`.
@@ -260,6 +266,11 @@ impl Model {
             Op::Field(field) if self[field].defined => Some(self[field].bound),
             _ => None,
         }
+    }
+
+    /// Whether the treatment of overflow can matter to a command.
+    pub fn has_numbers(&self, command: &Command) -> bool {
+        self.reachable_from(command).iter().any(|&id| self[id].op.is_arithmetic() || self[id].ty == Type::int())
     }
 
     /// Every expression that a command may evaluate.

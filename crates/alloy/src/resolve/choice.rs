@@ -6,7 +6,7 @@ use smallscope_alloy_syntax::ast;
 use smallscope_core::{Diagnostic, Span, id_type};
 use smallvec::SmallVec;
 
-use super::relevance::relevant_types;
+use super::relevance::{coarse_relevant_types, relevant_types};
 use super::{Resolved, Resolver};
 use crate::model::*;
 
@@ -183,7 +183,8 @@ impl<'a> Resolver<'a> {
             Form::Finished(expr) => Ok(expr),
             Form::Operation(op, operands) => {
                 let own: Vec<&Type> = operands.iter().map(|&operand| &self.drafts[operand].ty).collect();
-                let wanted = relevant_types(&self.model, op, &own, relevant);
+                let wanted = if self.is_strict { coarse_relevant_types } else { relevant_types };
+                let wanted = wanted(&self.model, op, &own, relevant);
                 let operands = operands.iter().zip(&wanted).map(|(&operand, ty)| self.finish(operand, ty));
                 let operands = operands.collect::<Resolved<Vec<_>>>()?;
                 self.build(op, &operands, self.drafts[id].span)

@@ -344,7 +344,7 @@ impl<'a> Resolver<'a> {
             let error = Diagnostic::new(unknown.span, format!("`{unknown}` is not a variable in scope at this mark"));
             return Err(error.suggesting(&unknown.text, locals()));
         }
-        let is_repairable = self.context.module == 0 && !self.context.in_mark;
+        let is_repairable = self.model.module_in(mark.header.file).is_some() && !self.context.in_mark;
         let Some(paragraph) = self.context.paragraph.clone().filter(|_| is_repairable) else {
             return self.draft(&mark.body);
         };

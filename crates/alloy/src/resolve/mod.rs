@@ -34,25 +34,35 @@ pub struct Rejected {
 impl Model {
     /// Reads the model in `text`. The files that it opens come from `lookup` or from the built-in library.
     pub fn read(name: &str, text: &str, lookup: Lookup<'_>) -> Result<Self, Rejected> {
+        Self::read_with(name, text, lookup, false)
+    }
+
+    /// Also refuses a name under a closure that only the Alloy Analyzer finds ambiguous, as it does `f` in `some a.*f`
+    /// if two signatures have such a field.
+    pub fn read_strictly(name: &str, text: &str, lookup: Lookup<'_>) -> Result<Self, Rejected> {
+        Self::read_with(name, text, lookup, true)
+    }
+
+    fn read_with(name: &str, text: &str, lookup: Lookup<'_>, is_strict: bool) -> Result<Self, Rejected> {
         let mut sources = Sources::default();
         sources.add(name, text.to_owned());
-        let mut files = match load(&mut sources, lookup) {
+        let files = match load(&mut sources, lookup) {
             Ok(files) => files,
             Err(diagnostic) => return Err(Rejected { sources, diagnostics: vec![diagnostic] }),
         };
-        let (mut model, mut diagnostics) = Resolver::new(&files, sources).into_model();
+        let (model, mut diagnostics) = Resolver { is_strict, ..Resolver::new(&files, sources) }.into_model();
         if !diagnostics.is_empty() {
             order_by(&mut diagnostics, |diagnostic| (diagnostic.span.file, diagnostic.span.start));
             diagnostics.dedup();
             return Err(Rejected { sources: model.sources, diagnostics });
         }
-        model.syntax = files.swap_remove(ROOT_FILE.index()).syntax;
         Ok(model)
     }
 }
 
 struct Resolver<'a> {
     files: &'a [File],
+    is_strict: bool,
     model: Model,
     modules: Vec<modules::Module<'a>>,
     /// Each declared signature with its module and its syntax.
@@ -84,7 +94,8 @@ impl<'a> Resolver<'a> {
     fn new(files: &'a [File], sources: Sources) -> Self {
         Self {
             files,
-            model: Model { sources, ..Model::default() },
+            is_strict: false,
+            model: Model { sources, syntax: files[ROOT_FILE.index()].syntax.clone(), ..Model::default() },
             modules: Vec::new(),
             sigs: Vec::new(),
             meta: None,

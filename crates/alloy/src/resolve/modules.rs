@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::names::Entry;
 use super::{Resolved, Resolver};
-use crate::model::{ROOT_FILE, SigId};
+use crate::load::library;
+use crate::model::{self, ROOT_FILE, SigId};
 
 const MOST_MODULES: usize = 2000;
 
@@ -50,7 +51,27 @@ impl<'a> Resolver<'a> {
         for module in 0..self.modules.len() {
             self.update_visible(module);
         }
+        // A local copy of a module of the library is not the user's work either.
+        let is_library = |name: &Name| library::names().any(|known| known == name.text);
+        let own = self
+            .modules
+            .iter()
+            .enumerate()
+            .filter(|(index, module)| *index == 0 || !module.syntax.name.as_ref().is_some_and(is_library));
+        self.model.modules = own.map(|(index, _)| self.describe(index)).collect();
         Ok(())
+    }
+
+    fn describe(&self, index: usize) -> model::Module {
+        let Module { file, path, arguments, .. } = &self.modules[index];
+        let visible = self.visible_from(index).into_iter();
+        model::Module {
+            file: *file,
+            syntax: self.files[file.index()].syntax.clone(),
+            path: path.clone(),
+            arguments: arguments.clone(),
+            visible: visible.map(|(module, qualifier)| (self.modules[module].path.clone(), qualifier)).collect(),
+        }
     }
 
     fn instantiate(&mut self, file: FileId, arguments: Vec<SigId>, path: String) -> Resolved<usize> {
@@ -111,16 +132,21 @@ impl<'a> Resolver<'a> {
     }
 
     fn update_visible(&mut self, module: usize) {
-        let mut visible = vec![module];
+        self.modules[module].visible = self.visible_from(module).into_iter().map(|(each, _)| each).collect();
+    }
+
+    /// Each with the aliases that lead to it.
+    fn visible_from(&self, module: usize) -> Vec<(usize, String)> {
+        let mut visible = vec![(module, String::new())];
         let mut next = 0;
-        while let Some(&each) = visible.get(next) {
+        while let Some((each, qualifier)) = visible.get(next).cloned() {
             for import in &self.modules[each].imports {
-                if (each == module || !import.private) && !visible.contains(&import.module) {
-                    visible.push(import.module);
+                if (each == module || !import.private) && visible.iter().all(|known| known.0 != import.module) {
+                    visible.push((import.module, format!("{qualifier}{}/", import.alias)));
                 }
             }
             next += 1;
         }
-        self.modules[module].visible = visible;
+        visible
     }
 }

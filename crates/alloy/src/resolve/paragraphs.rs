@@ -54,6 +54,7 @@ impl<'a> Resolver<'a> {
             name: syntax.name.text.clone(),
             path: self.modules[module].path.clone(),
             span: syntax.name.span,
+            private: syntax.private,
             parameters: self.model[bindings].iter().flat_map(|group| group.variables.iter().copied()).collect(),
             declarations: (bindings, bounds),
             result,

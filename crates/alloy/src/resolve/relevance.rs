@@ -40,6 +40,15 @@ pub(super) fn relevant_types(model: &Model, op: Op, own: &[&Type], whole: &Type)
     }
 }
 
+/// As the Alloy Analyzer has them: to it, a closure that may begin or end anywhere may take any step on the way.
+pub(super) fn coarse_relevant_types(model: &Model, op: Op, own: &[&Type], whole: &Type) -> Vec<Type> {
+    let is_closure = matches!(op, Op::Unary(Unary::Closure | Unary::ReflexiveClosure));
+    if is_closure && whole.products().any(|ends| ends.contains(&SigId::UNIV)) {
+        return vec![own[0].with_arity(|arity| arity == 2)];
+    }
+    relevant_types(model, op, own, whole)
+}
+
 /// The pairs of `step` that lie on a path which `whole` allows.
 fn steps_within(model: &Model, step: &Type, whole: &Type) -> Type {
     let (step, paths) = (step.with_arity(|arity| arity == 2), step.closure(model));

@@ -78,6 +78,14 @@ impl Algebra {
         (built, self.circuit.any(noted))
     }
 
+    /// Like [`Self::noting_overflow`], even if overflow is not being prevented.
+    pub fn detecting_overflow<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, Lit) {
+        let is_prevented = std::mem::replace(&mut self.prevent_overflow, true);
+        let noted = self.noting_overflow(build);
+        self.prevent_overflow = is_prevented;
+        noted
+    }
+
     pub fn relation(&mut self, value: &Value) -> Result<Arc<Matrix>, Stop> {
         Ok(match &value.data {
             Data::Relation(matrix) => matrix.clone(),

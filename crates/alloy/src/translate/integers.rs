@@ -27,7 +27,7 @@ fn sign_extended(bits: &[Lit], width: usize) -> Vec<Lit> {
 
 impl Algebra {
     pub(super) fn width(&self) -> usize {
-        self.bounds.bit_width as usize
+        self.bounds.number_width() as usize
     }
 
     pub(super) fn literal(&self, value: i64) -> Wrapped {

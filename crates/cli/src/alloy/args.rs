@@ -7,10 +7,12 @@ use smallscope_jobs::alloy::{AlloyTask, MutantOptions, RepairOptions, Strategy};
 
 use super::beafix::{Beafix, BeafixBatch};
 use super::files::Files;
+use super::overflow::Overflow;
 use super::solving::{Eval, Run};
 use super::view::AlloyView;
 use crate::args::{Common, Saving};
 use crate::each_file::EachFile;
+use crate::save::Destination;
 use crate::work::Work;
 
 const REPAIR_EXAMPLES: &str = "\
@@ -69,9 +71,8 @@ pub struct Repair {
     #[arg(long)]
     no_pruning: bool,
 
-    /// Let integers wrap around, as `alloy run` does
-    #[arg(long)]
-    allow_overflow: bool,
+    #[command(flatten)]
+    overflow: Overflow,
 
     /// SAT back end [default: the fastest]
     #[arg(long, value_name = "NAME")]
@@ -94,6 +95,9 @@ pub struct Locate {
     oracle: Oracle,
 
     #[command(flatten)]
+    overflow: Overflow,
+
+    #[command(flatten)]
     common: Common,
 }
 
@@ -111,8 +115,15 @@ pub struct Mutants {
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
 
+    /// Let --out replace earlier mutants
+    #[arg(long, requires = "out")]
+    force: bool,
+
     #[command(flatten)]
     oracle: Oracle,
+
+    #[command(flatten)]
+    overflow: Overflow,
 
     #[command(flatten)]
     common: Common,
@@ -140,35 +151,42 @@ impl Verb {
             Self::Repair(repair) => {
                 let task = AlloyTask::Repair(repair.options());
                 destination = repair.saving.into_destination();
+                if let Some(destination) = &destination {
+                    view = AlloyView::saving(matches!(destination, Destination::InPlace));
+                }
                 (task, repair.files, repair.common)
             }
             Self::Locate(locate) => {
                 let mut options = RepairOptions::default();
                 options.oracle = locate.oracle.names();
+                options.no_overflow = locate.overflow.is_prevented(options.no_overflow);
                 (AlloyTask::Locate(options), locate.files, locate.common)
             }
             Self::Mutants(mutants) => {
                 let mut options = MutantOptions::default();
                 (options.limit, options.depth) = (mutants.limit, mutants.limit);
                 (options.oracle, options.sources) = (mutants.oracle.names(), mutants.out.is_some());
-                view = AlloyView::writing(Files::Mutants(mutants.out));
+                options.no_overflow = mutants.overflow.is_prevented(options.no_overflow);
+                let (is_guarded, files) = (options.sources && !mutants.force, Files::Mutants(mutants.out));
+                mutants.files.iter().filter(|_| is_guarded).try_for_each(|model| files.refuse_existing(model))?;
+                view = AlloyView::writing(files);
                 (AlloyTask::Mutants(options), mutants.files, mutants.common)
             }
             Self::Beafix(beafix) => return Ok(Work::new(None, || beafix.run())),
             Self::BeafixBatch(batch) => return Ok(Work::new(None, || batch.run())),
         };
-        EachFile { task: Task::Alloy(task), paths, common, destination, view }.into_work()
+        let work = EachFile { task: Task::Alloy(task), paths, common, destination, view }.into_work()?;
+        Ok(view.completing(work))
     }
 }
 
 impl Repair {
     fn options(&self) -> RepairOptions {
-        let mut options = RepairOptions::default();
-        options.strategy = self.strategy;
+        let mut options = RepairOptions::of(self.strategy);
         options.depth = self.depth.or(options.depth);
         options.oracle = self.oracle.names();
         options.pruning &= !self.no_pruning;
-        options.no_overflow &= !self.allow_overflow;
+        options.no_overflow = self.overflow.is_prevented(options.no_overflow);
         options.solver = self.solver.clone().or(options.solver);
         options
     }

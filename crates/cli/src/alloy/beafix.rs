@@ -122,8 +122,8 @@ fn seconds_of_minutes(text: &str) -> Result<f64, &'static str> {
 }
 
 fn beafix_options(depth: u32) -> RepairOptions {
-    let mut options = RepairOptions::default();
-    (options.strategy, options.depth) = (Strategy::Beafix, Some(depth));
+    let mut options = RepairOptions::of(Strategy::Beafix);
+    options.depth = Some(depth);
     options
 }
 
@@ -146,6 +146,7 @@ impl Beafix {
             Mode::Mutants => {
                 let mut options = MutantOptions::default();
                 (options.depth, options.limit, options.sources) = (self.maxdepth, self.limit, true);
+                options.no_overflow = repair.no_overflow;
                 (AlloyTask::Mutants(options), Files::Mutants(self.out))
             }
             Mode::Tests => {
@@ -164,8 +165,8 @@ impl BeafixBatch {
         let mut paths = vec![self.model.clone()];
         if let Ok(entries) = fs::read_dir(&self.model) {
             let is_model = |path: &PathBuf| {
-                let name = path.to_string_lossy();
-                name.ends_with(".als") && !name.ends_with("_repair.als")
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                name.ends_with(".als") && !name.contains("_repair.")
             };
             paths = entries.flatten().map(|entry| entry.path()).filter(is_model).collect();
             paths.sort();

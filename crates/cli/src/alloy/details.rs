@@ -1,24 +1,25 @@
 //! The lines under a verdict.
 
-use smallscope_jobs::Details;
 use smallscope_jobs::alloy::{
     Change, Conflict, Constraint, Fate, Fix, LargerScope, Location, Mutation, Repair, RepairKind, Run,
 };
+use smallscope_jobs::{Details, Report, Verdict};
 
 use super::instance;
+use crate::terminal::diff;
 use crate::terminal::style::{DIM, NAME};
 use crate::terminal::text::{counted, one_line};
 
 const SUSPECTS_SHOWN: usize = 8;
 const SURVIVORS_SHOWN: usize = 20;
 
-pub fn lines(details: &Details) -> Vec<String> {
-    match details {
+pub fn lines(report: &Report) -> Vec<String> {
+    match &report.details {
         Details::AlloyRun(run) => instances(run),
-        Details::AlloyRepair(repair) => self::repair(repair),
+        Details::AlloyRepair(repair) => self::repair(repair, report),
         Details::AlloyCheck(check) => failing(&check.failing),
-        Details::AlloyLocation(location) => suspects(location),
-        Details::AlloyMutation(mutation) => survivors(mutation),
+        Details::AlloyLocation(location) => suspects(location, &report.file),
+        Details::AlloyMutation(mutation) => survivors(mutation, &report.file),
         _ => Vec::new(),
     }
 }
@@ -57,11 +58,13 @@ fn flat(text: &str) -> String {
     one_line(&text.split_whitespace().collect::<Vec<_>>().join(" ")).to_string()
 }
 
-fn place(paragraph: &str, line: u32) -> String {
-    format!("{NAME}{}{NAME:#}, line {line}", one_line(paragraph))
+/// Names the file unless it is the `main` one.
+fn place(paragraph: &str, line: u32, file: &str, main: &str) -> String {
+    let module = if file == main { String::new() } else { format!(" of {}", one_line(file)) };
+    format!("{NAME}{}{NAME:#}, line {line}{module}", one_line(paragraph))
 }
 
-fn repair(repair: &Repair) -> Vec<String> {
+fn repair(repair: &Repair, report: &Report) -> Vec<String> {
     let mut lines = failing(&repair.failing);
     if let Some(difference) = &repair.best.difference {
         let outcome = if difference.of_given { "rules out this counterexample to" } else { "allows this instance of" };
@@ -71,7 +74,8 @@ fn repair(repair: &Repair) -> Vec<String> {
     for change in &repair.best.changes {
         let steps: Vec<_> =
             change.operators.iter().map(|step| format!("{} ({})", step.description, step.name)).collect();
-        lines.push(format!("{}: {}", place(&change.paragraph, change.line), steps.join(", then ")));
+        let place = place(&change.paragraph, change.line, &change.file, &report.file);
+        lines.push(format!("{place}: {}", steps.join(", then ")));
     }
     lines.extend(repair.best.kind.map(|_| quality(&repair.best)));
     for other in &repair.alternatives {
@@ -80,7 +84,13 @@ fn repair(repair: &Repair) -> Vec<String> {
         lines.push(format!("or: {}  {DIM}({}){DIM:#}", texts.join("  and  "), quality(other)));
     }
     let (candidates, calls) = (repair.candidates as f64, repair.solver_calls as f64);
-    lines.push(format!("{DIM}{}, {}{DIM:#}", counted(candidates, "candidate"), counted(calls, "solver call")));
+    let mut last = format!("{DIM}{}, {}{DIM:#}", counted(candidates, "candidate"), counted(calls, "solver call"));
+    // As part of the last line the diffs are not indented, so `patch` takes them with that of the main file.
+    for module in repair.best.modules.iter().filter(|_| report.verdict == Verdict::Repaired) {
+        let diff = diff::render(&module.file, &module.given, &module.source);
+        last += &format!("\n{}", diff.strip_suffix('\n').unwrap_or(&diff));
+    }
+    lines.push(last);
     lines
 }
 
@@ -98,19 +108,21 @@ fn quality(fix: &Fix) -> String {
     format!("{kind}, distance {}{larger}", fix.distance)
 }
 
-fn suspects(location: &Location) -> Vec<String> {
+fn suspects(location: &Location, main: &str) -> Vec<String> {
     let suspects = location.suspects.iter().take(SUSPECTS_SHOWN).map(|suspect| {
         let hint = format!("{}{}", if suspect.sufficient { "" } else { "it helps to " }, suspect.operator.description);
-        let place = place(&suspect.paragraph, suspect.range.line);
+        let place = place(&suspect.paragraph, suspect.range.line, &suspect.file, main);
         format!("{:.2}  {place}: {}  {DIM}({hint}){DIM:#}", suspect.score, flat(&suspect.text))
     });
     failing(&location.failing).into_iter().chain(suspects).collect()
 }
 
-fn survivors(mutation: &Mutation) -> Vec<String> {
+fn survivors(mutation: &Mutation, main: &str) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(mutation.score.map(|score| format!("Mutation score: {:.0}%", (100.0 * score).floor())));
-    let describe = |change: &Change| format!("{}: {}", place(&change.paragraph, change.line), flat(&change.after));
+    let describe = |change: &Change| {
+        format!("{}: {}", place(&change.paragraph, change.line, &change.file, main), flat(&change.after))
+    };
     for mutant in mutation.mutants.iter().filter(|mutant| mutant.fate == Fate::Survived).take(SURVIVORS_SHOWN) {
         lines.push(format!("survived  {}", mutant.changes.iter().map(describe).collect::<Vec<_>>().join("; ")));
     }

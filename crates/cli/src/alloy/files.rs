@@ -31,28 +31,26 @@ impl Files {
     pub fn refuse_existing(&self, model: &Path) -> Result<(), String> {
         let (folder, endings): (_, &[&str]) = match self {
             Self::Printed => return Ok(()),
-            Self::Repair => (None, &["_repair.als"]),
+            Self::Repair => (None, &["_repair."]),
             Self::Verification => (None, &[".verification"]),
             Self::Mutants(folder) => (folder.as_ref(), &["_mutant_"]),
             Self::Tests(folder) => (folder.as_ref(), &["_counterexamples.tests"]),
-            Self::Summary(folder, _) => {
-                (Some(folder), &[".summary", "_summaryLog.log", "_repair.als", "_repair.verification"])
-            }
+            Self::Summary(folder, _) => (Some(folder), &[".summary", "_summaryLog.log", "_repair."]),
             Self::Solutions(folder, ending, _) => {
                 return refuse_existing_in(folder, |name| name.contains("-solution-") && name.ends_with(ending));
             }
         };
-        let stem = model.file_stem().unwrap_or_default().to_string_lossy();
-        let folder = folder.map(PathBuf::as_path).or(model.parent()).unwrap_or(Path::new(""));
+        let stem = stem(model);
+        let folder = folder_or_own(folder, model);
         refuse_existing_in(folder, |name| {
-            name.strip_prefix(&*stem).is_some_and(|rest| endings.iter().any(|ending| rest.starts_with(ending)))
+            name.strip_prefix(&stem).is_some_and(|rest| endings.iter().any(|ending| rest.starts_with(ending)))
         })
     }
 
     pub fn of(&self, report: &Report, model: &Path) -> Vec<(PathBuf, String)> {
-        let name = model.file_stem().unwrap_or_default().to_string_lossy();
+        let name = stem(model);
         let (folder, files) = match (self, &report.details) {
-            (Self::Repair, Details::AlloyRepair(repair)) => (None, repaired(repair).into_iter().collect()),
+            (Self::Repair, Details::AlloyRepair(repair)) => (None, repaired(repair, &report.file)),
             (Self::Verification, _) => (None, vec![(".verification".to_owned(), verification(report))]),
             (Self::Mutants(folder), Details::AlloyMutation(mutation)) => {
                 let files = (FIRST_MUTANT..).zip(&mutation.mutants).filter_map(|(number, mutant)| {
@@ -74,9 +72,17 @@ impl Files {
             }
             _ => return Vec::new(),
         };
-        let folder = folder.map(PathBuf::as_path).or(model.parent()).unwrap_or(Path::new(""));
+        let folder = folder_or_own(folder, model);
         files.into_iter().map(|(ending, text)| (folder.join(format!("{name}{ending}")), text)).collect()
     }
+}
+
+fn stem(model: &Path) -> String {
+    model.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn folder_or_own<'a>(folder: Option<&'a PathBuf>, model: &'a Path) -> &'a Path {
+    folder.map(PathBuf::as_path).or(model.parent()).unwrap_or(Path::new(""))
 }
 
 fn flat(text: &str) -> String {
@@ -92,8 +98,18 @@ fn with_header(changes: &[Change], source: &str) -> String {
     header.collect::<String>() + source.trim_start_matches('\u{feff}')
 }
 
-fn repaired(repair: &Repair) -> Option<(String, String)> {
-    Some(("_repair.als".to_owned(), with_header(&repair.best.changes, repair.best.source.as_ref()?)))
+/// The repaired model, and each changed module under a name of the model's, since other models may open it too.
+fn repaired(repair: &Repair, main: &str) -> Vec<(String, String)> {
+    let text = |file: &str, source: &str| {
+        let changes: Vec<Change> = repair.best.changes.iter().filter(|change| change.file == file).cloned().collect();
+        with_header(&changes, source)
+    };
+    let modules = repair
+        .best
+        .modules
+        .iter()
+        .map(|module| (format!("_repair.{}.als", stem(module.file.as_ref())), text(&module.file, &module.source)));
+    repair.best.source.iter().map(|source| ("_repair.als".to_owned(), text(main, source))).chain(modules).collect()
 }
 
 fn verification(report: &Report) -> String {
@@ -134,9 +150,10 @@ fn summary_files(report: &Report, name: &str, depth: u32) -> Vec<(String, String
         ];
     };
     let time = if report.verdict == Verdict::Error { "N/A".to_owned() } else { format!("{:.0}", report.ms) };
-    let Some(text) = repaired(repair) else {
+    let texts = repaired(repair, &report.file);
+    if texts.is_empty() {
         return vec![summary(format!("false; {time}; real; N/A"), "NOT REPAIRED")];
-    };
+    }
     let bodies = repair
         .best
         .changes
@@ -148,9 +165,6 @@ fn summary_files(report: &Report, name: &str, depth: u32) -> Vec<(String, String
         0 => ("real", "VALID".to_owned()),
         failed => ("spurious", format!("INVALID ({}/{})", repair.commands - failed, repair.commands)),
     };
-    vec![
-        summary(format!("true; {time}; {nature}; {bodies}"), &outcome),
-        text,
-        ("_repair.verification".to_owned(), outcome),
-    ]
+    let summary = summary(format!("true; {time}; {nature}; {bodies}"), &outcome);
+    [summary].into_iter().chain(texts).chain([("_repair.verification".to_owned(), outcome)]).collect()
 }

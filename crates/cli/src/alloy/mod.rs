@@ -5,6 +5,8 @@ mod beafix;
 mod details;
 mod files;
 mod instance;
+mod modules;
+mod overflow;
 mod solving;
 mod view;
 

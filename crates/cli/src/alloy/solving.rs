@@ -8,6 +8,7 @@ use smallscope_jobs::alloy::{AlloyTask, EvalOptions, Format, Move, RunOptions};
 use smallscope_jobs::{Status, Task};
 
 use super::files::Files;
+use super::overflow::Overflow;
 use super::view::AlloyView;
 use crate::args::Common;
 use crate::each_file::EachFile;
@@ -48,9 +49,8 @@ struct Solving {
     #[arg(long, value_name = "N", default_value_t = RunOptions::default().symmetry)]
     symmetry: u32,
 
-    /// Leave out instances in which integers overflow
-    #[arg(long)]
-    no_overflow: bool,
+    #[command(flatten)]
+    overflow: Overflow,
 
     /// Let a function call itself this many times [default: recursion is an error]
     #[arg(long, value_name = "N")]
@@ -162,7 +162,7 @@ impl Solving {
     fn into_options(self) -> RunOptions {
         let mut options = RunOptions::default();
         (options.command, options.instances, options.moves) = (self.command, self.instances, self.then);
-        (options.symmetry, options.no_overflow) = (self.symmetry, self.no_overflow);
+        (options.symmetry, options.no_overflow) = (self.symmetry, self.overflow.is_prevented(options.no_overflow));
         (options.unrolls, options.solver) = (self.unrolls, self.solver);
         options
     }

@@ -5,18 +5,35 @@ use smallscope_jobs::{Details, Progress, Report, Verdict};
 
 use super::details;
 use super::files::Files;
+use super::modules::Modules;
 use crate::present::{Program, View};
 use crate::terminal::Activity;
 use crate::terminal::text::counted;
+use crate::work::Work;
 
-pub struct AlloyView(Option<Files>);
+pub enum AlloyView {
+    Plain,
+    Writing(Files),
+    /// Repairs, with `--out` or `--write`.
+    Saving(Modules),
+}
 
 impl AlloyView {
-    pub const PLAIN: &'static Self = &Self(None);
+    pub const PLAIN: &'static Self = &Self::Plain;
 
     /// A process has one view, which lives as long as it does.
     pub fn writing(files: Files) -> &'static Self {
-        Box::leak(Box::new(Self(Some(files))))
+        Box::leak(Box::new(Self::Writing(files)))
+    }
+
+    pub fn saving(is_in_place: bool) -> &'static Self {
+        Box::leak(Box::new(Self::Saving(Modules::new(is_in_place))))
+    }
+
+    /// Has `work` end by saving the modules that it repaired, if this view does so.
+    pub fn completing(&'static self, mut work: Work) -> Work {
+        let Self::Saving(modules) = self else { return work };
+        Work::new(work.plan.take(), move || work.run().map(|status| modules.save(status)))
     }
 }
 
@@ -35,21 +52,34 @@ impl View for AlloyView {
     }
 
     fn details(&self, report: &Report) -> Vec<String> {
-        details::lines(&report.details)
+        details::lines(report)
     }
 
     fn program<'a>(&self, report: &'a Report) -> Option<Program<'a>> {
         let Details::AlloyRepair(repair) = &report.details else { return None };
-        Some(Program { text: repair.best.source.as_deref()?, is_changed: report.verdict == Verdict::Repaired })
+        let (fix, is_repaired) = (&repair.best, report.verdict == Verdict::Repaired);
+        // Without its repaired modules, the main file would be saved as repaired and not be so.
+        let is_partial = is_repaired && !fix.modules.is_empty();
+        if is_partial && matches!(self, Self::Saving(modules) if !modules.is_in_place) {
+            return None;
+        }
+        Some(Program { text: fix.source.as_deref()?, is_changed: is_repaired && !fix.edits.is_empty() })
     }
 
     fn export(&self, report: &Report) -> Option<String> {
         let Details::AlloyRun(run) = &report.details else { return None };
-        run.dimacs.clone().or_else(|| matches!(self.0, Some(Files::Printed)).then(|| run.exports.concat()))
+        run.dimacs.clone().or_else(|| matches!(self, Self::Writing(Files::Printed)).then(|| run.exports.concat()))
     }
 
     fn companions(&self, report: &Report, input: &Path) -> Vec<(PathBuf, String)> {
-        self.0.as_ref().map(|files| files.of(report, input)).unwrap_or_default()
+        match (self, &report.details) {
+            (Self::Writing(files), _) => return files.of(report, input),
+            (Self::Saving(modules), Details::AlloyRepair(repair)) if report.verdict == Verdict::Repaired => {
+                modules.add(&repair.best.modules);
+            }
+            _ => {}
+        }
+        Vec::new()
     }
 
     fn activity(&self, progress: &Progress) -> Activity {

@@ -28,6 +28,7 @@ pub struct Location {
 #[non_exhaustive]
 pub struct Suspect {
     pub paragraph: String,
+    pub file: String,
     pub range: Range,
     pub text: String,
     /// From 0 to 1.

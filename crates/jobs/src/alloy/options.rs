@@ -129,7 +129,7 @@ impl Default for RunOptions {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default)]
+#[serde(from = "GivenRepairOptions")]
 #[non_exhaustive]
 pub struct RepairOptions {
     pub strategy: Strategy,
@@ -141,22 +141,48 @@ pub struct RepairOptions {
     pub pruning: bool,
     /// Leave the `#po#` commands out of the search, and try the repair on them afterwards.
     pub hold_out_perfect_oracle: bool,
-    /// Leave out instances in which integers overflow.
+    /// Leave out instances in which integers overflow. As for `run` it is off by default, except with `beafix`.
     pub no_overflow: bool,
     /// A SAT back end by name. Without it, the fastest.
     pub solver: Option<String>,
 }
 
+impl RepairOptions {
+    /// The defaults of a strategy.
+    pub fn of(strategy: Strategy) -> Self {
+        GivenRepairOptions { strategy: Some(strategy), ..Default::default() }.into()
+    }
+}
+
 impl Default for RepairOptions {
     fn default() -> Self {
+        GivenRepairOptions::default().into()
+    }
+}
+
+/// The default of one option depends on another, so all are read before any is filled in.
+#[derive(Default, Deserialize)]
+struct GivenRepairOptions {
+    strategy: Option<Strategy>,
+    depth: Option<u32>,
+    oracle: Option<Vec<String>>,
+    pruning: Option<bool>,
+    hold_out_perfect_oracle: Option<bool>,
+    no_overflow: Option<bool>,
+    solver: Option<String>,
+}
+
+impl From<GivenRepairOptions> for RepairOptions {
+    fn from(given: GivenRepairOptions) -> Self {
+        let strategy = given.strategy.unwrap_or(Strategy::Best);
         Self {
-            strategy: Strategy::Best,
-            depth: None,
-            oracle: Vec::new(),
-            pruning: true,
-            hold_out_perfect_oracle: false,
-            no_overflow: true,
-            solver: None,
+            strategy,
+            depth: given.depth,
+            oracle: given.oracle.unwrap_or_default(),
+            pruning: given.pruning.unwrap_or(true),
+            hold_out_perfect_oracle: given.hold_out_perfect_oracle.unwrap_or(false),
+            no_overflow: given.no_overflow.unwrap_or(strategy == Strategy::Beafix),
+            solver: given.solver,
         }
     }
 }
@@ -185,11 +211,18 @@ pub struct MutantOptions {
     pub oracle: Vec<String>,
     /// Give each mutant's whole text.
     pub sources: bool,
+    /// Leave out instances in which integers overflow. A stored job without this option has them left out.
+    #[serde(default = "overflow_is_prevented")]
+    pub no_overflow: bool,
+}
+
+fn overflow_is_prevented() -> bool {
+    true
 }
 
 impl Default for MutantOptions {
     fn default() -> Self {
-        Self { depth: 2, limit: 1, oracle: Vec::new(), sources: false }
+        Self { depth: 2, limit: 1, oracle: Vec::new(), sources: false, no_overflow: false }
     }
 }
 

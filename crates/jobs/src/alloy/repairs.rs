@@ -32,10 +32,12 @@ pub struct Repair {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Fix {
-    /// The whole text, repaired or already correct, without marks.
+    /// The whole text of the main file, repaired or already correct, without marks.
     pub source: Option<String>,
     /// What turns the given text into `source`.
     pub edits: Vec<TextEdit>,
+    /// The opened files that change too.
+    pub modules: Vec<EditedModule>,
     /// One per mark that the repair changes.
     pub changes: Vec<Change>,
     /// Of the change that keeps least.
@@ -48,6 +50,19 @@ pub struct Fix {
     pub vacuous: Option<String>,
     pub larger_scope: LargerScope,
     pub difference: Option<Difference>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct EditedModule {
+    pub file: String,
+    /// Its text as it was read.
+    pub given: String,
+    /// Its whole new text, without marks.
+    pub source: String,
+    /// What turns `given` into `source`.
+    pub edits: Vec<TextEdit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -92,6 +107,7 @@ pub struct Difference {
 #[non_exhaustive]
 pub struct Change {
     pub paragraph: String,
+    pub file: String,
     pub line: u32,
     pub range: Range,
     pub before: String,

@@ -35,7 +35,7 @@ fn select(mut commands: Vec<Command>, wanted: Option<&str>) -> Result<Vec<Comman
 pub(super) fn prepare(model: &Model, wanted: &RunOptions) -> Result<(Vec<Command>, Options), String> {
     let backend = Case::backend(wanted.solver.as_deref())?;
     let RunOptions { symmetry, no_overflow: prevent_overflow, unrolls, dimacs: keep_dimacs, certify, .. } = *wanted;
-    let options = Options { symmetry, prevent_overflow, unrolls, backend, keep_dimacs, certify };
+    let options = Options { symmetry, prevent_overflow, unrolls, backend, keep_dimacs, certify, ..Options::default() };
     Ok((select(describe(model), wanted.command.as_deref())?, options))
 }
 

@@ -19,7 +19,7 @@ impl Case<'_> {
         options: &RepairOptions,
         work: impl FnOnce(&engine::Options, &engine::Setting<'_>) -> Result<Report, Halt>,
     ) -> Report {
-        match engine_options(options) {
+        match engine_options(self.model, options) {
             Ok(options) => self
                 .with_setting(options.depth, |setting| work(&options, setting))
                 .unwrap_or_else(|halt| self.halted(halt, "there is no answer yet.")),
@@ -52,6 +52,7 @@ pub(super) fn locate(case: &Case<'_>, options: &RepairOptions) -> Report {
     case.diagnose(options, |options, setting| {
         let (model, (failing, suspects)) = (case.model, engine::locate(case.model, options, setting)?);
         let suspects = suspects.into_iter().take(MOST_SUSPECTS).map(|suspect| Suspect {
+            file: model.sources[suspect.span.file].name.clone(),
             range: ranges(&model.sources, &[suspect.span])[0],
             text: model.sources.text(suspect.span).to_owned(),
             score: (suspect.score * 1000.0).round() / 1000.0,
@@ -65,7 +66,7 @@ pub(super) fn locate(case: &Case<'_>, options: &RepairOptions) -> Report {
 }
 
 pub(super) fn tests(case: &Case<'_>, wanted: &TestOptions) -> Report {
-    case.diagnose(&RepairOptions::default(), |options, setting| {
+    case.diagnose(&RepairOptions::of(Strategy::Beafix), |options, setting| {
         let tests =
             engine::tests(case.model, options, wanted.count, setting)?.into_iter().map(|test| CounterexampleTest {
                 command: case.model.commands[test.command].label.clone(),
@@ -80,8 +81,8 @@ pub(super) fn tests(case: &Case<'_>, wanted: &TestOptions) -> Report {
 }
 
 pub(super) fn mutants(case: &Case<'_>, wanted: &MutantOptions) -> Report {
-    let options =
-        RepairOptions { depth: Some(wanted.depth), oracle: wanted.oracle.clone(), ..RepairOptions::default() };
+    let MutantOptions { depth, oracle, no_overflow, .. } = wanted.clone();
+    let options = RepairOptions { depth: Some(depth), oracle, no_overflow, ..RepairOptions::default() };
     let (mut mutation, mut bytes) = (Mutation::default(), 0);
     let report = case.diagnose(&options, |options, setting| {
         let outcome = engine::mutants(case.model, options, wanted.limit, setting, &mut |mutant| {
@@ -108,6 +109,9 @@ pub(super) fn mutants(case: &Case<'_>, wanted: &MutantOptions) -> Report {
             Err(halt) => case.halted(halt, &format!("{counts} by then, and there are more mutants.")),
         })
     });
+    if report.verdict == Verdict::Error {
+        return report;
+    }
     let distinct = mutation.killed + mutation.survived;
     mutation.score = (distinct > 0).then(|| f64::from(mutation.killed) / f64::from(distinct));
     Report { details: Details::AlloyMutation(mutation), ..report }

@@ -9,12 +9,13 @@ use crate::alloy::*;
 use crate::runner::{milliseconds_since, ranges, text_edits};
 use crate::{Details, Progress, Report, Status, Verdict};
 
-pub(super) fn engine_options(options: &RepairOptions) -> Result<engine::Options, String> {
+pub(super) fn engine_options(model: &Model, options: &RepairOptions) -> Result<engine::Options, String> {
     let mut converted = engine::Options::new(match options.strategy {
         Strategy::Best => engine::Strategy::Best,
         Strategy::Beafix => engine::Strategy::Beafix,
     });
     converted.depth = options.depth.unwrap_or(converted.depth);
+    engine::check_oracle(model, &options.oracle)?;
     converted.oracle = options.oracle.clone();
     converted.pruning = options.pruning;
     converted.holds_out_perfect_oracle = options.hold_out_perfect_oracle;
@@ -27,7 +28,7 @@ pub(super) fn engine_options(options: &RepairOptions) -> Result<engine::Options,
 }
 
 impl Case<'_> {
-    /// Lends a search the job's budget, workers and files, and passes on its progress.
+    /// Lends a search the job's budget and workers, and passes on its progress.
     pub(super) fn with_setting<T>(&self, max_depth: u32, search: impl FnOnce(&Setting<'_>) -> T) -> T {
         let runner = self.runner;
         let watch = |describe: &mut dyn FnMut() -> engine::Progress| {
@@ -45,12 +46,12 @@ impl Case<'_> {
             });
         };
         let (budget, workers) = (&runner.budget(), runner.host.workers());
-        search(&Setting { budget, workers, lookup: &|path| runner.read(path), progress: &watch })
+        search(&Setting { budget, workers, progress: &watch })
     }
 }
 
 pub(super) fn repair(case: &Case<'_>, options: &RepairOptions) -> Report {
-    let options = match engine_options(options) {
+    let options = match engine_options(case.model, options) {
         Ok(options) => options,
         Err(message) => return Report::unreadable(case.file, &message),
     };
@@ -94,6 +95,9 @@ pub(super) fn repair(case: &Case<'_>, options: &RepairOptions) -> Report {
     let mut repairs = repairs.into_iter().map(|repair| fix(model, repair));
     details.best = repairs.next().unwrap_or_default();
     details.alternatives = repairs.collect();
+    report.notes.extend(labels(model, &outcome.wrapping).iter().map(|label| {
+        format!("The given model fails `{label}` only because integers wrap around. With overflow prevented it passes.")
+    }));
     report.notes.extend(details.best.vacuous.iter().map(|cause| format!("The repair is vacuous: {cause}.")));
     if !details.best.spurious.is_empty() {
         (report.status, report.message) = (Status::Finding, "Repaired but for the commands held out.".to_owned());
@@ -125,14 +129,22 @@ pub(super) fn change(model: &Model, change: engine::Change) -> Change {
     let range = ranges(&model.sources, &[change.span])[0];
     let operators = change.operators.iter().map(operator).collect();
     let engine::Change { paragraph, before, after, distance, .. } = change;
-    Change { paragraph, line: range.line, range, before, after, operators, kind: kind(change.kind), distance }
+    let file = model.sources[change.span.file].name.clone();
+    Change { paragraph, file, line: range.line, range, before, after, operators, kind: kind(change.kind), distance }
 }
 
 fn fix(model: &Model, repair: engine::Repair) -> Fix {
     let label = |command: usize| model.commands[command].label.clone();
+    let module = |edited: engine::EditedFile| EditedModule {
+        file: model.sources[edited.file].name.clone(),
+        given: model.sources[edited.file].text.to_string(),
+        source: edited.source,
+        edits: text_edits(&model.sources, edited.edits),
+    };
     Fix {
         source: Some(repair.source),
         edits: text_edits(&model.sources, repair.edits),
+        modules: repair.modules.into_iter().map(module).collect(),
         kind: repair.changes.iter().map(|change| change.kind).max().map(kind),
         distance: repair.changes.iter().map(|change| change.distance).sum(),
         changes: repair.changes.into_iter().map(|each| change(model, each)).collect(),
