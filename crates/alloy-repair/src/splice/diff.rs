@@ -1,7 +1,7 @@
 //! The smallest stretches of text to replace so that one expression reads as another.
 
 use smallscope_alloy::model::{ExprId, Op, VariableId};
-use smallscope_alloy_syntax::ast::{Binder, ExprKind};
+use smallscope_alloy_syntax::ast::{Binary, Binder, ExprKind};
 use smallscope_alloy_syntax::comments;
 use smallscope_core::{Edit, Span};
 
@@ -79,7 +79,11 @@ impl Writer<'_> {
         let mut text = self.syntax(new).to_string();
         let is_delimited =
             head.trim_end().ends_with(['(', '{', '[', ',', '|']) && tail.trim_start().starts_with([')', '}', ']', ',']);
-        let needs_group = |(parent, index)| self.care >= Care::Grouped || self.needs_parentheses(parent, index);
+        // The `a` of `a.f` is an argument if `f` is a function, but it is written as an operand of a join.
+        let is_loose_receiver = || tail.trim_start().starts_with('.') && self.is_looser_than_join(new);
+        let needs_group = |(parent, index)| {
+            self.care >= Care::Grouped || self.needs_parentheses(parent, index) || is_loose_receiver()
+        };
         // A quantifier's block stands in for its bar.
         let is_barless = parent.is_some_and(|(parent, index)| {
             let is_body = matches!(self.model[parent].op, Op::Bind(..) | Op::Let(_))
@@ -115,6 +119,12 @@ impl Writer<'_> {
         let is_body = matches!(self.model[parent].op, Op::Bind(..) | Op::Let(_));
         let is_open_ended = !is_body && self.ends_in_binder(self.model[parent].operands[index]);
         is_open_ended || self.build(parent, operands.collect()).to_string().contains(&format!("({PLACEHOLDER})"))
+    }
+
+    fn is_looser_than_join(&self, id: ExprId) -> bool {
+        let left = node(ExprKind::Verbatim(PLACEHOLDER.to_owned(), self.syntax(id).into()));
+        let join = node(ExprKind::Binary(Binary::Join, left.into(), node(ExprKind::Number(0)).into()));
+        join.to_string().starts_with('(')
     }
 
     fn ends_in_binder(&self, id: ExprId) -> bool {

@@ -96,3 +96,11 @@ fn only_what_the_analyzer_takes_for_a_number_is_compared() {
     let afters: Vec<&str> = mutants.iter().map(|mutant| mutant.changes[0].after.as_str()).collect();
     assert!(afters.contains(&"A.n > 0") && !afters.contains(&"a.*n > 0"), "{afters:?}");
 }
+
+#[test]
+fn the_receiver_of_a_call_gets_parentheses() {
+    let text = "sig A { r, s: set A } fun far[x: set A]: set A { x.s } pred p[a, b: A] { {#m#() some a.far} }";
+    let mutants = crate::mutants_of(text, 1, 1);
+    let afters: Vec<&str> = mutants.iter().map(|mutant| mutant.changes[0].after.as_str()).collect();
+    assert!(afters.contains(&"some (a + b).far") && !afters.contains(&"some a + b.far"), "{afters:?}");
+}
