@@ -21,6 +21,7 @@ mod reruns;
 mod saving;
 mod threads;
 mod traces;
+mod traces_files;
 
 use std::fs;
 use std::path::PathBuf;

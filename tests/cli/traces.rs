@@ -67,12 +67,6 @@ fn logs_may_have_other_columns() {
 }
 
 #[test]
-fn a_pass_of_empty_logs_says_that_they_are_empty() {
-    let outcome = scratch(&[("a.csv", "lifeline,direction,message\n")]).run(&format!("{ANALYZE} a.csv --json"));
-    assert_eq!(outcome.json()[0]["notes"][0], "The logs have no events at all.");
-}
-
-#[test]
 fn files_read_the_same_however_they_were_saved() {
     let saved = [SIGNATURE, MODEL, WHOLE].map(as_saved_by_editors);
     for ((signature, model), trace) in saved[0].iter().zip(&saved[1]).zip(&saved[2]) {

@@ -106,3 +106,21 @@ test("a fault in the model is shown once, not for each part of the experiment", 
   await playground.visit(linkToJob({ ...SMALL, files: [{ name: "all.hsf", text: "@lifeline{a} a -- m -> |" }] }));
   await expect(playground.card("Error")).toContainText("is not declared");
 });
+
+test("no tab is left out: a log is read whatever its name, and a second model is a fault", async ({ playground }) => {
+  const files = [
+    { name: "m.hif", text: "alt(a -- m -> b, a -- n -> b)" },
+    { name: "s.hsf", text: "@lifeline{a;b} @message{m;n}" },
+    { name: "a.csv", text: "lifeline,direction,message\na,send,m" },
+    { name: "b.txt", text: '{"lifeline":"b","direction":"in","message":"n"}' },
+  ];
+  const options = { inputs: { model: "m.hif", traces: [{ name: "a.csv", logs: ["a.csv"] }] } };
+  await playground.visit(linkToJob({ engine: "traces", verb: "analyze", options, files }));
+  await expect(playground.card("WeakPass")).toContainText("No log has an event of b");
+  await playground.button("Analyse").click();
+  await expect(playground.card("Fail").locator("mark")).toHaveText(["a!m", "b?n"]);
+
+  const withTwoModels = [...files, { name: "other.hif", text: "o" }];
+  await playground.visit(linkToJob({ engine: "traces", verb: "analyze", options: {}, files: withTwoModels }));
+  await expect(playground.card("Error")).toContainText("there are two models");
+});

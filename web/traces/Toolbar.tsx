@@ -4,7 +4,7 @@ import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
 import { Checkbox, NumberField, Select, TimeLimit } from "../shell/views/fields";
 import { Popover } from "../shell/views/Popover";
-import { analysis, EXACT, experiment, filesWith } from "./tasks";
+import { analysis, coveringAll, EXACT, experiment, filesWith } from "./tasks";
 
 export const shortcuts = { analyse: "Mod+Enter", experiment: "Mod+Shift+Enter" } as const;
 
@@ -12,7 +12,8 @@ export function Toolbar({ bench }: { bench: Bench }) {
   const files = bench.files.all.value;
   const analyse = bench.verb(analysis());
   const trial = bench.verb(experiment(files));
-  const analyseHint = useShortcut(shortcuts.analyse, () => analyse.start());
+  const analyseAll = () => analyse.start({ inputs: coveringAll(analyse.options.inputs, files) });
+  const analyseHint = useShortcut(shortcuts.analyse, analyseAll);
   const trialHint = useShortcut(shortcuts.experiment, () => trial.start());
   const methods = filesWith("@analyze_option", files);
   return (
@@ -22,7 +23,7 @@ export function Toolbar({ bench }: { bench: Bench }) {
           type="button"
           class="primary"
           title={`Check every multi-trace against the model (${analyseHint})`}
-          onClick={() => analyse.start()}
+          onClick={analyseAll}
         >
           <Play /> Analyse
         </button>

@@ -18,7 +18,7 @@ const exampleTexts = import.meta.glob<string>("../../examples/traces/**/*", {
 });
 
 /** In the order of an example's tabs. */
-const extensions = [".hif", ".htf", ".csv", ".tsv", ".jsonl", ".hsf", ".hcf"];
+const extensions = [".hif", ".htf", ".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".hsf", ".hcf"];
 
 export const engine: Engine = {
   id: "traces",

@@ -17,5 +17,6 @@ pub use model::{
     Analysis, Config, Event, Exploration, Generation, Kind, MAX_LIFELINES, Model, MultiTrace, Partition, Signature,
 };
 pub use read::{
-    Columns, LogFormat, Recording, read_config, read_logs, read_model, read_multitrace, read_partition, read_signature,
+    Columns, LogFormat, Recording, lifelines_in, read_config, read_logs, read_model, read_multitrace, read_partition,
+    read_signature,
 };

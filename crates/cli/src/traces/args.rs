@@ -108,7 +108,7 @@ pub struct TraceFiles {
     /// The signature (.hsf)
     pub signature: PathBuf,
 
-    /// Multi-traces (.htf, or `-`), folders of them, or the logs of one run (.csv, .jsonl)
+    /// Multi-traces (.htf, or `-`), folders of them, or the logs of one run (.csv, .jsonl, .log)
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
 

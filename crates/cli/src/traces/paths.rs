@@ -1,12 +1,16 @@
 //! Sorts out which multi-traces a command line names.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use smallscope_jobs::traces::{Source, is_log};
+use smallscope_jobs::traces::{FileKind, MAX_LOG_BYTES, Source, lifelines_in_log};
 
-use crate::input::is_standard_stream;
+use crate::input::{Decoded, is_standard_stream};
+
+/// Folders in which tools keep their own files, or copies.
+const TOOL_FOLDERS: [&str; 8] = [".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".ipynb_checkpoints", "__MACOSX"];
 
 pub fn name_of(path: &Path) -> String {
     path.to_string_lossy().into_owned()
@@ -16,58 +20,115 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+pub fn kind_of(path: &Path) -> FileKind {
+    FileKind::of(&name_of(path))
+}
+
 /// Whether a path is plainly that of multi-traces, and not of a model.
 pub fn holds_traces(path: &Path) -> bool {
-    has_extension(path, "htf") || is_log(&name_of(path)) || is_standard_stream(path) || path.is_dir()
+    matches!(kind_of(path), FileKind::MultiTrace | FileKind::Log) || is_standard_stream(path) || path.is_dir()
 }
 
 /// A folder stands for all that is below it. The logs that are named together, or lie together, are one multi-trace.
-pub fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
-    let mut found = Vec::new();
-    gather(paths, None, &mut found)?;
-    Ok(found)
+pub fn sources(paths: &[PathBuf], columns: Option<&[String; 3]>) -> Result<Vec<Source>, String> {
+    Walk { columns, open: Vec::new() }.gather(paths, None)
 }
 
-fn gather(paths: &[PathBuf], folder: Option<&Path>, found: &mut Vec<Source>) -> Result<(), String> {
-    let mut logs: Option<usize> = None;
-    for path in paths {
-        let name = name_of(path);
-        if !has_extension(path, "htf") && path.is_dir() {
-            let before = found.len();
-            gather(
-                &listing(path).map_err(|error| format!("cannot read the folder {name}: {error}"))?,
-                Some(path),
-                found,
-            )?;
-            if folder.is_none() && found.len() == before {
-                return Err(format!("the folder {name} has no .htf, .csv or .jsonl file"));
+struct Walk<'a> {
+    columns: Option<&'a [String; 3]>,
+    /// The real paths of the folders being read, to which a link may lead back.
+    open: Vec<PathBuf>,
+}
+
+impl Walk<'_> {
+    fn gather(&mut self, paths: &[PathBuf], folder: Option<&Path>) -> Result<Vec<Source>, String> {
+        let mut found = Vec::new();
+        let mut own_logs = None;
+        for path in paths {
+            let name = name_of(path);
+            match kind_of(path) {
+                FileKind::MultiTrace => found.push(Source::new(name, Vec::new())),
+                _ if path.is_dir() => {
+                    let below = self.enter(path).map_err(|error| format!("cannot read the folder {name}: {error}"))?;
+                    if below.is_empty() && folder.is_none() {
+                        return Err(format!("the folder {name} has no .htf file and no log"));
+                    }
+                    found.extend(below);
+                }
+                kind if kind == FileKind::Log || kind == FileKind::Doubtful && folder.is_some() => {
+                    let place = *own_logs.get_or_insert_with(|| {
+                        found.push(Source::default());
+                        found.len() - 1
+                    });
+                    found[place].logs.push(name);
+                    found[place].name = folder.map_or_else(|| found[place].logs.join(" + "), name_of);
+                }
+                _ if folder.is_none() => found.push(Source::new(name, Vec::new())),
+                _ => {}
             }
-        } else if is_log(&name) {
-            let place = *logs.get_or_insert_with(|| {
-                found.push(Source::default());
-                found.len() - 1
-            });
-            found[place].logs.push(name);
-            found[place].name = folder.map_or_else(|| found[place].logs.join(" + "), name_of);
-        } else if folder.is_none() || has_extension(path, "htf") {
-            found.push(Source::new(name, Vec::new()));
         }
+        if self.are_one_run(&found) {
+            let place = found.iter().position(|source| !source.logs.is_empty()).unwrap_or_default();
+            let parts: Vec<Source> = found.extract_if(.., |source| !source.logs.is_empty()).collect();
+            let names: Vec<&str> = parts.iter().map(|part| part.name.as_str()).collect();
+            let name = folder.map_or_else(|| names.join(" + "), name_of);
+            found.insert(place, Source::new(name, parts.into_iter().flat_map(|part| part.logs).collect()));
+        }
+        Ok(found)
     }
-    Ok(())
+
+    fn enter(&mut self, folder: &Path) -> Result<Vec<Source>, String> {
+        let real = folder.canonicalize().map_err(|error| error.to_string())?;
+        if self.open.contains(&real) {
+            return Ok(Vec::new());
+        }
+        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.map_err(|error| error.to_string())?;
+        paths.retain(|path| may_matter(path));
+        paths.sort_by(|first, second| natural_order(first, second));
+        self.open.push(real);
+        let found = self.gather(&paths, Some(folder));
+        self.open.pop();
+        found
+    }
+
+    /// Logs in several folders are those of one run if no two folders share a lifeline, as when each host has its own.
+    /// Apart, each might pass though no run has them together.
+    fn are_one_run(&self, found: &[Source]) -> bool {
+        let groups: Vec<&Source> = found.iter().filter(|source| !source.logs.is_empty()).collect();
+        let mut seen = BTreeSet::new();
+        let mut with_events = 0;
+        let is_apart = |group: &&Source| {
+            self.lifelines(group).is_some_and(|own| {
+                with_events += usize::from(!own.is_empty());
+                own.into_iter().all(|lifeline| seen.insert(lifeline))
+            })
+        };
+        groups.len() > 1 && groups.iter().all(is_apart) && with_events > 1
+    }
+
+    fn lifelines(&self, source: &Source) -> Option<BTreeSet<String>> {
+        let mut all = BTreeSet::new();
+        for name in &source.logs {
+            // A pipe could not be read again.
+            let path = Some(Path::new(name)).filter(|path| path.is_file())?;
+            all.extend(lifelines_in_log(name, &Decoded::from_file(path, MAX_LOG_BYTES).ok()?.text, self.columns)?);
+        }
+        Some(all)
+    }
 }
 
-/// Without hidden files, and without links to folders, which may lead in a circle.
-fn listing(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !(is_hidden || entry.file_type()?.is_symlink() && entry.path().is_dir()) {
-            paths.push(entry.path());
+/// Of an entry in a folder. What editors and file managers leave behind is hidden, or starts with `~$`.
+fn may_matter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match kind_of(path) {
+        _ if name.starts_with("._") || name.starts_with("~$") || TOOL_FOLDERS.contains(&&*name) => false,
+        FileKind::Log if name.starts_with('.') => !has_extension(path, "json"),
+        FileKind::Doubtful if !path.is_dir() => {
+            !name.starts_with('.') && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
         }
+        _ => true,
     }
-    paths.sort_by(|first, second| natural_order(first, second));
-    Ok(paths)
 }
 
 /// `t2` comes before `t10`.

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use smallscope_jobs::traces::{
-    AnalyzeOptions, Cuts, DrawOptions, ExperimentOptions, ExploreOptions, Format, Inputs, MutateOptions, PlotOptions,
-    Runs, SliceOptions, TracesTask,
+    AnalyzeOptions, Cuts, DrawOptions, ExperimentOptions, ExploreOptions, FileKind, Format, Inputs, MutateOptions,
+    PlotOptions, Runs, SliceOptions, TracesTask,
 };
 
 use super::args::{self, Making, ModelFiles, TraceFiles, Verb};
-use super::paths::{has_extension, holds_traces, name_of, sources};
+use super::paths::{has_extension, holds_traces, kind_of, name_of, sources};
 use super::session::{Session, Target};
 use crate::args::Common;
 use crate::input::is_standard_stream;
@@ -54,7 +54,7 @@ impl ModelFiles {
 impl TraceFiles {
     fn to_inputs(&self) -> Result<Inputs, String> {
         let mut inputs = Inputs::default();
-        (inputs.traces, inputs.columns) = (sources(&self.files)?, self.columns.clone());
+        (inputs.traces, inputs.columns) = (sources(&self.files, self.columns.as_ref())?, self.columns.clone());
         Ok(inputs)
     }
 }
@@ -80,21 +80,28 @@ fn file_target(out: Option<PathBuf>, replaces: bool) -> Target {
     out.filter(|out| !is_standard_stream(out)).map_or(Target::Screen, |path| Target::File { path, replaces })
 }
 
+fn refuse_second<'a>(plural: &str, paths: impl Iterator<Item = &'a PathBuf>) -> Result<(), String> {
+    let [first, second, ..] = paths.collect::<Vec<_>>()[..] else { return Ok(()) };
+    Err(format!("there are two {plural}, {} and {}; give one", first.display(), second.display()))
+}
+
 fn analyze(mut arguments: args::Analyze) -> Result<Session, String> {
     let files = &mut arguments.inputs.files;
     // HIBOU takes the configuration after the multi-trace.
-    let listed_config = files.pop_if(|last| has_extension(last, "hcf"));
-    if listed_config.is_some() && arguments.config.is_some() {
-        return Err("there are two configurations; give one".to_owned());
-    }
+    let listed = files.extract_if(.., |file| kind_of(file) == FileKind::Configuration);
+    let configs: Vec<PathBuf> = arguments.config.into_iter().chain(listed).collect();
+    refuse_second("configurations", configs.iter())?;
     let model = files.first().is_some_and(|first| !holds_traces(first)).then(|| files.remove(0));
+    let of_kind = |kind| files.iter().filter(move |file| kind_of(file) == kind);
+    refuse_second("signatures", [&arguments.inputs.signature].into_iter().chain(of_kind(FileKind::Signature)))?;
+    refuse_second("models", model.iter().chain(of_kind(FileKind::Interaction)))?;
     if files.is_empty() {
         return Err("there is no multi-trace to analyse; give a .htf file, a folder or logs after the model".to_owned());
     }
     let mut options = AnalyzeOptions::default();
     options.inputs = arguments.inputs.to_inputs()?;
     options.inputs.model = model.as_deref().map(name_of);
-    options.config = arguments.config.or(listed_config).as_deref().map(name_of);
+    options.config = configs.first().map(|config| name_of(config));
     (options.exact, options.explain, options.steps) = (arguments.exact, !arguments.brief, arguments.steps);
     Ok(session(TracesTask::Analyze(options), arguments.inputs.signature, &arguments.common, Target::Screen))
 }

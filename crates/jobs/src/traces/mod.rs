@@ -2,20 +2,18 @@
 
 #[cfg(feature = "traces")]
 pub(crate) mod engine;
+#[cfg(feature = "traces")]
+mod files;
 mod options;
 mod results;
 
+#[cfg(feature = "traces")]
+pub use files::{FileKind, is_log, lifelines_in_log};
 pub use options::*;
 pub use results::*;
 
 /// The longest multi-trace or log file.
 pub const MAX_LOG_BYTES: usize = 256 << 20;
-
-/// Whether a file's name is that of a CSV or JSON-lines log.
-#[cfg(feature = "traces")]
-pub fn is_log(name: &str) -> bool {
-    smallscope_traces::LogFormat::of_file(name).is_some()
-}
 
 #[cfg(feature = "typescript")]
 pub(crate) fn defaults() -> Vec<String> {

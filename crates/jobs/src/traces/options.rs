@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-/// The signature is the job's first `.hsf` file, or else its first file.
+/// The signature is the job's one `.hsf` file, or else its first file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "verb", content = "options", rename_all = "lowercase")]
@@ -30,7 +30,7 @@ pub enum TracesTask {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Inputs {
-    /// The interaction. Without it, the job's first `.hif` file, or else the signature's file.
+    /// The interaction. Without it, the job's one `.hif` file, or else the signature's file.
     pub model: Option<String>,
     /// Without any: each of the job's `.htf` files, and all of its logs as one multi-trace.
     pub traces: Vec<Source>,

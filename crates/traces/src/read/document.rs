@@ -34,7 +34,12 @@ pub fn read_model(sources: &Sources, signature: FileId, interaction: Option<File
     let mut names = Signature::default();
     let mut read = |file: FileId| parse_file(file, &sources[file].text, |input| document(input, &mut names));
     let first = read(signature)?;
+    let has_own = first.interaction.is_some();
     let found = interaction.map_or(Ok(first), read)?.interaction;
+    if let (Some(second), true) = (interaction, has_own && found.is_some()) {
+        let message = format!("there are two interactions: `{}` has one too", sources[signature].name);
+        return Err(Diagnostic::new(Span::new(second, 0..0), message).with_help("keep one of them"));
+    }
     let missing = || {
         let fault = Diagnostic::new(Span::new(interaction.unwrap_or(signature), 0..0), "this file has no interaction");
         match interaction {

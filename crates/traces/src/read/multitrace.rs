@@ -17,6 +17,8 @@ pub struct Recording {
     pub trace: MultiTrace,
     /// By component, then by event. Components that no file lists have no entry.
     pub(crate) spans: Vec<Vec<Span>>,
+    /// What the files lack or the reader skipped, in sentences. A pass says nothing about it.
+    pub remarks: Vec<String>,
 }
 
 impl Recording {
@@ -46,7 +48,11 @@ pub fn read_multitrace(sources: &Sources, file: FileId, signature: &Signature) -
     let mut reader =
         Reader { file, source, signature, used: Lifelines::NONE, components: Vec::new(), spans: Vec::new() };
     parse_file(file, source, |input| reader.multitrace(input))?;
-    Ok(Recording { trace: MultiTrace::completed(reader.components, signature), spans: reader.spans })
+    Ok(Recording {
+        trace: MultiTrace::completed(reader.components, signature),
+        spans: reader.spans,
+        remarks: Vec::new(),
+    })
 }
 
 impl<'a> Reader<'a> {

@@ -23,6 +23,11 @@ fn faults_in_signatures_and_interactions() {
         ("@^lifelines{a}", "did you mean `lifeline`"),
         ("@lifeline{a^,b}", "expected `;` or `}`, found `,`"),
         ("@lifeline{a} ^/* open", "never closed"),
+        ("lifeline,direction,message,note\n^a,!,m,\"open\na,!,n,shut\"\n", "never closed"),
+        ("Monday\n^a,!,m\nlifeline,direction,message\na,!,n", "before the header"),
+        ("lifeline,direction,message,time\n^a,!,m,12a,!,n,13", "two rows"),
+        ("lifeline,direction,message,simultaneous\na,!,m,1\n^a,!,m,1", "twice among rows"),
+        ("id,lifeline,direction,message\n^#1,a,!,m\n#2,a,!,n", "every row starts with `#`"),
     ] {
         check_fault(marked, message, |text| try_model(text, "o"));
     }
@@ -168,6 +173,7 @@ fn logs_as_people_save_them() {
                 {\"message\":\"m\",\n \"direction\":\"rx\", \"lifeline\":\"b\"}";
     for (format, text) in csv.map(|text| (LogFormat::Csv, text)).into_iter().chain([(LogFormat::JsonLines, json)]) {
         assert_eq!(read_log(format, &[text, ""]).unwrap(), "{ [a,b] a!m.b?m; [c] }", "{text}");
+        assert_eq!(read_log(LogFormat::Either, &[text]).unwrap(), "{ [a,b] a!m.b?m; [c] }", "{text}");
     }
     let together = "lifeline,direction,message,simultaneous\na,!,m,7\nb,?,m,7\na,!,n,\na,!,n,\n";
     assert_eq!(read_log(LogFormat::Csv, &[together]).unwrap(), "{ [a,b] {a!m,b?m}.a!n.a!n; [c] }");

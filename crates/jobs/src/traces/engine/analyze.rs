@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use smallscope_traces::{self as engine, Doubt, Event, Explanation, Judgement, Method, MultiTrace, RunStep, Signature};
 
-use super::inputs::{Loaded, Reader};
+use super::inputs::{Loaded, Reader, has_options};
 use super::{Analysers, Outcome};
 use crate::runner::ranges;
-use crate::traces::{Analysis, AnalyzeOptions, Class, Conflict, Run, RunEvent, Stretch, TracesDetails, TracesProgress};
+use crate::traces::{
+    Analysis, AnalyzeOptions, Class, Conflict, Run, RunEvent, Source, Stretch, TracesDetails, TracesProgress,
+};
 use crate::{Details, Progress, Report, Status, Verdict};
 
 /// How many events of a stretch are reported, and how many on either side.
@@ -24,6 +26,16 @@ pub(super) fn run(reader: &Reader<'_>, options: &AnalyzeOptions) -> Outcome<()> 
         None => Method::default(),
     };
     let (traces, analysers, done) = (reader.traces(&options.inputs)?, Analysers::new(&model), AtomicU32::new(0));
+    let unused =
+        runner.job.files.iter().filter(|file| has_options(file) && options.config.as_ref() != Some(&file.name));
+    let unused: Vec<_> = unused
+        .map(|file| {
+            format!(
+                "The options in `{}` were not used; --config, or Method in the playground, chooses them.",
+                file.name
+            )
+        })
+        .collect();
     runner.report_each(traces.len(), |index| {
         let (name, budget) = (&traces[index].name, runner.budget());
         let (done, total) = (done.fetch_add(1, Ordering::Relaxed), traces.len() as u32);
@@ -38,11 +50,28 @@ pub(super) fn run(reader: &Reader<'_>, options: &AnalyzeOptions) -> Outcome<()> 
             false => analyser.judge(trace, method, &budget),
         });
         match judged {
-            Ok(judgement) => report(name, &judgement, method, &loaded, signature, options),
+            Ok(judgement) if is_untested(&traces[index], &loaded, judgement.verdict) => Report {
+                verdict: Verdict::Inconc,
+                status: Status::Undecided,
+                message: "Nothing was checked: the logs have no events.".to_owned(),
+                notes: loaded.recording.remarks.clone(),
+                ..report(name, &judgement, method, &loaded, signature, options)
+            },
+            Ok(judgement) => {
+                let mut report = report(name, &judgement, method, &loaded, signature, options);
+                // Every analysis passes what is accepted, but another might not pass this.
+                report.notes.extend(unused.iter().filter(|_| report.verdict == Verdict::WeakPass).cloned());
+                report
+            }
             Err(stop) => runner.stopped(name, stop, "the multi-trace may or may not fit the model."),
         }
     });
     Ok(())
+}
+
+/// Logs without events fit the start of any run. A `.htf` file, though, may mean the empty multi-trace.
+pub(super) fn is_untested(source: &Source, loaded: &Loaded, verdict: engine::Verdict) -> bool {
+    !source.logs.is_empty() && loaded.recording.trace.is_empty() && verdict <= engine::Verdict::WeakPass
 }
 
 fn report(
@@ -74,6 +103,9 @@ fn report(
             notes.push("The verdict stands, but a limit was reached before it could be explained.".to_owned());
         }
         _ => {}
+    }
+    if status == Status::Success {
+        notes.extend_from_slice(&loaded.recording.remarks);
     }
     if trace.is_empty() {
         notes.push("The logs have no events at all.".to_owned());

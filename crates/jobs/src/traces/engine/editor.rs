@@ -1,11 +1,11 @@
 //! What the editor asks for as the user types.
 
 use smallscope_core::Budget;
-use smallscope_traces::{Analyser, Explanation, Method, draw};
+use smallscope_traces::{self as engine, Analyser, Explanation, Method, draw};
 
 use super::inputs::Reader;
 use super::{Outcome, analyze};
-use crate::traces::{Glance, Inputs, TracesDetails};
+use crate::traces::{FileKind, Glance, Inputs, TracesDetails};
 use crate::{Details, Report, Status, Verdict};
 
 /// The work that a glance at one multi-trace may take: some tens of milliseconds.
@@ -16,9 +16,10 @@ pub(super) fn outline(reader: &Reader<'_>) -> Outcome<Report> {
     let inputs = Inputs::default();
     let model = reader.model(&inputs)?;
     let (signature, mut analyser) = (model.signature(), Analyser::new(&model));
-    let mut faults: Vec<_> = reader.carried("hcf").filter_map(|name| reader.config(name, signature).err()).collect();
+    let mut faults: Vec<_> =
+        reader.carried(FileKind::Configuration).filter_map(|name| reader.config(name, signature).err()).collect();
     let mut glances = Vec::new();
-    for source in reader.carried_traces() {
+    for source in reader.carried_traces(&inputs) {
         let Ok(loaded) = reader.trace(&source, &inputs, signature).map_err(|fault| faults.push(fault)) else {
             continue;
         };
@@ -29,7 +30,9 @@ pub(super) fn outline(reader: &Reader<'_>) -> Outcome<Report> {
             Explanation::Unconfirmed => continue,
             _ => None,
         };
-        let ((verdict, status), class) = (analyze::verdict(judgement.verdict), judgement.class.map(analyze::class));
+        let is_untested = analyze::is_untested(&source, &loaded, judgement.verdict);
+        let (verdict, status) = analyze::verdict(if is_untested { engine::Verdict::Inconc } else { judgement.verdict });
+        let class = judgement.class.map(analyze::class);
         glances.push(Glance { file: source.name, verdict, status, class, conflict });
     }
     let first_conflict = glances.iter().find_map(|glance| glance.conflict.as_ref()?.stretches.first());

@@ -3,13 +3,13 @@
 use smallscope_core::{Diagnostic, FileId, Sources};
 use smallscope_traces::experiment::Table;
 use smallscope_traces::{
-    Analysis, Columns, Config, LogFormat, Model, Recording, Signature, read_config, read_logs, read_model,
-    read_multitrace, read_signature,
+    Analysis, Config, Model, Recording, Signature, read_config, read_logs, read_model, read_multitrace, read_signature,
 };
 
 use super::{Outcome, refusal};
 use crate::runner::{Runner, locate};
-use crate::traces::{Inputs, MAX_LOG_BYTES, Source, is_log};
+use crate::traces::files::{columns_of, format_of};
+use crate::traces::{FileKind, Inputs, MAX_LOG_BYTES, Source};
 use crate::{File, MAX_SOURCE_BYTES, Report};
 
 pub(super) struct Reader<'a> {
@@ -23,8 +23,9 @@ pub(super) struct Loaded {
     pub sources: Sources,
 }
 
-fn has_extension(file: &File, extension: &str) -> bool {
-    file.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+pub(super) fn has_options(file: &File) -> bool {
+    !matches!(FileKind::of(&file.name), FileKind::Log | FileKind::MultiTrace | FileKind::Other)
+        && file.text.contains("@analyze_option")
 }
 
 pub(super) fn rejected(file: &str, sources: &Sources, fault: Diagnostic) -> Box<Report> {
@@ -35,12 +36,26 @@ impl<'a> Reader<'a> {
     pub fn new(first: &'a File, runner: &'a Runner<'a>) -> Self {
         Self {
             runner,
-            signature_file: runner.job.files.iter().find(|file| has_extension(file, "hsf")).unwrap_or(first),
+            signature_file: runner
+                .job
+                .files
+                .iter()
+                .find(|file| FileKind::of(&file.name) == FileKind::Signature)
+                .unwrap_or(first),
         }
     }
 
-    pub fn carried(&self, extension: &str) -> impl Iterator<Item = &'a str> {
-        self.runner.job.files.iter().filter(move |file| has_extension(file, extension)).map(|file| file.name.as_str())
+    pub fn carried(&self, kind: FileKind) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.runner.job.files.iter().map(|file| file.name.as_str()).filter(move |name| FileKind::of(name) == kind)
+    }
+
+    /// A second file of a kind of which only one is read would be left out.
+    fn refuse_second(&self, kind: FileKind, plural: &str) -> Outcome<()> {
+        let [first, second, ..] = self.carried(kind).collect::<Vec<_>>()[..] else { return Ok(()) };
+        Err(refusal(
+            second,
+            &format!("there are two {plural}, `{first}` and `{second}`; keep each in its own document"),
+        ))
     }
 
     fn add(&self, sources: &mut Sources, name: &str, limit: usize) -> Outcome<FileId> {
@@ -55,16 +70,25 @@ impl<'a> Reader<'a> {
     }
 
     pub fn signature(&self) -> Outcome<Signature> {
+        self.refuse_second(FileKind::Signature, "signatures")?;
         let (name, mut sources) = (&self.signature_file.name, Sources::default());
         let file = self.add(&mut sources, name, MAX_SOURCE_BYTES)?;
         read_signature(&sources, file).map_err(|fault| rejected(name, &sources, fault))
     }
 
     pub fn model_name<'s>(&'s self, inputs: &'s Inputs) -> &'s str {
-        inputs.model.as_deref().or_else(|| self.carried("hif").next()).unwrap_or(&self.signature_file.name)
+        inputs
+            .model
+            .as_deref()
+            .or_else(|| self.carried(FileKind::Interaction).next())
+            .unwrap_or(&self.signature_file.name)
     }
 
     pub fn model(&self, inputs: &Inputs) -> Outcome<Model> {
+        self.refuse_second(FileKind::Signature, "signatures")?;
+        if inputs.model.is_none() {
+            self.refuse_second(FileKind::Interaction, "models")?;
+        }
         let (name, mut sources) = (self.model_name(inputs), Sources::default());
         let signature = self.add(&mut sources, &self.signature_file.name, MAX_SOURCE_BYTES)?;
         let interaction = (name != self.signature_file.name).then(|| self.add(&mut sources, name, MAX_SOURCE_BYTES));
@@ -84,16 +108,24 @@ impl<'a> Reader<'a> {
     }
 
     /// The multi-traces among the job's own files.
-    pub fn carried_traces(&self) -> Vec<Source> {
-        let logs = self.runner.job.files.iter().filter(|file| is_log(&file.name) && !Table::is_table(&file.text));
+    pub fn carried_traces(&self, inputs: &Inputs) -> Vec<Source> {
+        let may_be_log = |file: &&File| match FileKind::of(&file.name) {
+            FileKind::Log => !Table::is_table(&file.text),
+            FileKind::Doubtful => {
+                let is_model = file.name == self.signature_file.name || file.name == self.model_name(inputs);
+                !is_model && !has_options(file) && !file.text.trim().is_empty()
+            }
+            _ => false,
+        };
+        let logs = self.runner.job.files.iter().filter(may_be_log);
         let logs: Vec<String> = logs.map(|file| file.name.clone()).collect();
         let logs = (!logs.is_empty()).then(|| Source::new(logs.join(" + "), logs));
-        self.carried("htf").map(|name| Source::new(name.to_owned(), Vec::new())).chain(logs).collect()
+        self.carried(FileKind::MultiTrace).map(|name| Source::new(name.to_owned(), Vec::new())).chain(logs).collect()
     }
 
     /// There is at least one.
     pub fn traces(&self, inputs: &Inputs) -> Outcome<Vec<Source>> {
-        let traces = if inputs.traces.is_empty() { self.carried_traces() } else { inputs.traces.clone() };
+        let traces = if inputs.traces.is_empty() { self.carried_traces(inputs) } else { inputs.traces.clone() };
         let none = || refusal(&self.signature_file.name, "there is no multi-trace: add a `.htf` file, or logs");
         Some(traces).filter(|traces| !traces.is_empty()).ok_or_else(none)
     }
@@ -108,11 +140,9 @@ impl<'a> Reader<'a> {
             let file = add(&source.name)?;
             read_multitrace(&sources, file, signature)
         } else {
-            let logs =
-                source.logs.iter().map(|name| Ok((add(name)?, LogFormat::of_file(name).unwrap_or(LogFormat::Csv))));
+            let logs = source.logs.iter().map(|name| Ok((add(name)?, format_of(name))));
             let logs = logs.collect::<Outcome<Vec<_>>>()?;
-            let columns = inputs.columns.as_ref().map(|names| Columns(names.each_ref().map(String::as_str)));
-            read_logs(&sources, &logs, columns.unwrap_or_default(), signature)
+            read_logs(&sources, &logs, columns_of(inputs.columns.as_ref()), signature)
         };
         Ok(Loaded { recording: recording.map_err(|fault| rejected(&source.name, &sources, fault))?, sources })
     }
