@@ -125,6 +125,7 @@ fn a_check_succeeds_only_if_it_has_cases_and_all_are_decided() {
         assert_eq!((result["verdict"].as_str(), outcome.code), (Some(verdict), code), "{claim}");
         assert_eq!((result["proved"].as_f64(), result["undecided"].as_f64()), (Some(proved), Some(undecided)));
     }
+    assert_eq!(["check", "-q -check-nf"].map(|verb| with_numbers("").run(&format!("alpha {verb} n.apl")).code), [3, 0]);
     let outcome = with_numbers("#invalidate \"c\" 3 : even(N) => N = z ; loop.").run("alpha check n.apl --mode ne");
     assert_eq!(outcome.code, 3);
     assert_contains(&outcome.stdout, "as for `N = s(s(z))`");

@@ -194,7 +194,8 @@ impl Checker<'_> {
             let Some(round) = self.search(workers, u64::MAX, &share)? else { return Ok(None) };
             *work = round.work();
             let is_last = !round.tally.is_sampled || *work >= WORK_WORTH_WIDENING || breadth >= MOST_SAMPLES;
-            if round.tally.is_settled() || kept.as_ref().is_none_or(|kept| kept.tally.cases == 0) {
+            let has_candidates = round.tally.unconfirmed > 0;
+            if round.tally.is_settled() || has_candidates || kept.as_ref().is_none_or(|kept| kept.tally.cases == 0) {
                 kept = Some(round);
             }
             if is_last {

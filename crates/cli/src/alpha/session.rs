@@ -115,6 +115,7 @@ impl Host for SessionHost<'_> {
                 (drop_first(&mut check.counterexamples, self.shown), check.more)
             }
             Details::Alpha(AlphaDetails::Text { .. }) => (0, false),
+            Details::Alpha(AlphaDetails::Outline { .. }) if self.session.is_terse => return,
             _ if report.verdict == Verdict::Ok && self.session.is_terse => return,
             _ => (0, false),
         };

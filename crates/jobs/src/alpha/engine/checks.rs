@@ -13,7 +13,7 @@ use crate::alpha::{
     AlphaMode, AlphaProgress, AlphaStep,
 };
 use crate::runner::milliseconds_since;
-use crate::{Details, Progress, Report, Verdict};
+use crate::{Details, Progress, Report, Status, Verdict};
 
 /// A check that ends within this many polls of its budget, some milliseconds, is not worth sharing among workers.
 const POLLS_OF_A_SMALL_CHECK: u64 = 300;
@@ -25,7 +25,11 @@ pub(super) fn run(case: &Case<'_>, options: &AlphaCheckOptions) {
         _ => None,
     });
     let checks = match select(checks.collect(), options.check.as_deref()) {
-        Ok(checks) if checks.is_empty() => return case.runner.report(case.outline()),
+        Ok(checks) if checks.is_empty() => {
+            let message = "Nothing was checked: the program has no `#check`.".to_owned();
+            let report = Report { verdict: Verdict::Unknown, status: Status::Undecided, message, ..case.outline() };
+            return case.runner.report(report);
+        }
         Ok(checks) => checks,
         Err(message) => return case.runner.report(Report::unreadable(case.file, &message)),
     };

@@ -59,7 +59,7 @@ fn exhausted(case: &Case<'_>, check: &Check, outcome: &Outcome) -> Report {
             0 => "No instance was decided.".to_owned(),
             proved => format!("The conclusion holds in {}.", counted(proved, "other")),
         };
-        unknown(case, format!("No verdict at depth {depth}: the search did not end in {undecided}. {others}"))
+        unknown(case, format!("No verdict at depth {depth}: the search ran out of clauses in {undecided}. {others}"))
     } else if tally.proved > 0 || case.program.denies_hypotheses(check) || check.expects_counterexample == Some(true) {
         decided(case, check, Verdict::None, none)
     } else {
