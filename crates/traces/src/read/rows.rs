@@ -164,8 +164,7 @@ impl Rows<'_> {
         let mut reader = csv_reader(body, header.delimiter);
         let mut record = csv::StringRecord::new();
         let mut start = 0;
-        let mut commented = Vec::new();
-        let mut has_events = false;
+        let mut commented = 0;
         while reader.read_record(&mut record).map_err(|error| self.fault(&body[start..start], error.to_string()))? {
             let end = reader.position().byte() as usize;
             let row = body[std::mem::replace(&mut start, end)..end].trim();
@@ -176,21 +175,20 @@ impl Rows<'_> {
                 return Err(self.fault(&row[..0], "a quote in this row is never closed".to_owned()));
             }
             if row.starts_with('#') {
-                commented.extend(Some(row).filter(is_event));
+                // A spreadsheet's `#N/A`, or a number such as `#12`, may stand in a column that is not read.
+                if is_event(&row) && !row.starts_with("# ") && !places[..3].contains(&Some(0)) {
+                    let fault = self.fault(row, "this row starts with `#`, but may be an event".to_owned());
+                    return Err(fault.with_help("put a space after the `#` of a comment, and quotes around a value"));
+                }
+                commented += usize::from(is_event(&row));
             } else if record.iter().any(|field| !field.trim().is_empty()) && row != header.line.trim() {
                 if record.iter().skip(header.names.len()).any(is_direction) {
                     return Err(self.fault(row, "this line seems to hold two rows".to_owned()));
                 }
                 visit(row, places.map(|place| place.and_then(|place| record.get(place)).map_or("", unquoted)))?;
-                has_events = true;
             }
         }
-        match commented.first() {
-            Some(row) if !has_events => {
-                Err(self.fault(row, "every row starts with `#`, and so is a comment".to_owned()))
-            }
-            _ => Ok(commented.len()),
-        }
+        Ok(commented)
     }
 
     fn read_json_lines(&self, text: &str, visit: Visit<'_>) -> Result<(), Diagnostic> {

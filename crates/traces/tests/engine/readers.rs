@@ -27,7 +27,7 @@ fn faults_in_signatures_and_interactions() {
         ("Monday\n^a,!,m\nlifeline,direction,message\na,!,n", "before the header"),
         ("lifeline,direction,message,time\n^a,!,m,12a,!,n,13", "two rows"),
         ("lifeline,direction,message,simultaneous\na,!,m,1\n^a,!,m,1", "twice among rows"),
-        ("id,lifeline,direction,message\n^#1,a,!,m\n#2,a,!,n", "every row starts with `#`"),
+        ("time,lifeline,direction,message\n# 1,a,!,m\n^#N/A,a,!,n", "may be an event"),
     ] {
         check_fault(marked, message, |text| try_model(text, "o"));
     }
