@@ -66,7 +66,10 @@ impl Searcher<'_> {
         let mut is_case = false;
         for case in (first..cases.count).chain(0..first) {
             if !self.is_done() && self.machine.split(&cases, case) {
-                is_case |= self.refute_instances(&[])?;
+                self.chosen_names += u32::from(cases.is_known_name(case));
+                let outcome = self.refute_instances(&[]);
+                self.chosen_names -= u32::from(cases.is_known_name(case));
+                is_case |= outcome?;
             }
             self.machine.undo(before);
         }

@@ -107,6 +107,8 @@ pub(super) struct Searcher<'a> {
     pub machine: Machine<'a>,
     beginning: Mark,
     pub seals: Seals,
+    /// How many variables of the current instance were given a name that was in play.
+    pub chosen_names: u32,
     /// Whether a goal that runs out of clauses is given more.
     pub is_patient: bool,
     /// The work done in subtrees, which no other worker repeats.
@@ -129,6 +131,7 @@ impl<'a> Searcher<'a> {
             beginning: machine.mark(),
             machine,
             seals: Seals::default(),
+            chosen_names: 0,
             is_patient: false,
             own_work: 0,
             ticket: 0,
@@ -262,7 +265,8 @@ impl<'a> Searcher<'a> {
         }
         let mut replay = witness.replay(plan, budget).map_err(Signal::Stopped)?;
         if let Replay::Escaped = replay {
-            if self.escaped.is_some() || !known.is_empty() {
+            // Where the name was put in by choice, no derivation let it escape: the instance just fails a hypothesis.
+            if self.chosen_names > 0 || self.escaped.is_some() || !known.is_empty() {
                 return Ok(());
             }
             witness.escapes = true;

@@ -4,7 +4,7 @@
 //! proposes the cases, and the original is asked about each of their instances.
 
 use super::{Deriver, Request};
-use crate::program::{Clause, Goal, Reach, Symbol};
+use crate::program::{Clause, Goal, Reach, Symbol, Term, TypeId};
 
 impl Deriver<'_> {
     pub fn relax(&mut self, goal: &Goal) -> Goal {
@@ -12,7 +12,7 @@ impl Deriver<'_> {
             Goal::Cut(_) | Goal::Not(_) => Goal::TRUE,
             Goal::If(parts) => {
                 let [condition, then, otherwise] = parts.each_ref().map(|part| self.relax(part));
-                Goal::Or(vec![Goal::all([condition, then]), otherwise])
+                Goal::Or(vec![Goal::all([condition, then]), Goal::all([self.where_fails(&parts[0]), otherwise])])
             }
             Goal::Call(symbol, terms, types) if Reach::of(self.definitions, [goal]).has_control => {
                 Goal::Call(self.request(Request::Relaxed(*symbol)), terms.clone(), types.clone())
@@ -28,6 +28,21 @@ impl Deriver<'_> {
             Goal::Forall(local, goal) => Goal::Forall(*local, Box::new(self.relax(goal))),
             Goal::Cases(local, goal) => Goal::Cases(*local, Box::new(self.relax(goal))),
             _ => goal.clone(),
+        }
+    }
+
+    /// Holds wherever a condition fails. It is exact for a comparison of atoms, which spares the search many an `else`.
+    fn where_fails(&self, condition: &Goal) -> Goal {
+        let is_name = |ty| self.definitions.is_name_type(ty);
+        match condition {
+            Goal::Equal(sides, ty) if is_name(ty) => Goal::Fresh(sides.clone(), [ty.clone(), ty.clone()]),
+            Goal::Equal(sides, ty) if matches!(ty.id(), Some(TypeId::INT | TypeId::CHAR)) => {
+                Goal::Differ(sides.clone(), ty.clone())
+            }
+            Goal::Is([Term::Apply(Symbol::TRUE, _), comparison], ty, span) => {
+                Goal::Is([Term::constant(Symbol::FALSE), comparison.clone()], ty.clone(), *span)
+            }
+            _ => Goal::TRUE,
         }
     }
 

@@ -19,6 +19,13 @@ pub(crate) struct Cases {
     names: Vec<Word>,
 }
 
+impl Cases {
+    /// Whether a case is a name that is in play already.
+    pub fn is_known_name(&self, case: usize) -> bool {
+        case > 0 && !self.names.is_empty()
+    }
+}
+
 impl Machine<'_> {
     pub fn cases(&mut self, hole: Hole) -> Cases {
         self.cases_beside(hole, None)

@@ -264,7 +264,7 @@ impl Store<'_> {
                     let other = self.name(0);
                     let body = self.swap(self.heap[address + 1], other, self.at(address + 2));
                     self.pending.push((name, body));
-                    self.tick()
+                    self.fresh_name(other, name) && self.tick()
                 }
                 STRUCTURE => {
                     for offset in 1..=self.heap[address].arity() {

@@ -28,6 +28,8 @@ pred ev(int). ev(Y) :- dbl(_,Y).
 pred le(nat,nat). le(X,Z) :- le(X,Y), le(Y,Z). le(X,X). le(X,s(X)).
 func rem(id,[id]) = [id]. rem(_,[]) = []. rem(X,[X|T]) = T :- !. rem(X,[Y|T]) = [Y|rem(X,T)].
 pred safe(int,int,int). safe(I,J,K) :- (J = 0 -> K = 0 | K is div I J).
+pred binds(tm,id). binds(lam(x\var(Y)),Y).
+
 #check "false: fresh" 4 : x # M => x # sub(M,y,N).
 #check "true: fresh" 4 : x # M, x # N => x # sub(M,y,N).
 #check "false: fresh var" 3 : istm(M) => X # M.
@@ -92,3 +94,5 @@ pred safe(int,int,int). safe(I,J,K) :- (J = 0 -> K = 0 | K is div I J).
 #check "false: bool" 2 : B is (P && Q) => B = P.
 #check "false: subst" 3 : R is M{var(y)/var(x)}, istm(M) => R = M.
 #check "true: denial" 5 : even(N), even(s(N)) => fail.
+#check "true: under a binder" 3 : X # lam(B), B = x\var(Y) => X # Y ; Y = x.
+#check "true: a clause's name is not chosen" 3 : binds(M,Y) => M = lam(v\var(Y)) ; Y = v.
