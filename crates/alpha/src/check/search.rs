@@ -8,7 +8,7 @@ use smallscope_core::{Budget, Diagnostic};
 use super::Bindings;
 use super::plan::Plan;
 use super::witness::{Replay, Witness};
-use crate::machine::{Event, Machine, Mark, NO_FORK, Position, Root, Seals, Signal, Watch};
+use crate::machine::{Event, Machine, Mark, NO_FORK, Position, Purpose, Root, Seals, Signal, Watch};
 use crate::value::Value;
 
 /// A subtree goes to one worker once the first hypothesis has used this much of its spare fuel.
@@ -198,6 +198,7 @@ impl<'a> Searcher<'a> {
     pub fn attempt(&mut self, bound: u32, work: u64, given: Option<(Root, &Value)>) -> Result<(), Signal> {
         self.machine.rewind(self.beginning, 0);
         self.machine.bound = bound as i32;
+        self.machine.purpose = Purpose::Answer;
         self.machine.allow(work);
         let is_possible = given.map_or(Ok(true), |(root, value)| self.machine.assign(root, value));
         match is_possible.and_then(|is_possible| if is_possible { self.explore(self.hypotheses()) } else { Ok(()) }) {
@@ -243,11 +244,13 @@ impl<'a> Searcher<'a> {
         let before = self.machine.mark();
         let height = self.machine.height();
         let mut from = Some(self.machine.start(self.quest.plan.complement_start));
+        self.machine.purpose = Purpose::Prove;
         while !self.is_done()
             && let Event::Solved = self.advance(from.take(), height, false)?
         {
             self.consider(None)?;
         }
+        self.machine.purpose = Purpose::Answer;
         self.machine.rewind(before, height);
         Ok(())
     }

@@ -67,7 +67,7 @@ pub(crate) enum Purpose {
     Refute,
     /// As `Refute`, where a failure may lead to a cut or an `else`, and so the first need for a value ends the run.
     RefuteInOrder,
-    /// To find a proof of a conclusion, past any branch that runs out.
+    /// To find a proof, past any branch that runs out. Unlike `Answer`, it gives no variable sample values.
     Prove,
 }
 
@@ -104,7 +104,7 @@ pub(crate) struct Machine<'a> {
     pub breadth: u32,
     /// Whether any were tried.
     pub has_sampled: bool,
-    purpose: Purpose,
+    pub purpose: Purpose,
     /// The search forks at the first call that finds this much fuel or less, and at a [`Stage::Fork`].
     pub fork_at: i32,
     pub random: fastrand::Rng,
