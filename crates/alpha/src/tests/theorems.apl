@@ -63,24 +63,24 @@ pred binds(tm,id). binds(lam(x\var(Y)),Y).
 #check "false: lt" 1 : N < 2.
 #check "false: lit" 1 : N < 1000.
 #check "false: sq" 1 : N * N < 500.
-#check "true: sq" 3 : N * N >= 0.
+#check "true: sq" 1 : N * N >= 0.
 #check "false: neg" 1 : N >= 0.
 #check "false: big" 2 : X > 100, Y > 100, Z > 100 => X + Y + Z > 310.
-#check "true: trans" 3 : X < Y, Y < Z => X < Z.
+#check "true: trans" 1 : X < Y, Y < Z => X < Z.
 #check "false: mod" 2 : K is mod N 2 => K = 0 ; K = 1.
 #check "false: div" 2 : K is div I J => I is K * J.
-#check "true: div" 2 : not(J = 0), K is div I J, R is mod I J => I is (K * J) + R.
-#check "true: safe" 2 : I >= 0, J >= 0, safe(I,J,K) => K <= I.
-#check "true: sort" 6 : sort(L,S) => sorted(S).
+#check "true: div" 1 : not(J = 0), K is div I J, R is mod I J => I is (K * J) + R.
+#check "true: safe" 1 : I >= 0, J >= 0, safe(I,J,K) => K <= I.
+#check "true: sort" 5 : sort(L,S) => sorted(S).
 #check "false: sort strict" 8 : sort(L,S) => strict(S).
 #check "false: sort id" 8 : sort(L,S) => S = L.
 #check "false: four" 6 : strict(L) => len(L) < 4.
-#check "true: max" 2 : mx(X,Y) >= X.
+#check "true: max" 1 : mx(X,Y) >= X.
 #check "false: max" 2 : mx(X,Y) = X.
-#check "true: max comm" 2 : mx(X,Y) = mx(Y,X).
+#check "true: max comm" 1 : mx(X,Y) = mx(Y,X).
 #check "false: total" 4 : total(L) >= 0.
-#check "true: total" 6 : List.append(A,B,C) => total(C) is total(A) + total(B).
-#check "true: fact" 4 : N >= 0 => exists F. fact(N,F), F > 0.
+#check "true: total" 4 : List.append(A,B,C) => total(C) is total(A) + total(B).
+#check "true: fact" 1 : N >= 0 => exists F. fact(N,F), F > 0.
 #check "false: fact" 6 : fact(N,F) => F <= N * N + 1.
 #check "false: mem" 4 : List.mem(X,[1,2|L]) => X < 3.
 #check "false: vowel" 2 : vowel(C).

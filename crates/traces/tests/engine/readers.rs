@@ -23,11 +23,6 @@ fn faults_in_signatures_and_interactions() {
         ("@^lifelines{a}", "did you mean `lifeline`"),
         ("@lifeline{a^,b}", "expected `;` or `}`, found `,`"),
         ("@lifeline{a} ^/* open", "never closed"),
-        ("lifeline,direction,message,note\n^a,!,m,\"open\na,!,n,shut\"\n", "never closed"),
-        ("Monday\n^a,!,m\nlifeline,direction,message\na,!,n", "before the header"),
-        ("lifeline,direction,message,time\n^a,!,m,12a,!,n,13", "two rows"),
-        ("lifeline,direction,message,simultaneous\na,!,m,1\n^a,!,m,1", "twice among rows"),
-        ("time,lifeline,direction,message\n# 1,a,!,m\n^#N/A,a,!,n", "may be an event"),
     ] {
         check_fault(marked, message, |text| try_model(text, "o"));
     }
@@ -188,6 +183,11 @@ fn faults_in_logs() {
         ("lifeline,direction,message\r\na,!,m\r\na,!,^x", "the message `x` is not declared"),
         ("lifeline,direction,message\n^a,!", "no `message`"),
         ("lifeline,direction,message,note\n^a,!,m,\"open\na,!,n,\n", "never closed"),
+        ("lifeline,direction,message,note\n^a,!,m,\"open\na,!,n,shut\"\n", "never closed"),
+        ("Monday\n^a,!,m\nlifeline,direction,message\na,!,n", "before the header"),
+        ("lifeline,direction,message,time\n^a,!,m,12a,!,n,13", "two rows"),
+        ("lifeline,direction,message,simultaneous\na,!,m,1\n^a,!,m,1", "twice among rows"),
+        ("time,lifeline,direction,message\n# 1,a,!,m\n^#N/A,a,!,n", "may be an event"),
     ] {
         check_fault(marked, message, |text| read_log(LogFormat::Csv, &[text]));
     }
