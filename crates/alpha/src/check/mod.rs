@@ -256,7 +256,8 @@ impl Checker<'_> {
     }
 
     fn record(&mut self, round: Round) {
-        let (outcome, definitions) = (&mut self.outcome, &self.quest.plan.definitions);
+        let outcome = &mut self.outcome;
+        let definitions = &self.quest.plan.definitions;
         outcome.tally = round.tally;
         let clauses = self
             .quest

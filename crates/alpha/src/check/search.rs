@@ -255,10 +255,11 @@ impl<'a> Searcher<'a> {
         Ok(())
     }
 
-    /// Takes the smallest instance of the current bindings as a counterexample, if it is new and the interpreter agrees.
+    /// Takes the smallest instance of the current bindings as a counterexample, if it is new and replays.
     /// `fuel` is the number of clauses within which the conclusion was seen to fail, if it was.
     pub fn consider(&mut self, fuel: Option<u32>) -> Result<(), Signal> {
-        let (Quest { plan, budget, known, .. }, before) = (self.quest, self.machine.mark());
+        let Quest { plan, budget, known, .. } = self.quest;
+        let before = self.machine.mark();
         let witness = Witness::take(plan, &mut self.machine, fuel.unwrap_or(0))?;
         self.machine.undo(before);
         let Some(mut witness) = witness.filter(|witness| witness.size < self.size_limit) else { return Ok(()) };

@@ -2,7 +2,8 @@
 //!
 //! An unbound variable carries a list of constraints, each entry two cells: the constraint and the next entry.
 //! A constraint is a name that must be fresh for the variable, or points to two open terms, the first of which must be
-//! fresh for the second. That pair is on the list of each variable that may be bound, and is struck out when either is bound.
+//! fresh for the second. That pair is on the list of each variable that may be bound, and is struck out when
+//! either is.
 
 use super::store::Store;
 use super::word::{ABSTRACTION, FREE, INT, LAZY, LAZY_NAMELESS, NAME, STRUCTURE, SWAPPED, UNIVERSAL, VARIABLE, Word};
