@@ -67,6 +67,116 @@ fn a_list_of_links_is_named_by_its_other_cells() {
     assert_eq!((outcome.column("verdict"), outcome.code), (vec!["solved".to_owned()], 0));
 }
 
+/// The first two cells of each row of the table.
+fn verdicts(class: &Scratch, arguments: &str) -> Vec<String> {
+    let table = class.run(&format!("grade week.als {arguments}")).stdout;
+    let rows = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap);
+    rows.map(|row| format!("{}: {}", &row[0], &row[1])).collect()
+}
+
+#[test]
+fn every_row_of_a_list_gives_a_row() {
+    let (class, right, wrong) = (class(), link_to(RIGHT), link_to("no r"));
+    let expected = [
+        "Ito, A. solved it: solved",
+        "B: invalid",
+        "C no link yet: invalid",
+        "D (link 1 of 2): unsolved",
+        "D (link 2 of 2): solved",
+        "E: solved",
+        "row 9: unsolved",
+    ];
+    for separator in [",", ";", "\t"] {
+        let list = format!(
+            "Week 3||\nFull name|Your answer|Remark\n\"Ito, A.\"|{right}|\"solved\n\nit\"\nB||\nC|no link yet|\n||\n\
+             D|\"{wrong}\n{right}\"|\nE|{right}|{right}\n|{wrong}|\n"
+        );
+        for saved in as_saved_by_editors(&list.replace('|', separator)).into_iter().filter(|saved| saved.contains(' '))
+        {
+            class.write("list.csv", saved);
+            assert_eq!(verdicts(&class, "list.csv"), expected, "{separator:?}");
+        }
+    }
+    for (list, expected) in [
+        (format!("A,see attached\nB,{right}\n"), ["A see attached: invalid", "B: solved"]),
+        (format!("\"A,{wrong}\nB,{right}\n"), ["A: unsolved", "B: solved"]),
+        (format!("sep=;\nA;{right}\nB\n"), ["A: solved", "B: invalid"]),
+        ("name,link\nA,\nB,\n".to_owned(), ["A: invalid", "B: invalid"]),
+    ] {
+        class.write("list.csv", &list);
+        assert_eq!(verdicts(&class, "list.csv"), expected, "{list}");
+    }
+    assert_contains(&class.run("grade week.als list.csv").stdout, "A,invalid,0,2,0,0,this row has no link\n");
+}
+
+#[test]
+fn a_link_is_read_as_mail_programs_pass_it_on() {
+    let (class, right) = (class(), link_to(RIGHT));
+    let encoded = |text: &str| text.replace('%', "%25").replace(':', "%3A").replace('/', "%2f").replace('#', "%23");
+    let scanned = |text: &str| format!("https://scanner.example/?url={}&data=05%7C02&reserved=0", encoded(text));
+    let lines: Vec<&str> = right.as_bytes().chunks(72).map(|line| str::from_utf8(line).unwrap()).collect();
+    let forms = [
+        right.replace('#', "%23"),
+        scanned(&right),
+        scanned(&scanned(&right).replace('_', "%5F")),
+        format!("<{right}>"),
+        format!("\"[{right}]({right})\""),
+        lines.join("\r\n"),
+        lines.join("\n> "),
+        lines.join("=\n"),
+        format!("\"{}\"", lines.join(" ")),
+        lines.join("%20"),
+    ];
+    for form in forms {
+        class.write("list.csv", format!("A,{form}\nB,{}\nC\n", lines[0]));
+        assert_eq!(verdicts(&class, "list.csv"), ["A: solved", "B: invalid", "C: invalid"], "{form}");
+    }
+}
+
+#[test]
+fn a_name_in_a_code_page_costs_a_letter_and_is_remarked_on() {
+    let (class, right) = (class(), link_to(RIGHT));
+    class.write("list.csv", [b"name;link\r\nRen\xe9;", format!("{right}\r\nB;{right}\r\n").as_bytes()].concat());
+    let outcome = class.run("grade week.als list.csv");
+    assert_contains(
+        &outcome.stdout,
+        "Ren\u{fffd},solved,2,2,1,1,\"list.csv:2:4: bytes that are not UTF-8 were replaced",
+    );
+    assert!(outcome.stdout.ends_with("\nB,solved,2,2,1,1,\n"), "{}", outcome.stdout);
+    assert_eq!((outcome.stderr.matches("were replaced").count(), outcome.code), (1, 0));
+}
+
+#[test]
+fn litter_and_the_starter_are_no_answers() {
+    let class = class();
+    for litter in ["Thumbs.db", "desktop.ini", "~$list.xlsx", "a/THUMBS.DB", "a/mine.als~", "__MACOSX/a/mine.als"] {
+        class.write(&format!("in/{litter}"), answer("no r"));
+    }
+    for (name, text) in
+        [("a/mine.als", answer(RIGHT)), ("b/link.txt", link_to(RIGHT)), ("c/week.als.txt", answer(RIGHT))]
+    {
+        class.write(&format!("in/{name}"), text);
+        class.write(&format!("in/{}/week.als", &name[..1]), answer(""));
+    }
+    class.write("in/d/photo.jpg", [0xff, 0]);
+    assert_eq!(verdicts(&class, "in"), ["a: solved", "b: solved", "c: solved", "d: invalid"]);
+    assert_eq!(verdicts(&class, "in/Thumbs.db in/a/mine.als"), ["mine.als: solved"]);
+    assert_contains(&class.run("grade week.als in").stdout, "a,solved,2,2,1,1,`mine.als` was judged as `week.als`.");
+}
+
+#[test]
+fn a_teachers_file_brings_what_it_imports() {
+    let class = Scratch::with(&[
+        ("set/main.c", "#include \"tests.h\"\nint one(void) { return 0; }\n"),
+        ("set/tests.h", "// HIDDEN\nint one(void);\nint main(void) { assert(one() == 1); }\n"),
+        ("in/a.c", "#include \"tests.h\"\nint one(void) { return 1; }\n"),
+        ("in/b.c", "int one(void) { return 1; }\nint main(void) { return 0; }\n"),
+    ]);
+    for exercise in ["set", "set/main.c"] {
+        assert_eq!(class.run(&format!("grade {exercise} in --json")).column("verdict"), ["solved", "error"]);
+    }
+}
+
 #[test]
 fn the_teachers_exercise_decides() {
     let class = class();
@@ -97,6 +207,7 @@ fn the_table_never_replaces_an_input() {
         );
     }
     assert_eq!(class.run("grade week.als in --out grades.csv").stdout, "");
+    assert_contains(&class.run("grade week.als in --out grades.csv").stderr, "add --force");
     assert_eq!(class.read("grades.csv"), [HEADER, "a.als,solved,2,2,1,1,\n"].concat());
 }
 

@@ -86,6 +86,40 @@ fn a_link_carries_imports_and_not_the_folder() {
 }
 
 #[test]
+fn a_link_to_a_teachers_copy_is_for_students_unless_the_teachers_is_asked_for() {
+    let teachers = "sig A {}\npred p {}\n//SECRET\ncheck right { p iff no A }\n";
+    let scratch = Scratch::with(&[
+        ("week/m.als", teachers),
+        ("week/exercise.json", r#"{"title": "Week 1"}"#),
+        ("week/plain.als", "sig A {}"),
+        ("p.c", "int x;\n// HIDDEN\nvoid main() { assert(x); }"),
+        ("goalless.als", "sig A {}\n//SECRET\npred right {}"),
+    ]);
+    let for_students = |arguments: &str| {
+        let outcome = scratch.run(&format!("link {arguments}"));
+        assert_contains(&outcome.stderr, "This is the link for students.");
+        link::decode(&outcome.stdout).unwrap()
+    };
+    let names = |job: &Job| job.files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
+    for verb in ["run", "repair"] {
+        let students = for_students(&format!("alloy {verb} week/m.als"));
+        assert_eq!(names(&students), ["m.als", "exercise.json", "exercise.sealed"]);
+        assert_eq!(students.files[0].text, "sig A {}\npred p {}\n");
+        assert_contains(&students.files[1].text, "Week 1");
+    }
+    let students = for_students("threads verify p.c --property assertion");
+    assert!(!students.files[0].text.contains("assert"));
+    assert_eq!(json!(students.task)["options"]["property"], "assertion");
+
+    let own = linked(&scratch, "--teacher alloy run week/m.als");
+    assert_eq!((names(&own), &*own.files[0].text), (vec!["m.als".to_owned(), "exercise.json".to_owned()], teachers));
+    assert_eq!(names(&linked(&scratch, "alloy run week/plain.als")), ["plain.als"]);
+    let faulty = scratch.run("link alloy run goalless.als");
+    assert_eq!((&*faulty.stdout, faulty.code), ("", 2));
+    assert_contains(&faulty.stderr, "link --teacher");
+}
+
+#[test]
 fn a_link_leads_to_the_given_site() {
     let scratch = every_engine();
     let at =

@@ -2,6 +2,7 @@
 //!
 //! As a test it tries a few hundred inputs on each. `docs/limits.md` has the variables that make a long run of it.
 
+mod exercises;
 mod mutate;
 mod readers;
 mod seeds;
@@ -96,6 +97,8 @@ readers! {
         seeds::beside_an_empty_program("tests/cli/fixtures/results-v1.jsonl", "results.jsonl");
     case_files: Reader::Command("run case.smallscope"),
         seeds::beside_an_empty_program("tests/playground/fixtures/workspace-v1.smallscope", "case.smallscope");
+    answers: Reader::Job(exercises::JUDGE), exercises::answers();
+    class_lists: Reader::Command("grade exercise.txt class.csv"), exercises::class_lists();
     links: Reader::Link, seeds::links();
     link_options: Reader::Task, seeds::tasks();
 }

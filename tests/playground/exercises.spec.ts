@@ -1,4 +1,5 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { inflateSync } from "node:zlib";
 import { AxeBuilder } from "@axe-core/playwright";
 import { commandLine } from "./commandLine";
 import { expect, type Playground, test } from "./playground";
@@ -96,6 +97,47 @@ test("an exercise goes from the teacher to the student and on to a grade", async
     "second,solved,1,1,1,",
     "",
   ]);
+});
+
+test("Share on a teacher's copy gives the students', unless the teacher's is asked for", async ({
+  playground,
+  page,
+}) => {
+  const filesOf = (link: string): { name: string; text: string }[] =>
+    JSON.parse(inflateSync(Buffer.from(link.slice(link.indexOf("#v1/") + 4), "base64url")).toString()).files;
+  await playground.visit();
+  await playground.chooseEngine("Alloy");
+  await playground.paste(ALLOY4FUN_MODEL);
+  const ofModel = filesOf(await playground.copyLink());
+  expect(ofModel.map(({ name }) => name)).toContain("exercise.sealed");
+  expect(JSON.stringify(ofModel)).not.toContain("intended");
+
+  await playground.button("Share").click();
+  await playground.button("Make an exercise").click();
+  await expect(playground.button("Copy link for students")).toBeEnabled();
+  expect(JSON.stringify(filesOf(await playground.copyLink()))).not.toContain("intended");
+
+  await playground.button("Share").click();
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Case file", exact: true }).click();
+  expect(readFileSync(await (await download).path(), "utf8")).not.toContain("intended");
+  await expectAccessible(playground);
+  await page.getByLabel("Which copy").selectOption({ label: "The teacher's, with nothing hidden" });
+  const link = page.getByLabel("Link", { exact: true });
+  await expect(link).toHaveValue(/#v1/);
+  expect(filesOf(await link.inputValue())[0]?.text).toBe(ALLOY4FUN_MODEL);
+});
+
+test("an answer that leaves no instance is shown one that it should allow", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.chooseEngine("Alloy");
+  await playground.paste("sig Node { link: set Node }\nfact {\n  some Node\n}\n// HIDDEN\ncheck { no link & iden }");
+  const link = await playground.copyLink();
+  await playground.visit(link.slice(link.indexOf("#")));
+  await replace(playground, "some", "no link");
+  await playground.button("Check my answer").click();
+  await expect(playground.card("Not solved yet")).toContainText("Should be allowed.");
+  await expect(page.getByText("leave no instance in which link is not empty")).toBeVisible();
 });
 
 test("lines that the teacher hides are in no result", async ({ playground, page }) => {

@@ -9,7 +9,7 @@ import { Select } from "../shell/views/fields";
 import { Prose } from "../shell/views/Prose";
 import { Copyable } from "../shell/views/ShareMenu";
 import { briefFile, briefOf } from "./brief";
-import { handoutIn, openHandout, seal } from "./handout";
+import { handoutIn, linkTo, openHandout, seal } from "./handout";
 import { type Access, commentFor, withAccess, wordOf } from "./markers";
 
 const TYPING_PAUSE_MS = 400;
@@ -127,8 +127,7 @@ function Handout({ bench }: { bench: Bench }) {
     const make = async () => {
       const report = await seal(bench);
       const handout = handoutIn(report);
-      const fragment = handout && (await bench.pool.call("encodeLink", handout.job));
-      return { report, link: fragment && new URL(location.pathname + fragment, location.href).href };
+      return { report, link: handout && (await linkTo(bench, handout.job)) };
     };
     const timer = setTimeout(async () => {
       const outcome = await make().catch((error) => ({ fault: messageOf(error) }));
@@ -160,8 +159,8 @@ function Handout({ bench }: { bench: Bench }) {
         </button>
       </div>
       <p class="muted">
-        Hidden text is concealed, not secret: it is inside the link, and a determined student can read it. The Share
-        button sends this copy, with nothing hidden.
+        Hidden text is concealed, not secret: it is inside the link, and a determined student can read it. To keep this
+        copy, with nothing hidden, press Share and choose the teacher's copy.
       </p>
     </div>
   );

@@ -65,7 +65,7 @@ export function Judgement({ report, EngineView, ...context }: Props) {
           </p>
         )}
         {goal?.quote && <pre class="quote">{goal.quote}</pre>}
-        {goal?.status === "finding" && judgement?.computes_hints && (
+        {goal?.status === "finding" && !goal.objection && judgement?.computes_hints && (
           <ComputedHints key={goal} {...context} goal={goal} />
         )}
         {report.verdict === "solved" && (

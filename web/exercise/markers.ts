@@ -1,5 +1,7 @@
 // The comments that lock and hide lines. The judge reads them by itself; this is for showing and writing them.
 
+import type { File } from "../generated/types";
+
 export type Access = "OPEN" | "LOCKED" | "HIDDEN";
 
 export interface Line {
@@ -28,6 +30,11 @@ export function linesOf(text: string): Line[] {
     if (isMarker) access = word;
     return { text, access, isMarker };
   });
+}
+
+export function hidesText({ name, text }: File) {
+  const isHidden = (line: Line) => line.access === "HIDDEN" && !line.isMarker && line.text.trim() !== "";
+  return linesOf(text).some(isHidden) || (/\.als$/i.test(name) && /\/\/\s*SECRET\s*$/m.test(text));
 }
 
 /** The text with the lines from `first` to `last`, counted from 1, given this access, and with no needless marker. */

@@ -11,6 +11,8 @@ mod interpreter;
 mod machine;
 mod program;
 mod query;
+mod recast;
+pub mod survey;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -13,6 +13,7 @@ pub mod synth;
 #[cfg(test)]
 mod tests;
 
+pub use compile::survey;
 pub use fault::Fault;
 pub use search::{Bug, BugKind, Checked, Outcome, Racer, Step, Stuck, Subject};
 use smallscope_core::Budget;

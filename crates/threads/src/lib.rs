@@ -20,6 +20,7 @@ mod verify;
 pub use code::Fault;
 pub use repair::{Cost, Fix, Mode, Observer, Order, Outcome, Repair, RepairOptions, Round, repair};
 pub use subject::{Line, Outline, Semantics, outline};
+pub use syntax::survey;
 pub use syntax::{Lookup, Program, folder_of};
 pub use verify::schedule::{Schedule, Step, StepKind};
 pub use verify::{Properties, Racer, Undecided, Verdict, Verification, Waiter, verify};

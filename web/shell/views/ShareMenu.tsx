@@ -2,11 +2,14 @@ import { useSignal } from "@preact/signals";
 import { Check, CodeXml, Copy, Download, Link, QrCode as QrIcon, Terminal } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { MakeExercise } from "../../exercise/entries";
+import { isTeachersCopy, jobForStudents, linkTo } from "../../exercise/handout";
+import type { Job } from "../../generated/types";
 import type { Bench } from "../bench";
 import { EMBED_QUERY } from "../embedding";
 import { messageOf } from "../format";
 import { exportJobs } from "../storage/disk";
 import type { Workspace } from "../workspace";
+import { Select } from "./fields";
 import { Popover } from "./Popover";
 import { QrCode } from "./QrCode";
 
@@ -28,13 +31,54 @@ export function ShareMenu(props: Props) {
   );
 }
 
-function SharePanel({ workspace, bench }: Props) {
+function SharePanel(props: Props) {
+  const { bench } = props;
+  const isTeachers = isTeachersCopy(bench.files.all.value);
+  const wantsOwnCopy = useSignal(false);
+  const isForStudents = isTeachers && !wantsOwnCopy.value;
+  return (
+    <div class="form">
+      <h2>Share this {isTeachers ? "exercise" : "case"}</h2>
+      {isTeachers && (
+        <Select
+          label="Which copy"
+          value={wantsOwnCopy.value}
+          choices={[false, true]}
+          describe={(isOwn) => (isOwn ? "The teacher's, with nothing hidden" : "The students'")}
+          onChange={(isOwn) => {
+            wantsOwnCopy.value = isOwn;
+          }}
+        />
+      )}
+      <p class="muted">
+        {isForStudents ? (
+          "The link opens the exercise without its hidden parts."
+        ) : (
+          <>
+            The link opens these files and starts <strong>{bench.task.value.verb}</strong> with the same options.
+          </>
+        )}{" "}
+        The case is in the link itself: nothing is uploaded.
+      </p>
+      {/* With its key goes the link to the other copy, which must not be there to be copied. */}
+      <Forms key={isForStudents} {...props} isForStudents={isForStudents} />
+    </div>
+  );
+}
+
+function Forms({ workspace, bench, isForStudents }: Props & { isForStudents: boolean }) {
   const link = useSignal("");
+  const handout = useSignal<Job | undefined>(undefined);
   const problem = useSignal("");
   const form = useSignal<Form | undefined>(undefined);
 
   useEffect(() => {
-    workspace.link(bench).then(
+    const address = async () => {
+      if (!isForStudents) return workspace.link(bench);
+      handout.value = await jobForStudents(bench);
+      return linkTo(bench, handout.value);
+    };
+    address().then(
       (url) => {
         if (url.length > MAX_URL_LENGTH) problem.value = "This case is too large for a link. Send a case file.";
         else link.value = url;
@@ -43,8 +87,9 @@ function SharePanel({ workspace, bench }: Props) {
         problem.value = messageOf(error);
       },
     );
-  }, [workspace, bench, link, problem]);
+  }, [workspace, bench, isForStudents, link, handout, problem]);
 
+  const job = isForStudents ? handout.value : bench.job.value;
   const toggle = (which: Form) => ({
     "aria-expanded": form.value === which,
     disabled: !link.value,
@@ -53,12 +98,7 @@ function SharePanel({ workspace, bench }: Props) {
     },
   });
   return (
-    <div class="form">
-      <h2>Share this case</h2>
-      <p class="muted">
-        The link opens these files and starts <strong>{bench.task.value.verb}</strong> with the same options. The case
-        is in the link itself: nothing is uploaded.
-      </p>
+    <>
       <Copyable label="Link" action="Copy" text={link.value} />
       {problem.value && (
         <p class="bad" role="alert">
@@ -75,19 +115,19 @@ function SharePanel({ workspace, bench }: Props) {
         <button type="button" {...toggle("command")}>
           <Terminal /> Command
         </button>
-        <button type="button" onClick={() => exportJobs("case", [bench.job.value])}>
+        <button type="button" disabled={!job} onClick={() => job && exportJobs("case", [job])}>
           <Download /> Case file
         </button>
         <MakeExercise bench={bench} />
       </div>
       {form.value === "code" && <QrCode text={link.value} />}
       {form.value === "embed" && <Copyable label="HTML to embed" action="Copy HTML" text={frameOf(link.value)} />}
-      {form.value === "command" && <Command bench={bench} link={link.value} />}
-    </div>
+      {form.value === "command" && <Command bench={bench} link={link.value} namesFiles={!isForStudents} />}
+    </>
   );
 }
 
-function Command({ bench, link }: { bench: Bench; link: string }) {
+function Command({ bench, link, namesFiles }: { bench: Bench; link: string; namesFiles: boolean }) {
   const line = useSignal<string | undefined>(undefined);
   useEffect(() => {
     bench.pool.call("commandLine", bench.jobFor(bench.task.value)).then(
@@ -99,7 +139,7 @@ function Command({ bench, link }: { bench: Bench; link: string }) {
   }, [bench, line]);
   return (
     <>
-      {line.value && (
+      {namesFiles && line.value && (
         <>
           <p class="muted">In a folder that has these files:</p>
           <Copyable label="Command" action="Copy command" text={line.value} />

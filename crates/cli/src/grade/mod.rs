@@ -1,5 +1,7 @@
 //! `smallscope grade`: judges a class's answers to one exercise, and prints a table.
 
+mod links;
+mod list;
 mod submissions;
 mod table;
 
@@ -20,17 +22,17 @@ use crate::terminal::text::{counted, one_line};
 use crate::work::run_job;
 use crate::workers::run_lanes;
 use crate::{present, save};
-use submissions::Submission;
+use submissions::{Collector, Submission};
 
 /// One answer that never ends must not hold up the class.
 const SECONDS_PER_GOAL: f64 = 60.0;
 
 const EXAMPLES: &str = "\
-Each goal has 60 seconds unless --timeout says otherwise.
+Each search has 60 seconds unless --timeout says otherwise.
 
 Examples:
   smallscope grade week1.als handed-in/ --out week1.csv    A file, case file or folder per student
-  smallscope grade week1.smallscope links.csv              A name and a link on each line";
+  smallscope grade week1.smallscope links.csv              A name and a link in each row";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -106,6 +108,7 @@ impl Marker {
             Err(cause) => Report::unreadable("", cause),
         };
         report.file.clone_from(&submission.name);
+        report.warnings.extend(submission.warnings.iter().cloned());
         report
     }
 }
@@ -122,7 +125,7 @@ impl Grade {
                 return Ok(Status::Invalid);
             }
         };
-        let found = self.submissions.iter().flat_map(|path| submissions::at(path, &handout.editable));
+        let found = self.submissions.iter().flat_map(|path| Collector { handout: &handout }.at(path));
         let rows: Vec<(Submission, OnceLock<Report>)> = found.map(|found| (found, OnceLock::new())).collect();
         if rows.is_empty() {
             return Err("there is no submission to grade".to_owned());

@@ -38,15 +38,20 @@ fn row(goals: &[String], report: &Report) -> Vec<String> {
         Some(Status::Undecided) => "?",
         _ => "0",
     });
-    let undecided = judged.iter().find(|goal| goal.status == Status::Undecided);
-    let remark = match (report.diagnostics.first(), undecided) {
-        (Some(fault), _) if fault.file.is_empty() => fault.message.clone(),
-        (Some(fault), _) => format!("{}:{}: {}", fault.file, fault.range.line, fault.message),
-        (None, Some(goal)) => format!("{}: {}", goal.name, goal.report.message),
-        (None, None) => String::new(),
-    };
+    let fault = report.diagnostics.first().map(|fault| match &*fault.file {
+        "" => fault.message.clone(),
+        file => format!("{file}:{}: {}", fault.range.line, fault.message),
+    });
+    let doubted = judged.iter().find(|goal| goal.status == Status::Undecided || goal.objection.is_some());
+    let doubt = doubted.map(|goal| format!("{}: {}", goal.name, goal.report.message));
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| format!("{}:{}:{}: {}", warning.file, warning.line, warning.column, warning.message));
+    let remarks: Vec<String> =
+        fault.or(doubt).into_iter().chain(report.notes.iter().cloned()).chain(warnings).collect();
     let summary = [report.file.clone(), verdict.to_owned(), met.to_string(), goals.len().to_string()];
-    summary.into_iter().chain(marks.map(str::to_owned)).chain([remark]).collect()
+    summary.into_iter().chain(marks.map(str::to_owned)).chain([remarks.join(" ")]).collect()
 }
 
 /// Puts an apostrophe wherever a formula could begin: at the start, and after whatever a spreadsheet may split at.

@@ -7,8 +7,13 @@ use std::sync::Mutex;
 
 use clap::{Args, Parser};
 use serde_json::{Value, json};
+use smallscope_jobs::alloy::AlloyTask;
+use smallscope_jobs::alpha::AlphaTask;
+use smallscope_jobs::exercise::is_teachers_copy;
+use smallscope_jobs::threads::ThreadsTask;
 use smallscope_jobs::{File, Host, Job, Report, STACK_BYTES, Status, Task, link};
 
+use super::handout;
 use crate::Cli;
 use crate::input::{self, ReadError, is_standard_stream};
 use crate::present::json_line;
@@ -30,7 +35,8 @@ const VERBS: [(&str, &[&str]); 5] = [
 const EXAMPLES: &str = "\
 Examples:
   smallscope link alloy repair model.als --depth 2
-  smallscope link --site https://example.org/smallscope/ traces analyze sig.hsf model.hif run.htf";
+  smallscope link --site https://example.org/smallscope/ traces analyze sig.hsf model.hif run.htf
+  smallscope link --teacher alloy run week1.als";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,6 +44,10 @@ pub struct Link {
     /// The playground's address [default: SMALLSCOPE_SITE, or else http://127.0.0.1:4173/]
     #[arg(long, value_name = "URL")]
     site: Option<String>,
+
+    /// Of an exercise, give the teacher's copy with nothing hidden, and not the link for students
+    #[arg(long)]
+    teacher: bool,
 
     /// A command without its first word, as in `alloy run model.als`
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
@@ -57,7 +67,7 @@ impl Link {
         let plan = command.into_work()?.plan.expect("each of these verbs is a job");
         let console = Console::new(plan.paths.len(), Default::default());
         for (index, path) in plan.paths.iter().enumerate() {
-            let output = match stacker::grow(STACK_BYTES, || fragment(&plan, path)) {
+            let output = match stacker::grow(STACK_BYTES, || fragment(&plan, path, self.teacher)) {
                 Ok(fragment) => Output { verbatim: format!("{site}{fragment}\n"), ..Output::new(Status::Success) },
                 Err(report) if plan.json => Output { verbatim: json_line(&report), ..Output::new(report.status) },
                 Err(report) => Output {
@@ -72,17 +82,34 @@ impl Link {
     }
 }
 
-fn fragment(plan: &Plan, path: &Path) -> Result<String, Box<Report>> {
+fn fragment(plan: &Plan, path: &Path, is_for_teacher: bool) -> Result<String, Box<Report>> {
     let name = path.to_string_lossy();
     let mut job = Job::new(plan.task.clone(), vec![read(&name).map_err(|error| error.to_report(&name))?]);
     job.limits = plan.limits.clone();
-    link::encode(&self_contained(&job)?).map_err(|error| Box::new(Report::unreadable(&name, &error.to_string())))
+    let mut job = self_contained(&job)?;
+    handout::add_brief(&mut job, path)?;
+    if !is_for_teacher && is_teachers_copy(&job.files) {
+        job = handout::for_students(&job)?;
+        eprintln!("This is the link for students. `link --teacher` gives your copy, with nothing hidden.");
+    }
+    link::encode(&job).map_err(|error| Box::new(Report::unreadable(&name, &error.to_string())))
 }
 
 fn read(name: &str) -> Result<File, ReadError> {
     let path = Path::new(name);
     let text = if is_standard_stream(path) { input::read(io::stdin()) } else { input::read_file(path) }?;
     Ok(File { name: name.to_owned(), text })
+}
+
+/// A source and the files that it imports, named without the folder that they all share.
+pub fn with_imports(source: File) -> Vec<File> {
+    let task = match Path::new(&source.name).extension().and_then(|ending| ending.to_str()) {
+        Some("als") => Task::Alloy(AlloyTask::Outline),
+        Some("apl") => Task::Alpha(AlphaTask::Outline(Default::default())),
+        _ => Task::Threads(ThreadsTask::Outline),
+    };
+    let job = stacker::grow(STACK_BYTES, || self_contained(&Job::new(task, vec![source])));
+    job.expect("an outline names no further file").files
 }
 
 /// The job with every file that it would read, named without the folder that they all share.
@@ -96,7 +123,7 @@ fn self_contained(job: &Job) -> Result<Job, Box<Report>> {
     }
     // Reading a program for the editor asks for all of its imports, and searches nothing.
     let outline = json!({ "engine": task["engine"], "verb": "outline", "options": task["options"]["program"] });
-    if let Ok(outline @ (Task::Alloy(_) | Task::Alpha(_))) = serde_json::from_value(outline) {
+    if let Ok(outline @ (Task::Alloy(_) | Task::Alpha(_) | Task::Threads(_))) = serde_json::from_value(outline) {
         let recorder = Recorder { imports: Mutex::default() };
         smallscope_jobs::run(&Job::new(outline, files.clone()), &recorder);
         files.extend(recorder.imports.into_inner().unwrap_or_default());

@@ -22,6 +22,7 @@ mod operand;
 mod operators;
 mod start;
 mod statement;
+pub mod survey;
 mod type_expression;
 
 use builder::Builder;

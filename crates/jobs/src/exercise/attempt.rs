@@ -3,9 +3,10 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::layout::{Anchor, Site};
 use super::parts::{Access, Line, Sheet};
 use super::setting::{Exercise, Source};
-use super::{Outcome, guards};
+use super::{Outcome, answers, guards, refusal};
 use crate::runner::Runner;
 use crate::traces::TracesDetails;
 use crate::{Details, File, Host, Job, Limits, Progress, Range, Report, Status, Task, Workers};
@@ -18,23 +19,75 @@ pub(super) struct Attempt<'a> {
     /// One per source of the exercise. Other files of the student's are left out.
     pub sheets: Vec<Sheet>,
     pub runner: &'a Runner<'a>,
+    /// For each sheet, the name of the student's file that it was filled from.
+    handed_in: Vec<Option<String>>,
 }
 
 impl<'a> Attempt<'a> {
     /// A file that `answers` lacks is taken as it was handed out.
     pub fn new(exercise: &'a Exercise, answers: &[File], runner: &'a Runner<'a>) -> Outcome<Self> {
-        let sheets = exercise.sources.iter().map(|Source { sheet, secrets }| {
-            let mut sheet = match answers.iter().find(|file| file.name == sheet.name) {
-                Some(answer) => sheet.filled_with(&Source::new(answer, &exercise.engine).sheet)?,
-                None => sheet.clone(),
-            };
+        let found = answers::find(exercise, answers)?;
+        let sheets = exercise.sources.iter().zip(&found).map(|(source, answer)| {
+            let Some(answer) = answer else { return Ok(source.sheet.clone()) };
+            let filled = exercise.fill(source, answer);
+            filled.map_err(|report| renamed(*report, &source.sheet.name, &answer.name).into())
+        });
+        let handed_in = found.iter().map(|answer| answer.map(|file| file.name.clone())).collect();
+        Ok(Self { handed_in, ..Self::of(exercise, sheets.collect::<Outcome<_>>()?, runner) })
+    }
+
+    /// The exercise as it was handed out.
+    pub fn starter(exercise: &'a Exercise, runner: &'a Runner<'a>) -> Self {
+        Self::of(exercise, exercise.sources.iter().map(|source| source.sheet.clone()).collect(), runner)
+    }
+
+    fn of(exercise: &'a Exercise, mut sheets: Vec<Sheet>, runner: &'a Runner<'a>) -> Self {
+        for (sheet, Source { secrets, .. }) in sheets.iter_mut().zip(&exercise.sources) {
             if !secrets.is_empty() {
                 sheet.lines.push(Line { access: Access::Marker, text: "//HIDDEN".to_owned() });
                 sheet.lines.extend(secrets.lines().map(|text| Line { access: Access::Hidden, text: text.to_owned() }));
             }
-            Ok(sheet)
-        });
-        Ok(Self { exercise, sheets: sheets.collect::<Outcome<_>>()?, runner })
+        }
+        Self { exercise, sheets, runner, handed_in: Vec::new() }
+    }
+
+    pub fn as_given(&self) -> Self {
+        Self::starter(self.exercise, self.runner)
+    }
+
+    /// Puts faults under the student's own names for files, and says which files were judged under other names.
+    pub fn as_handed_in(&self, mut report: Report) -> Report {
+        for (source, own) in self.exercise.sources.iter().zip(&self.handed_in) {
+            let name = &source.sheet.name;
+            match own {
+                Some(own) if own != name => {
+                    report = renamed(report, name, own);
+                    report.notes.push(format!("`{own}` was judged as `{name}`."));
+                }
+                None if source.is_editable() => {
+                    report.notes.push(format!("`{name}` is missing, so it was judged as it was handed out."));
+                }
+                _ => {}
+            }
+        }
+        report
+    }
+
+    /// The text of a file that an engine asks for.
+    pub fn read(&self, name: &str) -> Option<Result<String, String>> {
+        self.sheets.iter().find(|sheet| sheet.name == name).map(|sheet| Ok(sheet.to_file().text))
+    }
+
+    pub fn refusal_at(&self, site: Site, cause: &str) -> Box<Report> {
+        self.placed(*refusal(&self.sheets[site.sheet].name, site.line, cause)).into()
+    }
+
+    /// For a place on a fixed line that the open lines around it have given another meaning.
+    pub fn refusal_of_change(&self, (sheet, fixed_before, _): Anchor) -> Box<Report> {
+        let Sheet { name, lines } = &self.sheets[sheet];
+        let mut fixed = (1..).zip(lines).filter(|(_, line)| line.access != Access::Open);
+        let line = fixed.nth(fixed_before).map_or(1, |(number, _)| number);
+        self.placed(*refusal(name, line, "the answer changes what this part of the exercise means")).into()
     }
 
     /// With `file` in the place of its namesake.
@@ -109,10 +162,21 @@ pub(super) fn run_inner(task: Task, files: Vec<File>, runner: &Runner<'_>) -> Re
 }
 
 pub(super) fn run_within(task: Task, files: Vec<File>, limits: Limits, runner: &Runner<'_>) -> Report {
-    let (name, host) = (files[0].name.clone(), Inner { outer: runner.host, first: Mutex::default() });
-    crate::run(&Job { limits, ..Job::new(task, files) }, &host);
+    let job = Job { limits, ..Job::new(task, files) };
+    first_report(&job.files[0].name, runner, |host| crate::run(&job, host))
+}
+
+/// What some work reports first, to a host that has no files.
+pub(super) fn first_report(name: &str, runner: &Runner<'_>, work: impl FnOnce(&dyn Host)) -> Report {
+    let host = Inner { outer: runner.host, first: Mutex::default() };
+    work(&host);
     let first = host.first.into_inner().unwrap_or_else(PoisonError::into_inner);
-    first.unwrap_or_else(|| Report::unreadable(&name, "there is nothing to check here"))
+    first.unwrap_or_else(|| Report::unreadable(name, "there is nothing to check here"))
+}
+
+fn renamed(mut report: Report, old: &str, new: &str) -> Report {
+    report.diagnostics.iter_mut().filter(|fault| fault.file == old).for_each(|fault| new.clone_into(&mut fault.file));
+    report
 }
 
 struct Inner<'h> {

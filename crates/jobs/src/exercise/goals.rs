@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::attempt::Attempt;
 use super::setting::Engine;
 use super::{
-    ExerciseDetails, ExerciseExpectation, ExerciseGoal, ExerciseJudgement, Outcome, alpha, answer, programs, refusal,
-    traces,
+    ExerciseDetails, ExerciseExpectation, ExerciseGoal, ExerciseJudgement, Outcome, answer, programs, refusal, traces,
 };
 use crate::{Report, Status, Verdict};
 
@@ -27,19 +26,33 @@ impl ExerciseGoal {
     /// Met if the report is a success.
     pub(super) fn of(report: Report, should_be: Option<ExerciseExpectation>) -> Self {
         let should_be = should_be.filter(|_| report.status == Status::Finding);
-        Self { name: String::new(), status: report.status, should_be, quote: None, report }
+        Self { name: String::new(), status: report.status, should_be, objection: None, quote: None, report }
+    }
+
+    /// Not met, or undecided, although its own search found no fault. The report may have a witness.
+    pub(super) fn objecting(report: Report, status: Status, objection: String) -> Self {
+        let report = Report { status, message: objection.clone(), ..report };
+        Self { objection: Some(objection), ..Self::of(report, None) }
+    }
+
+    /// As [`Self::objecting`], with no witness.
+    pub(super) fn doubting(file: &str, status: Status, objection: String) -> Self {
+        let verdict = if status == Status::Finding { Verdict::Unsolved } else { Verdict::Unknown };
+        Self::objecting(Report::new(file, verdict, status, String::new()), status, objection)
     }
 }
 
 /// At least one counts.
 fn questions<'a>(attempt: &'a Attempt<'a>) -> Outcome<Vec<Question<'a>>> {
+    #[cfg_attr(not(feature = "alpha"), allow(unused_variables))]
     let outline = attempt.outline()?;
     let (mut questions, lack) = match &attempt.exercise.engine {
         #[cfg(feature = "alloy")]
-        Engine::Alloy(options) => {
-            (super::alloy::questions(attempt, options, outline), "lock or hide a `check` or a `run`")
+        Engine::Alloy(options) => (super::alloy::questions(attempt, options)?, "lock or hide a `check` or a `run`"),
+        #[cfg(feature = "alpha")]
+        Engine::Alpha(options) => {
+            (super::alpha::questions(attempt, options, outline), "lock or hide a `#check` or a query")
         }
-        Engine::Alpha(options) => (alpha::questions(attempt, options, outline), "lock or hide a `#check` or a query"),
         Engine::Traces => (traces::questions(attempt), "add a `.htf` file"),
         _ => (programs::questions(attempt), "add a program"),
     };

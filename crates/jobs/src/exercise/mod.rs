@@ -4,12 +4,19 @@
 //! Sealing gives the student's files: the same without the hidden lines, and [`SEALED_FILE`], which holds the teacher's.
 //! So an exercise travels in whatever carries files, and any job that has that file is judged as an answer.
 
+#![cfg_attr(not(feature = "default"), allow(dead_code, reason = "no one engine uses it all"))]
+
 #[cfg(feature = "alloy")]
 mod alloy;
+#[cfg(feature = "alpha")]
 mod alpha;
+mod answers;
 mod attempt;
+mod comments;
 mod goals;
 mod guards;
+mod layout;
+mod names;
 mod parts;
 mod programs;
 mod secrets;
@@ -112,6 +119,8 @@ pub struct ExerciseGoal {
     pub status: Status,
     /// What a right answer does with the counterexample, where that can be told.
     pub should_be: Option<ExerciseExpectation>,
+    /// Why it is not met, if its own search finds no fault: the answer has left it nothing to find.
+    pub objection: Option<String>,
     /// The counterexample, if it is a text of the teacher's.
     pub quote: Option<String>,
     /// The engine's own, without the text of hidden lines.
@@ -128,6 +137,20 @@ pub enum ExerciseExpectation {
 
 /// The error is the report of bad input.
 type Outcome<T> = Result<T, Box<Report>>;
+
+/// Whether these files are a teacher's, which students must not be given as they are: they have a brief or hidden text,
+/// and are not sealed.
+pub fn is_teachers_copy(files: &[File]) -> bool {
+    let hides = |exercise: Exercise| exercise.sources.iter().any(setting::Source::has_hidden_text);
+    let has = |name: &str| files.iter().any(|file| file.name == name);
+    !has(SEALED_FILE) && (has(BRIEF_FILE) || Exercise::read(files).is_ok_and(hides))
+}
+
+/// Whether some line of these files is marked as locked, hidden or open.
+pub fn has_markers(files: &[File]) -> bool {
+    let is_marked = |source: &setting::Source| source.has_hidden_text() || source.sheet.has(parts::Access::Marker);
+    Exercise::read(files).is_ok_and(|exercise| exercise.sources.iter().any(is_marked))
+}
 
 /// Whether [`run`] is for this job.
 pub(crate) fn concerns(job: &Job) -> bool {
@@ -147,13 +170,16 @@ pub(crate) fn run(runner: &Runner<'_>) {
         return crate::run(&Job { limits: job.limits.clone(), ..Job::new(job.task.clone(), files) }, runner.host);
     }
     let report = Exercise::read(&job.files).and_then(|exercise| {
-        let attempt = || Attempt::new(&exercise, &job.files, runner);
-        match &job.task {
-            Task::Exercise(ExerciseTask::Seal) => exercise.hand_out(runner),
-            Task::Exercise(ExerciseTask::Hints { goal }) => goals::hints(&attempt()?, goal),
-            task if *task == exercise.engine.inspection() => attempt()?.admit(),
-            task => goals::judge(&attempt()?, !matches!(task, Task::Exercise(_))),
+        if job.task == Task::Exercise(ExerciseTask::Seal) {
+            return exercise.hand_out(runner);
         }
+        let attempt = Attempt::new(&exercise, &job.files, runner)?;
+        let report = match &job.task {
+            Task::Exercise(ExerciseTask::Hints { goal }) => goals::hints(&attempt, goal),
+            task if *task == exercise.engine.inspection() => attempt.admit(),
+            task => goals::judge(&attempt, !matches!(task, Task::Exercise(_))),
+        };
+        Ok(attempt.as_handed_in(report.unwrap_or_else(|report| *report)))
     });
     runner.report(report.unwrap_or_else(|report| *report));
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::comments::Style;
 use super::{Outcome, refusal};
 use crate::File;
 
@@ -21,6 +22,13 @@ pub(super) enum Access {
 pub(super) struct Line {
     pub access: Access,
     pub text: String,
+}
+
+impl Line {
+    /// Whether a student can write on it, or right after it.
+    pub fn has_room(&self) -> bool {
+        self.access == Access::Open || comment(&self.text) == Some("OPEN")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -40,9 +48,8 @@ pub(super) fn normalised(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// Two texts are the same to the judge if a formatter could have made one of the other.
-pub(super) fn essence(lines: &[Line]) -> String {
-    lines.iter().flat_map(|line| line.text.split_whitespace()).collect()
+pub(super) fn text_of(lines: &[Line]) -> String {
+    lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n")
 }
 
 impl Sheet {
@@ -91,17 +98,33 @@ impl Sheet {
 
     /// The stretches between open lines. One ends at an `OPEN` marker even if no open line follows.
     pub fn fixed_parts(&self) -> Vec<Range<usize>> {
-        let ends = |line: &Line| line.access == Access::Open || comment(&line.text) == Some("OPEN");
         let (mut parts, mut start) = (Vec::new(), 0);
-        for run in self.lines.chunk_by(|line, _| !ends(line)) {
+        for run in self.lines.chunk_by(|line, _| !line.has_room()) {
             parts.extend((run[0].access != Access::Open).then_some(start..start + run.len()));
             start += run.len();
         }
         parts
     }
 
-    /// The open lines of `answer` around the fixed parts of this sheet, which the answer must have left alone.
-    pub fn filled_with(&self, answer: &Self) -> Outcome<Self> {
+    /// The open lines of `answer` around the fixed parts of this sheet, whose code the answer must have left alone.
+    pub fn filled_with(&self, answer: &Self, style: Style) -> Outcome<Self> {
+        self.filled(answer, style).or_else(|refusal| self.filled(&self.mended(answer), style).map_err(|_| refusal))
+    }
+
+    /// The answer without the remarks that it has added to markers, as in `// OPEN // my answer`.
+    fn mended(&self, answer: &Self) -> Self {
+        let markers = || self.lines.iter().filter(|line| line.access == Access::Marker).map(|line| line.text.trim());
+        let mended = answer.rewritten(|_, line| {
+            let text = line.text.trim();
+            let is_start = |marker: &&str| text.strip_prefix(marker).is_some_and(|rest| !rest.starts_with(is_in_word));
+            let is_teachers = || self.lines.iter().any(|own| own.text.trim() == text);
+            markers().find(is_start).filter(|_| !is_teachers()).unwrap_or(&line.text).to_owned()
+        });
+        Self::new(&mended.name, &mended.text)
+    }
+
+    fn filled(&self, answer: &Self, style: Style) -> Outcome<Self> {
+        let essence = |lines: &[Line]| style.essence(&text_of(lines));
         let Some(given) = self.concealed() else { return Ok(self.clone()) };
         let (ours, theirs) = (self.fixed_parts(), answer.fixed_parts());
         let (mut lines, mut copied) = (Vec::new(), 0);
@@ -123,11 +146,6 @@ impl Sheet {
         }
         lines.extend_from_slice(&answer.lines[copied..]);
         Ok(Self { name: self.name.clone(), lines })
-    }
-
-    /// The words on the lines that `is_wanted` picks.
-    pub fn words(&self, is_wanted: impl Fn(Access) -> bool) -> impl Iterator<Item = &str> {
-        self.lines.iter().filter(move |line| is_wanted(line.access)).flat_map(|line| words(&line.text))
     }
 }
 

@@ -3,11 +3,12 @@
 use smallscope_core::order_by;
 
 use super::attempt::{Attempt, run_inner};
-use super::parts::{Access, Sheet, normalised};
+use super::comments::Style;
+use super::parts::{Access, Line, Sheet, normalised, text_of};
 use super::secrets::take_secrets;
 use super::{
     BRIEF_FILE, ExerciseBrief, ExerciseDetails, ExerciseHandout, Outcome, SEALED_FILE, answer, goals, is_own_file,
-    refusal,
+    programs, refusal,
 };
 use crate::alloy::{AlloyTask, RunOptions};
 use crate::alpha::{AlphaCheckOptions, AlphaTask};
@@ -32,16 +33,17 @@ pub(super) enum Engine {
 
 impl Engine {
     fn of_task(task: &Task) -> Option<Self> {
-        let threads = |fine, stuck| Self::Threads(ThreadsVerifyOptions { fine, stuck, ..Default::default() });
+        let threads =
+            |fine, stuck, property| Self::Threads(ThreadsVerifyOptions { fine, stuck, property, ..Default::default() });
         Some(match task {
             Task::Alloy(AlloyTask::Run(run)) => {
                 Self::Alloy(RunOptions { no_overflow: run.no_overflow, unrolls: run.unrolls, ..Default::default() })
             }
             Task::Alloy(_) => Self::Alloy(RunOptions::default()),
             Task::Traces(_) => Self::Traces,
-            Task::Threads(ThreadsTask::Verify(options)) => threads(options.fine, options.stuck),
-            Task::Threads(ThreadsTask::Repair(options)) => threads(options.fine, options.stuck),
-            Task::Threads(_) => threads(None, None),
+            Task::Threads(ThreadsTask::Verify(options)) => threads(options.fine, options.stuck, options.property),
+            Task::Threads(ThreadsTask::Repair(options)) => threads(options.fine, options.stuck, None),
+            Task::Threads(_) => threads(None, None, None),
             Task::Go(GoTask::Check(options)) => Self::Go(options.clone()),
             Task::Go(_) => Self::Go(GoCheckOptions::default()),
             Task::Alpha(AlphaTask::Check(check)) => {
@@ -75,6 +77,13 @@ impl Engine {
 
     /// The outline of files that have no errors.
     pub fn inspect(&self, files: Vec<File>, runner: &Runner<'_>) -> Outcome<Report> {
+        let mut programs = if let Self::Threads(_) = self { programs::in_files(&files) } else { Vec::new() };
+        let last = programs.pop().unwrap_or(files);
+        programs.into_iter().try_for_each(|program| self.inspect_one(program, runner).map(drop))?;
+        self.inspect_one(last, runner)
+    }
+
+    fn inspect_one(&self, files: Vec<File>, runner: &Runner<'_>) -> Outcome<Report> {
         let report = run_inner(self.inspection(), files, runner);
         // A model's diagram comes even if a multi-trace has errors.
         if report.status == Status::Invalid || matches!(self, Self::Traces) && !report.diagnostics.is_empty() {
@@ -109,13 +118,28 @@ pub(super) struct Source {
     pub sheet: Sheet,
     /// Its `//SECRET` paragraphs, which go after whatever the student writes.
     pub secrets: String,
+    style: Style,
 }
 
 impl Source {
     pub fn new(file: &File, engine: &Engine) -> Self {
         let text = normalised(&file.text);
         let (text, secrets) = if let Engine::Alloy(_) = engine { take_secrets(&text) } else { (text, String::new()) };
-        Self { sheet: Sheet::new(&file.name, &text), secrets }
+        Self { sheet: Sheet::new(&file.name, &text), secrets, style: Style::of(engine) }
+    }
+
+    pub fn is_editable(&self) -> bool {
+        self.sheet.concealed().is_some_and(|sheet| sheet.has(Access::Open))
+    }
+
+    pub fn has_locked_code(&self) -> bool {
+        let locked: Vec<Line> = self.sheet.lines.iter().filter(|line| line.access == Access::Locked).cloned().collect();
+        !self.style.essence(&text_of(&locked)).is_empty()
+    }
+
+    pub fn has_hidden_text(&self) -> bool {
+        let is_hidden = |line: &Line| line.access == Access::Hidden && !line.text.trim().is_empty();
+        !self.secrets.is_empty() || self.sheet.lines.iter().any(is_hidden)
     }
 }
 
@@ -137,6 +161,17 @@ impl Exercise {
         &self.files[0].name
     }
 
+    /// A source with the open lines of an answer in it.
+    pub fn fill(&self, source: &Source, answer: &File) -> Outcome<Sheet> {
+        source.sheet.filled_with(&Source::new(answer, &self.engine).sheet, source.style)
+    }
+
+    /// Whether a file has just the code of a source as it was handed out.
+    pub fn is_starter(&self, source: &Source, file: &File) -> bool {
+        let essence = |sheet: Sheet| source.style.essence(&text_of(&sheet.lines));
+        source.sheet.concealed().map(essence) == Source::new(file, &self.engine).sheet.concealed().map(essence)
+    }
+
     /// Refuses an exercise that has errors, nothing to edit or nothing to meet.
     pub fn hand_out(&self, runner: &Runner<'_>) -> Outcome<Report> {
         // On the files as written, so that an error is on the teacher's line.
@@ -147,7 +182,7 @@ impl Exercise {
         if editable.is_empty() {
             return Err(refusal(self.name(), 1, "every line is locked or hidden, so a student could change nothing"));
         }
-        let goals = goals::names(&Attempt::new(self, &[], runner)?)?;
+        let goals = goals::names(&Attempt::starter(self, runner))?;
         let text = serde_json::to_string_pretty(&self.brief).expect("a brief is plain data");
         let brief = File { name: BRIEF_FILE.to_owned(), text };
         let sealed = self.sealed.clone().map_or_else(|| self.seal(&brief), Ok)?;

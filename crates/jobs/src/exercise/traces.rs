@@ -1,9 +1,10 @@
 //! Each multi-trace is a goal: the model must have it as a complete run, or must not if it is marked `REJECTED`.
 
 use super::attempt::Attempt;
+use super::comments::Style;
 use super::goals::Question;
-use super::parts::{Access, Sheet, comment};
-use super::{ExerciseExpectation, ExerciseGoal};
+use super::parts::{Access, Sheet, comment, text_of};
+use super::{ExerciseExpectation, ExerciseGoal, Outcome, refusal};
 use crate::traces::{AnalyzeOptions, Class, Source, TracesDetails, TracesTask};
 use crate::{Details, Status, Task};
 
@@ -13,6 +14,25 @@ pub(super) fn is_trace(sheet: &Sheet) -> bool {
 
 fn says_rejected(line: &str) -> bool {
     comment(line) == Some("REJECTED")
+}
+
+/// Where the student writes the model, a multi-trace is the teacher's test of it, even if it was left open.
+pub(super) fn guard(attempt: &Attempt<'_>) -> Outcome<()> {
+    let sources = &attempt.exercise.sources;
+    let has_ending = |sheet: &Sheet, ending: &str| sheet.name.to_lowercase().ends_with(ending);
+    let with_ending = |ending| sources.iter().find(|source| has_ending(&source.sheet, ending));
+    if !with_ending(".hif").or_else(|| with_ending(".hsf")).is_some_and(|model| model.is_editable()) {
+        return Ok(());
+    }
+    let essence = |sheet: &Sheet| Style::of(&attempt.exercise.engine).essence(&text_of(&sheet.lines));
+    for (sheet, source) in attempt.sheets.iter().zip(sources).filter(|(sheet, _)| is_trace(sheet)) {
+        let given = essence(&source.sheet);
+        // One without actions is for the student to write.
+        if given.contains(['!', '?']) && given != essence(sheet) {
+            return Err(refusal(&sheet.name, 1, "this multi-trace tests the model, so it must stay as it is"));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn questions<'a>(attempt: &'a Attempt<'a>) -> Vec<Question<'a>> {

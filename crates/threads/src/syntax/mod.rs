@@ -5,6 +5,7 @@ mod lexer;
 mod parser;
 mod preprocessor;
 mod program;
+pub mod survey;
 mod system;
 
 pub use program::{Lookup, Program, folder_of};

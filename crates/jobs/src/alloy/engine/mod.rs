@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod instances;
 mod repair;
+pub(crate) mod variant;
 
 use smallscope_alloy::{Halt, Model};
 use smallscope_alloy_syntax::Dialect;

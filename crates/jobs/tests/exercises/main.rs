@@ -1,10 +1,22 @@
 //! Exercises, from the teacher's files to the verdict on an answer.
 
+mod alloy;
+mod alpha;
+mod c;
+mod files;
+mod go;
+
 use std::fs;
 
 use serde_json::{Value, json};
 use smallscope_jobs::exercise::{ExerciseTask, SEALED_FILE};
 use smallscope_jobs::{File, Job, Report, Task, link};
+
+const SOLVED: &str = "solved";
+const UNSOLVED: &str = "unsolved";
+const HIDDEN: &str = "belongs to a hidden part";
+const CAPTURES: &str = "would change what the locked and hidden lines mean";
+const CHANGES: &str = "changes what this part of the exercise means";
 
 fn only_report(job: &Job) -> Value {
     let [report] = <[Report; 1]>::try_from(smallscope_jobs::reports(job)).unwrap();
@@ -27,6 +39,10 @@ impl Copy {
     fn of(files: Vec<File>) -> Self {
         let handout = seal(files);
         Self(serde_json::from_value(handout["job"].clone()).unwrap_or_else(|_| panic!("{handout}")))
+    }
+
+    fn of_text(name: &str, text: &str) -> Self {
+        Self::of(vec![file(name, text)])
     }
 
     fn of_example(engine: &str) -> Self {
@@ -68,6 +84,27 @@ impl Copy {
         assert!(report["verdict"] == "error" && report["message"].as_str().unwrap().contains(cause), "{report}");
     }
 
+    /// The verdict, then all that is said of it.
+    fn summary(&self) -> String {
+        let report = self.check();
+        let goals = report["goals"].as_array().into_iter().flatten().filter(|goal| goal["status"] != "success");
+        let said =
+            [&report["verdict"], &report["message"]].into_iter().chain(goals.map(|goal| &goal["report"]["message"]));
+        said.map(|text| text.as_str().unwrap()).collect::<Vec<_>>().join(": ")
+    }
+
+    /// Puts each answer in the place of `old`. It must be solved if that is expected, and else be missed with those words.
+    #[track_caller]
+    fn assert_judged(&self, old: &str, answers: &[(&str, &str)]) {
+        let faults = answers.iter().filter_map(|&(answer, expected)| {
+            let summary = self.with(old, answer).summary();
+            let is_right = summary.starts_with(SOLVED) == (expected == SOLVED) && summary.contains(expected);
+            (!is_right).then(|| format!("{answer}\n  expected: {expected}\n  got: {summary}\n"))
+        });
+        let faults: String = faults.collect();
+        assert!(faults.is_empty(), "\n{faults}");
+    }
+
     fn hints(&self, goal: &str) -> Vec<String> {
         let task = Task::Exercise(ExerciseTask::Hints { goal: goal.to_owned() });
         serde_json::from_value(only_report(&Job::new(task, self.0.files.clone()))["hints"].clone()).unwrap()
@@ -105,13 +142,15 @@ fn alloy_labels_other_kinds_of_command() {
         assert sound { all a: A | some A implies (a.p implies a in a.r) }\ncheck sound
         check { all a: A | a in a.r implies p[a] }\nrun linked { some r }\ncheck noLoop { no r & iden }";
     let copy = Copy::of(vec![file("m.als", teacher)]);
-    copy.assert_misses(&[("linked", "allowed")]);
+    copy.assert_misses(&[("sound", ""), ("linked", "allowed")]);
     assert_eq!(copy.check()["extras"][0]["label"], "own");
     let free = copy.with("{ no r }", "{}");
     free.assert_misses(&[("sound", "rejected"), ("noLoop", "rejected")]);
-    free.with("some a.r", "no a")
-        .with("run own {}", "")
-        .assert_misses(&[("check 2", "allowed"), ("noLoop", "rejected")]);
+    free.with("some a.r", "no a").with("run own {}", "").assert_misses(&[
+        ("sound", ""),
+        ("check 2", "allowed"),
+        ("noLoop", "rejected"),
+    ]);
     let facts = "sig A { r: set A }\nfact {}\n//SECRET\ncheck noLoop { no r & iden }";
     Copy::of(vec![file("m.als", facts)]).assert_misses(&[("noLoop", "rejected")]);
 }
@@ -123,7 +162,7 @@ fn alloy_answers_cannot_disarm_the_checks() {
     copy.with("// LOCKED\n}\n// OPEN\n", "}").assert_refused("is missing");
     copy.with("some n.mentor", "guidedAsMeant").assert_refused("`guidedAsMeant` belongs to a hidden part");
     copy.with("some n.mentor", "some n.mentor } fact { no Person").assert_refused("may not add a fact");
-    copy.with("some n.mentor", "some n.mentor } sig X {} { no Person").assert_refused("may not add a fact");
+    copy.with("some n.mentor", "some n.mentor } one sig X {} { no Person").assert_refused("may not add a fact");
     let commented = copy.with("some n.mentor", "some n.mentor } /*").with("all p:", "*/ pred noCircles { all p:");
     commented.assert_refused("inside a comment");
     assert_eq!(copy.with("some n.mentor", "some n.mentor // guidedAsMeant?").check()["verdict"], "unsolved");
@@ -188,7 +227,7 @@ fn c_is_judged_without_showing_the_hidden_lines() {
     let locked = copy.with("int sold", "pthread_mutex_lock(&counter);\nint sold");
     locked.assert_misses(&[("main.c", "rejected")]);
     locked.with("return sold", "pthread_mutex_unlock(&counter); return sold").assert_misses(&[]);
-    copy.with("int sold", "\n#define assert(x)\nint sold").assert_refused("may not add a macro");
+    copy.with("int sold", "\n#define assert(x)\nint sold").assert_refused(CAPTURES);
     let stubbed = copy.with("return sold;", "return sold; } void assert(int holds) { return;");
     stubbed.assert_misses(&[("main.c", "rejected")]);
 }
@@ -254,7 +293,7 @@ fn a_faulty_exercise_is_not_handed_out() {
 /// Never regenerate the fixture: it stands for the links that teachers have sent.
 #[test]
 fn the_frozen_exercise_of_version_1_can_be_solved() {
-    let copy = Copy(link::decode(include_str!("fixtures/exercise-v1.txt")).unwrap());
+    let copy = Copy(link::decode(include_str!("../fixtures/exercise-v1.txt")).unwrap());
     copy.assert_misses(&[("loopFreeIsRight", "rejected")]);
     copy.with("some link", "no link & iden").assert_misses(&[]);
 }

@@ -1,5 +1,10 @@
 //! In αProlog the goals are the locked and hidden checks, which must hold, and queries, which must have an answer.
 
+mod reading;
+mod vacuity;
+
+pub(super) use reading::guard;
+
 use super::attempt::Attempt;
 use super::goals::Question;
 use super::parts::{Access, is_in_word, words};
@@ -19,7 +24,7 @@ pub(super) fn questions<'a>(
     let question = |name: String, counts: bool, task: AlphaTask| Question {
         name,
         counts,
-        ask: Box::new(move || ask(attempt, task.clone())),
+        ask: Box::new(move || ask(attempt, task.clone(), counts)),
         hints: None,
     };
     let mut number = 0;
@@ -40,7 +45,7 @@ fn is_teachers(attempt: &Attempt<'_>, place: &AlphaPlace) -> bool {
     matches!(attempt.access(&place.file, place.range.line), Some(Access::Locked | Access::Hidden))
 }
 
-fn ask(attempt: &Attempt<'_>, task: AlphaTask) -> ExerciseGoal {
+fn ask(attempt: &Attempt<'_>, task: AlphaTask, counts: bool) -> ExerciseGoal {
     let mut report = attempt.run(Task::Alpha(task), None);
     let conceal = |place: &mut AlphaPlace| attempt.conceal(&place.file, place.range.line, &mut place.text);
     let mut should_be = None;
@@ -58,7 +63,15 @@ fn ask(attempt: &Attempt<'_>, task: AlphaTask) -> ExerciseGoal {
         }
         _ => {}
     }
-    ExerciseGoal::of(report, should_be)
+    let reviewed = match &report.details {
+        Details::Alpha(AlphaDetails::Check(check))
+            if counts && report.verdict == Verdict::None && report.status != Status::Finding =>
+        {
+            vacuity::review(attempt, &report, check)
+        }
+        _ => None,
+    };
+    reviewed.unwrap_or_else(|| ExerciseGoal::of(report, should_be))
 }
 
 /// If only the hypotheses rest on the student's clauses, those derive too much; if only the conclusion, too little.
