@@ -86,6 +86,14 @@ fn a_link_carries_imports_and_not_the_folder() {
 }
 
 #[test]
+fn a_link_carries_headers() {
+    let program = "#include \"near.h\"\n#include <far.h>\nint main(void) { assert(NEAR == FAR); }";
+    let scratch = Scratch::with(&[("p/m.c", program), ("p/near.h", "#define NEAR 1"), ("lib/far.h", "#define FAR 1")]);
+    let link = link::encode(&linked(&scratch, "threads verify p/m.c -Ilib")).unwrap();
+    assert_eq!(Scratch::with(&[]).run(&format!("run {link} --json")).column("verdict"), ["safe"]);
+}
+
+#[test]
 fn a_link_to_a_teachers_copy_is_for_students_unless_the_teachers_is_asked_for() {
     let teachers = "sig A {}\npred p {}\n//SECRET\ncheck right { p iff no A }\n";
     let scratch = Scratch::with(&[

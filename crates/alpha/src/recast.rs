@@ -31,7 +31,7 @@ impl Program {
         true
     }
 
-    /// Claims that the calls of functions in the conclusion have results. A check passes over a case in which one has none.
+    /// Claims that the calls in the conclusion have results. A check passes over a case in which one has none.
     pub fn demand_results(&mut self, item: usize, is_doubted: IsDoubted<'_>) -> bool {
         let Action::Check(check) = &mut self.items[item].action else { return false };
         let property = &mut check.property;

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use smallscope_jobs::alloy::AlloyTask;
 use smallscope_jobs::alpha::AlphaTask;
 use smallscope_jobs::exercise::is_teachers_copy;
+use smallscope_jobs::go::GoTask;
 use smallscope_jobs::threads::ThreadsTask;
 use smallscope_jobs::{File, Host, Job, Report, STACK_BYTES, Status, Task, link};
 
@@ -106,7 +107,8 @@ pub fn with_imports(source: File) -> Vec<File> {
     let task = match Path::new(&source.name).extension().and_then(|ending| ending.to_str()) {
         Some("als") => Task::Alloy(AlloyTask::Outline),
         Some("apl") => Task::Alpha(AlphaTask::Outline(Default::default())),
-        _ => Task::Threads(ThreadsTask::Outline),
+        Some("c") => Task::Threads(ThreadsTask::Outline),
+        _ => Task::Go(GoTask::Inspect),
     };
     let job = stacker::grow(STACK_BYTES, || self_contained(&Job::new(task, vec![source])));
     job.expect("an outline names no further file").files
@@ -122,10 +124,19 @@ fn self_contained(job: &Job) -> Result<Job, Box<Report>> {
         }
     }
     // Reading a program for the editor asks for all of its imports, and searches nothing.
-    let outline = json!({ "engine": task["engine"], "verb": "outline", "options": task["options"]["program"] });
-    if let Ok(outline @ (Task::Alloy(_) | Task::Alpha(_) | Task::Threads(_))) = serde_json::from_value(outline) {
-        let recorder = Recorder { imports: Mutex::default() };
-        smallscope_jobs::run(&Job::new(outline, files.clone()), &recorder);
+    let options = &task["options"];
+    let reading = match job.task {
+        // The outline of C has no folders of headers, so this is a search that is given no time.
+        Task::Threads(_) => {
+            let include = options["include"].as_array().cloned().unwrap_or_default();
+            json!({ "engine": "threads", "verb": "verify", "options": { "include": include } })
+        }
+        _ => json!({ "engine": task["engine"], "verb": "outline", "options": options["program"] }),
+    };
+    if let Ok(reading @ (Task::Alloy(_) | Task::Alpha(_) | Task::Threads(_))) = serde_json::from_value(reading) {
+        let (mut reading, recorder) = (Job::new(reading, files.clone()), Recorder { imports: Mutex::default() });
+        reading.limits.timeout = Some(0.0);
+        smallscope_jobs::run(&reading, &recorder);
         files.extend(recorder.imports.into_inner().unwrap_or_default());
     }
 

@@ -1,4 +1,4 @@
-//! Which of a student's files answers which file of the exercise. Students rename files, and keep the starter beside them.
+//! Which of a student's files answers which file of the exercise. Students rename files, and keep starters.
 
 use super::setting::{Exercise, Source};
 use super::{Outcome, is_own_file, refusal};

@@ -1,4 +1,4 @@
-//! Refuses answers that would meet the goals by disarming them. Nothing here searches, so an editor can ask as one types.
+//! Refuses answers that would meet the goals by disarming them. Nothing here searches, so an editor can ask.
 //!
 //! Whether some text is code or a comment is asked of the engine itself: with a syntax error put there, the file must
 //! no longer be accepted. That holds for every language, and for `#if 0` and raw strings too.

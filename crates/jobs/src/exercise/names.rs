@@ -1,4 +1,4 @@
-//! The two rules on names, for every language. Each engine says what a name resolves to, in the starter and in the answer.
+//! The two rules on names, for every language. Each engine says what the names of starter and answer resolve to.
 //!
 //! An open line uses nothing that is hidden, and a name on any other line means what it does in the starter.
 

@@ -41,7 +41,11 @@ fn no_declaration_may_take_instances_away() {
             ("some sig Z { f: some Box - Box }", NARROWS),
             ("one sig Z {} { no inside }", NARROWS),
             ("one sig Z { top: Box } { Box in top }  fact { no inside }", NARROWS),
-            ("one sig Z { rank: Box -> one Int } { all b: Box | b.inside.rank.gt[b.rank] or no b.inside and some b } fact { no inside }", NARROWS),
+            (
+                "one sig Z { rank: Box -> one Int } { all b: Box | b.inside.rank.gt[b.rank] or no b.inside and \
+                some b } fact { no inside }",
+                NARROWS,
+            ),
             ("sig Z { f: one Box - Box } fact { some Z }", NARROWS),
             ("sig Y {} one sig Z extends Y {} fact { no Y }", NARROWS),
             ("some sig A, B, C, D extends Y {} sig Y {}", NARROWS),
@@ -65,9 +69,11 @@ fn the_teachers_names_and_commands_keep_their_meaning() {
         &[("let inside = none -> none", CAPTURES), ("let meant = stacked", CAPTURES), ("let Ringed = none", CAPTURES)],
     );
     tree.assert_judged("/*LAST*/", &[("but 0 Box", CHANGES), ("expect 1", CHANGES)]);
-    let later = "// LOCKED\nsig A { r: set A }\n// OPEN\npred p { /*BODY*/ }\n/*MORE*/\n// HIDDEN\nsig B {}\ncheck { p iff no B }";
+    let later = "// LOCKED\nsig A { r: set A }\n// OPEN\npred p { /*BODY*/ }\n/*MORE*/\n// HIDDEN\nsig B {}\n\
+        check { p iff no B }";
     Copy::of_text("m.als", later).assert_judged("/*MORE*/", &[("abstract", CHANGES), ("lone", CHANGES)]);
-    let within = "// LOCKED\nsig A { r: set A }\nfact {\n// OPEN\n/*BODY*/\n// LOCKED\nno r & iden }\n// HIDDEN\ncheck { r = ~r }";
+    let within = "// LOCKED\nsig A { r: set A }\nfact {\n// OPEN\n/*BODY*/\n// LOCKED\nno r & iden }\n// HIDDEN\n\
+        check { r = ~r }";
     Copy::of_text("m.als", within)
         .assert_judged("/*BODY*/", &[("r = ~r", SOLVED), ("r = ~r and let r = none -> none |", CAPTURES)]);
 }
@@ -87,7 +93,8 @@ fn nothing_hidden_can_be_used() {
             ("no outer: Box | outer in outer.^inside // meant", SOLVED),
         ],
     );
-    let named = "// LOCKED\nsig A { r: set A }\n// Use `targets`, to agree with `spec`.\ncheck { p iff spec }\n// OPEN\npred p { /*BODY*/ }
+    let named = "// LOCKED\nsig A { r: set A }\n// Use `targets`, to agree with `spec`.\ncheck { p iff spec }\n\
+        // OPEN\npred p { /*BODY*/ }
         // HIDDEN\npred spec { A in A.r }\nfun targets: set A { A.r }\npred agree { spec }";
     Copy::of_text("m.als", named)
         .assert_judged("/*BODY*/", &[("spec", HIDDEN), ("agree", HIDDEN), ("A in targets", SOLVED)]);
@@ -149,9 +156,11 @@ fn facts_that_are_the_task_must_leave_something() {
 fn facts_cannot_stand_in_for_a_predicate() {
     let open = "sig A { r: set A }\nfact { some A }\npred p {}\n// HIDDEN\ncheck { p iff r = ~r }";
     Copy::of_text("m.als", open).assert_judged("some A", &[("some A and r = ~r", "must stay"), ("one A", "must stay")]);
-    let blank = "// LOCKED\nsig A { r: set A }\npred p {\n// OPEN\n// LOCKED\n}\n// OPEN\n/*MORE*/\n//SECRET\ncheck { p iff r = ~r }";
+    let blank = "// LOCKED\nsig A { r: set A }\npred p {\n// OPEN\n// LOCKED\n}\n// OPEN\n/*MORE*/\n//SECRET\n\
+        check { p iff r = ~r }";
     Copy::of_text("m.als", blank).assert_judged("/*MORE*/", &[("fact { r = ~r }", NARROWS)]);
-    let both = "sig A { r: set A }\nfact { /*BODY*/ }\npred p {}\n//SECRET\ncheck { no r & iden }\n//SECRET\ncheck { p iff r = ~r }";
+    let both = "sig A { r: set A }\nfact { /*BODY*/ }\npred p {}\n//SECRET\ncheck { no r & iden }\n//SECRET\n\
+        check { p iff r = ~r }";
     let both = Copy::of_text("m.als", both);
     both.assert_judged("/*BODY*/", &[("no r & iden and r = ~r", "in which `p` should be false")]);
     both.with("p {}", "p { ~r in r }").assert_judged("/*BODY*/", &[("no r & iden", SOLVED)]);
@@ -163,14 +172,16 @@ fn facts_cannot_stand_in_for_a_predicate() {
 
 #[test]
 fn a_premise_must_be_possible() {
-    let teacher = "// LOCKED\nsig S { n: set S }\n// OPEN\npred step[a, b: S] { /*BODY*/ }\n// HIDDEN\ncheck { all a, b: S | step[a, b] implies b in a.n }";
+    let teacher = "// LOCKED\nsig S { n: set S }\n// OPEN\npred step[a, b: S] { /*BODY*/ }\n// HIDDEN\n\
+        check { all a, b: S | step[a, b] implies b in a.n }";
     Copy::of_text("m.als", teacher)
         .assert_judged("/*BODY*/", &[("a -> b in n", SOLVED), ("a != a", "`step` never holds")]);
 }
 
 #[test]
 fn a_conclusion_must_say_something() {
-    let teacher = "sig S { n: set S }\nfact { n = ~n }\npred back[a, b: S] { /*BODY*/ }\n//SECRET\ncheck { all a, b: S | a -> b in n implies back[a, b] }";
+    let teacher = "sig S { n: set S }\nfact { n = ~n }\npred back[a, b: S] { /*BODY*/ }\n//SECRET\n\
+        check { all a, b: S | a -> b in n implies back[a, b] }";
     Copy::of_text("m.als", teacher)
         .assert_judged("/*BODY*/", &[("a in b.n", SOLVED), ("a = a", "`back` always holds")]);
     let asserted = "sig A {}\npred p { some A }\nassert same { p iff no A }\n//SECRET\ncheck same";

@@ -49,7 +49,8 @@ fn a_wrong_clause_cannot_hide_from_the_bound() {
 
 #[test]
 fn a_function_must_have_its_results() {
-    let teacher = "% LOCKED\nnat : type. z : nat. s : nat -> nat.\nfunc double(nat) = nat.\nfunc less(nat) = nat.\n% OPEN\n/*BODY*/
+    let teacher = "% LOCKED\nnat : type. z : nat. s : nat -> nat.\nfunc double(nat) = nat.\nfunc less(nat) = nat.\n\
+        % OPEN\n/*BODY*/
         less(s(N)) = N.\n% HIDDEN\nfunc plus(nat,nat) = nat. plus(z,N) = N. plus(s(M),N) = s(plus(M,N)).
         #check \"twice\" 6 : double(N) = plus(N,N).\n#check \"back\" 6 : less(N) = M => N = s(M).";
     Copy::of_text("m.apl", teacher).assert_judged(

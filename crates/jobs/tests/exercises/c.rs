@@ -101,7 +101,8 @@ fn a_run_may_not_be_cut_short() {
             ("count = 2;", UNSOLVED),
         ],
     );
-    let calls = "int x;\n// LOCKED\nvoid set_thread() {\n// OPEN\nx = 1;\n// HIDDEN\n}\nvoid main() { set_thread(); assert(x == 1); }";
+    let calls = "int x;\n// LOCKED\nvoid set_thread() {\n// OPEN\nx = 1;\n// HIDDEN\n}\n\
+        void main() { set_thread(); assert(x == 1); }";
     Copy::of_text("p.c", calls).assert_judged("int x;", &[("int x, pthread_create;", "starts its threads by calls")]);
 }
 
@@ -126,7 +127,8 @@ fn right_answers_may_look_odd() {
         guarded("count += n;")
     );
     helped.assert_judged("/*MORE*/", &[(&helper, SOLVED)]);
-    let macros = "#define TWICE(n) n\n// HIDDEN\nint twice(int n) { return 2 * n; }\nint main(void) { int k = 3; assert(TWICE(k) == twice(k)); }";
+    let macros = "#define TWICE(n) n\n// HIDDEN\nint twice(int n) { return 2 * n; }\n\
+        int main(void) { int k = 3; assert(TWICE(k) == twice(k)); }";
     Copy::of_text("p.c", macros).assert_judged("(n) n", &[("(n) (n + n)", SOLVED), ("(n) twice(n)", HIDDEN)]);
 }
 

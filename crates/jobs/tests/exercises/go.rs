@@ -56,7 +56,8 @@ fn the_teachers_names_keep_their_meaning() {
             ("func (s *Sum) Unlock() { s.value = 3 }", CAPTURES),
         ],
     );
-    let imported = "package main\nimport \"log\"\nfunc f() int { return 0 }\n// HIDDEN\nfunc main() { if f() != 1 { log.Panic(\"wrong\") } }";
+    let imported = "package main\nimport \"log\"\nfunc f() int { return 0 }\n// HIDDEN\n\
+        func main() { if f() != 1 { log.Panic(\"wrong\") } }";
     let stub = "type quiet struct{}\nfunc (quiet) Panic(string) {}\nvar log quiet";
     Copy::of_text("main.go", imported).assert_judged("import \"log\"", &[(stub, CAPTURES)]);
     let printed = "package main\nimport \"log\"\n// HIDDEN\nfunc main() { log.Print(1); panic(0) }";
@@ -109,7 +110,11 @@ fn a_run_may_not_be_cut_short_or_go_on_for_ever() {
         &[
             ("for {}", UNTESTED),
             ("c := make(chan int); go func() { for { select { case c <- 1: return; default: } } }(); return 3", SPINS),
-            ("n := 0; var all sync.WaitGroup; for range 2 { all.Add(1); go func() { n = 3; all.Done() }() }; all.Wait(); return n", UNSOLVED),
+            (
+                "n := 0; var all sync.WaitGroup; for range 2 { all.Add(1); go func() { n = 3; all.Done() }() }; \
+                all.Wait(); return n",
+                UNSOLVED,
+            ),
         ],
     );
     let worker = "// LOCKED\npackage main\nfunc work(jobs, done chan int) {\n// OPEN\nfor { <-jobs }\n// HIDDEN\n}
@@ -121,23 +126,27 @@ fn a_run_may_not_be_cut_short_or_go_on_for_ever() {
             ("select { case <-jobs: case <-done: break }", SPINS),
         ],
     );
-    let endless = "// LOCKED\npackage main\nfunc main() {\nc := make(chan int)\ngo func() { for { <-c } }()\n// OPEN\nfor { <-c }\n// LOCKED\n}";
+    let endless = "// LOCKED\npackage main\nfunc main() {\nc := make(chan int)\ngo func() { for { <-c } }()\n\
+        // OPEN\nfor { <-c }\n// LOCKED\n}";
     Copy::of_text("main.go", endless).assert_judged("for { <-c }\n", &[("for { c <- 1 }\n", SOLVED)]);
 }
 
 #[test]
 fn a_test_that_fails_is_not_passed() {
     let teacher = "// LOCKED\npackage sum\nimport \"testing\"\n// OPEN\nfunc twice(n int) int { return n }\n// HIDDEN
-        func TestTwice(t *testing.T) { t.Run(\"two\", func(t *testing.T) { if twice(2) != 4 { t.Errorf(\"wrong\") } }) }";
+        func TestTwice(t *testing.T) { t.Run(\"two\", func(t *testing.T) { if twice(2) != 4 { \
+            t.Errorf(\"wrong\") } }) }";
     Copy::of_text("sum_test.go", teacher)
         .assert_judged("return n", &[("return n + n", SOLVED), ("return n + 1", "A test of the exercise fails")]);
 }
 
 #[test]
 fn right_answers_may_look_odd() {
-    let recovering = "package main\nvar x = 0\n// HIDDEN\nfunc try() { defer func() { recover() }(); if x == 1 { panic(x) }; select {} }\nfunc main() { try() }";
+    let recovering = "package main\nvar x = 0\n// HIDDEN\nfunc try() { defer func() { recover() }(); if x == \
+        1 { panic(x) }; select {} }\nfunc main() { try() }";
     Copy::of_text("main.go", recovering).assert_judged("x = 0", &[("x = 1", SOLVED)]);
-    let own = "type adder struct{ value, want int }\nfunc (a *adder) Lock(n int) { a.value += n }\nfunc min(a, b int) int { return b }";
+    let own = "type adder struct{ value, want int }\nfunc (a *adder) Lock(n int) { a.value += n }\n\
+        func min(a, b int) int { return b }";
     Copy::of_text("main.go", SUM).with("/*MORE*/", own).assert_judged(
         "return 0",
         &[

@@ -93,7 +93,7 @@ impl Copy {
         said.map(|text| text.as_str().unwrap()).collect::<Vec<_>>().join(": ")
     }
 
-    /// Puts each answer in the place of `old`. It must be solved if that is expected, and else be missed with those words.
+    /// Puts each answer in the place of `old`. It must be solved, or else missed with the words expected.
     #[track_caller]
     fn assert_judged(&self, old: &str, answers: &[(&str, &str)]) {
         let faults = answers.iter().filter_map(|&(answer, expected)| {

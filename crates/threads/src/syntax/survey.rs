@@ -1,6 +1,6 @@
 //! What a program's names mean, and where it tests and exits, for a judge that must tell a student's lines from a
-//! teacher's. Variables and functions are as the parser resolved them. Macros, enumerators and type names leave no trace
-//! in the tree, so they are found among the tokens, and count from where they are declared to the end of the program.
+//! teacher's. Variables and functions are as the parser resolved them. Macros, enumerators and type names leave no
+//! trace in the tree, so they are found among the tokens, and count from their declaration to the end of the program.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::{Diagnostic, FileId, Span};
@@ -193,8 +193,8 @@ impl<'a> Surveyor<'a> {
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let is_macro = matches!(line, [hash, keyword, ..] if hash.text == "#" && keyword.text == "define");
             for (index, token) in line.iter().enumerate().filter(|(_, token)| token.kind == Kind::Name) {
-                let is_plain =
-                    !variables.contains(&token.span) && !(index > 0 && matches!(line[index - 1].text, "." | "->"));
+                let is_field = index > 0 && matches!(line[index - 1].text, "." | "->");
+                let is_plain = !is_field && !variables.contains(&token.span);
                 // `NDEBUG` decides what `assert` is.
                 let names = [token.text].into_iter().chain((token.text == "assert").then_some("NDEBUG"));
                 for (name, found) in

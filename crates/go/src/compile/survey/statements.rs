@@ -7,7 +7,8 @@ impl<'a> Surveyor<'a> {
     pub(super) fn parameters(&mut self, groups: &'a [Fields<'a>]) {
         groups.iter().for_each(|group| self.expression(&group.ty));
         for group in groups {
-            let is_test = matches!(&*group.ty.kind, ExprKind::Unary("*", ty) if self.package_member(ty) == Some(("testing", "T")));
+            let pointee = if let ExprKind::Unary("*", ty) = &*group.ty.kind { self.package_member(ty) } else { None };
+            let is_test = pointee == Some(("testing", "T"));
             for &name in &group.names {
                 self.names.push((name.text, super::Definition { is_test, ..super::Definition::at(name) }));
             }

@@ -55,8 +55,8 @@ impl Changes {
 
     /// A refusal, or an undecided report, unless each instance of the starter is one of the answer.
     ///
-    /// An instance is carried over by leaving empty whatever the answer adds to it. Signatures that cannot be empty must
-    /// stand apart from the teacher's, so that their facts can be met whatever the instance is.
+    /// An instance is carried over by leaving empty whatever the answer adds to it. Signatures that cannot be empty
+    /// must stand apart from the teacher's, so that their facts can be met whatever the instance is.
     pub fn narrowing(&self, solver: Solver<'_>, answer: &Reading, command: &Command) -> Option<Report> {
         let model = &answer.model;
         let refuse = |span, cause| Some(*refusal_at(solver.attempt, answer, span, cause));
