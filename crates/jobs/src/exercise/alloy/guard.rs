@@ -47,7 +47,7 @@ pub(super) fn has_open_constraint(attempt: &Attempt<'_>, given: &Reading) -> boo
         let calls_student = reached.any(|expr| matches!(expr.op, Op::Call(called) if given.is_students(called)));
         calls_student || is_blank(given, fact.body) && given.layout.is_open(given.model[fact.body].span)
     };
-    let mut written = given.modules.iter().flat_map(|module| {
+    let mut written = given.modules().flat_map(|module| {
         let fields = module.sigs.iter().flat_map(|sig| &sig.fields).map(|field| field.bound.span);
         let sigs =
             module.sigs.iter().map(|sig| sig.fact.as_ref().map_or(sig.name.span, |fact| fact.span.to(sig.name.span)));
@@ -98,7 +98,7 @@ fn named(reading: &Reading, id: ExprId) -> Option<(String, Option<Site>)> {
             (&model[function].name, model[function].span, reading.syntax_of(function).map(|syntax| syntax.body.span))
         }
         Op::Expansion => {
-            let mut macros = reading.modules.iter().flat_map(|module| &module.macros);
+            let mut macros = reading.modules().flat_map(|module| &module.macros);
             let found = macros.find(|each| each.body.span.contains(model[model[id].operands[0]].span))?;
             (&found.name.text, found.name.span, Some(found.body.span))
         }
@@ -124,7 +124,7 @@ fn keep_assertions(attempt: &Attempt<'_>, given: &Reading, answer: &Reading) -> 
     let mut prints = Prints::of_text();
     for (command, own) in given.goals().zip(answer.goals()) {
         let (Some(claim), Some(answered)) = (given.claim(command), answer.claim(own)) else { continue };
-        let assertions = given.modules.iter().flat_map(|module| &module.assertions);
+        let assertions = given.modules().flat_map(|module| &module.assertions);
         let mut names =
             assertions.filter(|each| each.body.span.contains(given.model[claim].span)).flat_map(|each| &each.name);
         let Some(name) = names.find(|name| given.layout.is_open(name.span)) else { continue };

@@ -3,8 +3,7 @@
 use smallscope_alloy::Model;
 use smallscope_alloy::model::{Command, ExprId, FunctionId, Op, SigId};
 use smallscope_alloy_syntax::ast::{self, Binary, Binder, Quantifier, TemporalUnary, Unary};
-use smallscope_alloy_syntax::parse;
-use smallscope_core::{FileId, Span};
+use smallscope_core::Span;
 
 use crate::Report;
 use crate::exercise::Outcome;
@@ -15,8 +14,6 @@ use crate::runner::locate;
 pub(super) struct Reading {
     pub model: Model,
     pub layout: Layout,
-    /// The syntax of each file of the exercise that the model has.
-    pub modules: Vec<ast::Module>,
 }
 
 /// A claim that sets one of the student's predicates or functions against something of the teacher's.
@@ -36,9 +33,12 @@ impl Reading {
         let root = attempt.sheets[0].to_file();
         let model = Model::read(&root.name, &root.text, &|name| attempt.read(name))
             .map_err(|rejected| Report::error(&root.name, locate(&rejected.sources, &rejected.diagnostics)))?;
-        let own = model.sources.iter().enumerate().filter(|(_, source)| attempt.read(&source.name).is_some());
-        let modules = own.filter_map(|(index, source)| parse(FileId::from_index(index), source).ok()).collect();
-        Ok(Self { layout: Layout::new(&attempt.sheets, &model.sources), model, modules })
+        Ok(Self { layout: Layout::new(&attempt.sheets, &model.sources), model })
+    }
+
+    /// The syntax of each module that is not the library's.
+    pub fn modules(&self) -> impl Iterator<Item = &ast::Module> {
+        self.model.modules.iter().map(|module| &*module.syntax)
     }
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
@@ -47,7 +47,7 @@ impl Reading {
 
     /// `None` for a library's.
     pub fn syntax_of(&self, function: FunctionId) -> Option<&ast::Function> {
-        let mut all = self.modules.iter().flat_map(|module| &module.functions);
+        let mut all = self.modules().flat_map(|module| &module.functions);
         all.find(|syntax| syntax.name.span == self.model[function].span)
     }
 
