@@ -90,4 +90,5 @@ test("every tab is a part of the program, and an untested check is no success", 
   const definitions = numbers.slice(0, numbers.indexOf("?"));
   await playground.visit(link("check", definitions, {}, [{ name: "checks.apl", text: more }]));
   await expect(playground.card("Counterexample found")).toContainText("N = s(s(z))");
+  await expect(playground.card("Nothing tested")).toHaveAttribute("data-tone", "undecided");
 });

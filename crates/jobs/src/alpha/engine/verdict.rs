@@ -64,7 +64,7 @@ fn exhausted(case: &Case<'_>, check: &Check, outcome: &Outcome) -> Report {
         decided(case, check, Verdict::None, none)
     } else {
         let message = format!("Nothing was tested: no case up to depth {depth} met the hypotheses and fit the bound.");
-        case.report(Verdict::None, Status::Success, message)
+        case.report(Verdict::None, Status::Undecided, message)
     }
 }
 
