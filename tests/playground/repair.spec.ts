@@ -96,8 +96,8 @@ test("a fault in an opened module is repaired there", async ({ playground }) => 
 });
 
 test("a repair of two files is applied and undone as one", async ({ playground }) => {
-  const main = (test: string) =>
-    `open chain\npred linked { ${test} }\ncheck { linked iff link != none -> none }\ncheck { acyclic iff no iden & ^link }`;
+  const checks = "check { linked iff link != none -> none }\ncheck { acyclic iff no iden & ^link }";
+  const main = (test: string) => `open chain\npred linked { ${test} }\n${checks}`;
   await playground.visit(withModule(main("{#m#() no link}"), "{#m#() no iden & link}"));
   await playground.button("Apply").click();
   await playground.expectText(main("some link"));

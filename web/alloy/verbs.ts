@@ -1,17 +1,19 @@
 // The toolbar's verbs. They share one treatment of overflow: that of the task last run or set up.
 
 import { defaultAlloyRepair, defaultAlloyRun } from "../generated/defaults";
-import type { RunOptions } from "../generated/types";
+import type { RunOptions, Task } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
+
+type Searching = Extract<Task, { engine: "alloy"; verb: "run" | "repair" }>;
 
 export const runDefaults: RunOptions = { ...defaultAlloyRun, explain: true };
 
 export function runVerb(bench: Bench) {
-  return sharingOverflow(bench, bench.verb({ engine: "alloy", verb: "run", options: runDefaults }));
+  return sharingOverflow(bench, { engine: "alloy", verb: "run", options: runDefaults });
 }
 
 export function repairVerb(bench: Bench) {
-  return sharingOverflow(bench, bench.verb({ engine: "alloy", verb: "repair", options: defaultAlloyRepair }));
+  return sharingOverflow(bench, { engine: "alloy", verb: "repair", options: defaultAlloyRepair });
 }
 
 /** Each verb keeps it, so that searching again goes by it too. The verb that a link starts stays the same. */
@@ -26,11 +28,12 @@ function isOverflowPrevented({ task: { value: task } }: Bench) {
   return Boolean(no_overflow ?? (strategy === "beafix" || task.verb === "mutants"));
 }
 
-function sharingOverflow<Options extends { no_overflow: boolean }>(bench: Bench, verb: Verb<Options>): Verb<Options> {
-  const shared = () => ({ no_overflow: isOverflowPrevented(bench) }) as Partial<Options>;
+function sharingOverflow<T extends Searching>(bench: Bench, defaults: T): Verb<T["options"]> {
+  const current = () => ({ ...bench.verb(defaults).options, no_overflow: isOverflowPrevented(bench) });
   return {
-    options: { ...verb.options, ...shared() },
-    change: (changes) => verb.change({ ...shared(), ...changes }),
-    start: (changes) => verb.start({ ...shared(), ...changes }),
+    options: current(),
+    change: (changes) => bench.verb(defaults).change({ ...current(), ...changes }),
+    // Taking over the other verb's setting is no change of the user's, which would save an example as a document.
+    start: (changes) => bench.run({ ...defaults, options: { ...current(), ...changes } } as T),
   };
 }

@@ -1,7 +1,7 @@
 //! Tells a repair from a candidate that passes because a number overflows.
 //!
-//! Where integers wrap, `#iden = 2` can count a signature by accident. Where overflow is prevented, it leaves no instance
-//! to be a counterexample. With room for every number, it is plainly false.
+//! Where integers wrap, `#iden = 2` can count a signature by accident. Where overflow is prevented, it leaves no
+//! instance to be a counterexample. With room for every number, it is plainly false.
 
 use rustc_hash::FxHashMap;
 use smallscope_alloy::model::{ExprId, MarkId, Op, SigId, Type};
@@ -36,17 +36,16 @@ impl OverflowGuard {
         let prevented = (Arithmetic::Prevented, Options { prevent_overflow: true, ..chosen });
         for (arithmetic, options) in [roomy].into_iter().chain((!chosen.prevent_overflow).then_some(prevented)) {
             for &command in commands.iter().filter(|&&command| model.has_numbers(&model.commands[command])) {
-                let key = (command, arithmetic);
-                if self.is_excused.get(&key) == Some(&true) || problem.passes_with(model, command, options)? {
+                let known = self.is_excused.get(&(command, arithmetic)).copied();
+                if known == Some(true) || problem.passes_with(model, command, options)? {
                     continue;
                 }
-                if !self.is_excused.contains_key(&key) {
-                    let given = problem.given;
-                    let is_excused =
-                        problem.passes(given, command)? && !problem.passes_with(given, command, options)?;
-                    self.is_excused.insert(key, is_excused);
-                }
-                if !self.is_excused[&key] {
+                let given = problem.given;
+                let is_excused = known.is_none()
+                    && problem.passes(given, command)?
+                    && !problem.passes_with(given, command, options)?;
+                self.is_excused.insert((command, arithmetic), is_excused);
+                if !is_excused {
                     return Ok(true);
                 }
             }
@@ -71,8 +70,8 @@ pub(crate) fn adds_hopeless_count(given: &Model, model: &Model, mark: MarkId) ->
     count(model, model[mark].body, &is_hopeless) > count(model, given[mark].body, &is_hopeless)
 }
 
-/// Whether a candidate has numbers, and does more than correct the user's own arithmetic. Such a one must overflow in no
-/// new instance, or it could wrap round just where a check does, and so hide that instance from the check.
+/// Whether a candidate has numbers, and does more than correct the user's own arithmetic. Such a one must overflow in
+/// no new instance, or it could wrap round just where a check does, and so hide that instance from the check.
 pub(crate) fn has_arithmetic_of_its_own(given: &Model, model: &Model, mark: MarkId, kind: Kind) -> bool {
     let is_number = |id: ExprId| model[id].ty == Type::int();
     let computes = |id: ExprId| model[id].op.is_arithmetic() || (is_number(id) && matches!(model[id].op, Op::Call(_)));

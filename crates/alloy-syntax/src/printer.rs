@@ -36,6 +36,14 @@ impl Place {
     }
 }
 
+struct Placed<'a>(&'a Expr, Place);
+
+impl Display for Placed<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        print(out, self.0, self.1)
+    }
+}
+
 fn needs_parentheses(expr: &Expr, place: Place) -> bool {
     let level = match &expr.kind {
         ExprKind::Bind(Binder::Comprehension, ..) => PRIMARY,
@@ -92,8 +100,8 @@ fn print(out: &mut Formatter<'_>, expr: &Expr, place: Place) -> fmt::Result {
         }
         ExprKind::Binary(Binary::Difference, left, right) => {
             let (left_level, right_level) = Binary::Difference.operand_levels();
-            let left = fmt::from_fn(|out| print(out, left, Place::followed(left_level))).to_string();
-            let right = fmt::from_fn(|out| print(out, right, place.last(right_level, Ending::BINDER))).to_string();
+            let left = Placed(left, Place::followed(left_level)).to_string();
+            let right = Placed(right, place.last(right_level, Ending::BINDER)).to_string();
             // After a prime, the Analyzer takes the minus sign for part of a number.
             let is_signed = left.ends_with('\'') && right.starts_with(|first: char| first.is_ascii_digit());
             if is_signed { write!(out, "{left} - ({right})") } else { write!(out, "{left} - {right}") }

@@ -63,7 +63,8 @@ fn only_beafix_lets_a_fact_empty_a_modules_signature() {
 fn a_module_speaks_in_its_own_names() {
     let main = "open parts/cover[Room] as c sig Room {} check { total iff Room in Guard.watches }";
     let cover = "module parts/cover[Place] open parts/staff
-        sig Guard extends Person { watches: set Place } pred total { all g: Person.(Guard <: watches) | g in Guard.watches }";
+        sig Guard extends Person { watches: set Place }
+        pred total { all g: Person.(Guard <: watches) | g in Guard.watches }";
     let texts = repaired(&[("m.als", main), ("parts/cover.als", cover), ("parts/staff.als", "sig Person {}")], &best());
     assert_eq!(texts[0], main);
     assert!(!texts[1].contains("Room") && !texts[1].contains("c/"), "{}", texts[1]);
