@@ -213,6 +213,33 @@ fn what_only_a_cheat_would_mend_is_unrepairable() {
 }
 
 #[test]
+fn a_read_and_the_write_that_rests_on_it_share_a_section() {
+    let update = &format!("int old = n; int new = old - 1; if (old) {{ {} }}", locked("n = new;"));
+    let found = fix(&program("int n = 2; pthread_mutex_t m;", [update, &locked("n++;"), "", ""]));
+    assert!(
+        found.source.contains(
+            &locked(update)
+                .replacen("&m", "&section_mutex", 1)
+                .replace("} pthread_mutex_unlock(&m", "} pthread_mutex_unlock(&section_mutex")
+        ),
+        "{}",
+        found.source
+    );
+}
+
+#[test]
+fn a_body_without_braces_gets_them() {
+    let body = |before: &str| {
+        let source = fix(&program("int n; pthread_mutex_t m;", [before, &locked("n = 0;"), "", ""])).source;
+        source.split_once("*p) { ").unwrap().1.split_once(" return p;").unwrap().0.to_owned()
+    };
+    let expected =
+        "\n  while (1) { // spin\n    pthread_mutex_lock(&m);\n    n = 1; // set\n    pthread_mutex_unlock(&m);\n  }\n";
+    assert_eq!(body("\n  while (1) // spin\n    n = 1; // set\n"), expected);
+    assert_eq!(body("if (!p) n = 1; else p = 0;"), format!("if (!p) {{ {} }} else p = 0;", locked("n = 1;")));
+}
+
+#[test]
 fn no_jump_leaves_a_section_locked() {
     let text = program("int n;", ["if (n) return p; ", "n = 1;", "", ""]);
     assert_eq!(outcome(&text), Outcome::Unrepairable);

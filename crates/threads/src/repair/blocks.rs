@@ -1,6 +1,6 @@
 //! The blocks that a repair may change, and the changes that leave each thread computing what it did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use smallscope_core::Span;
 
@@ -21,6 +21,8 @@ pub(super) struct Block {
     /// For `early < late`, `keeps_order[early][late]` says whether the two have to stay that way.
     keeps_order: Vec<Vec<bool>>,
     pub fits_section: Vec<bool>,
+    /// Pairs of which a section holds both or neither.
+    pub updates: BTreeSet<(usize, usize)>,
     /// What it adds to the size of a section.
     pub sizes: Vec<usize>,
     /// Whether it only checks something. A repair that leaves such statements be is easier to believe.
@@ -76,10 +78,13 @@ impl Blocks {
         let workers = unit.uses_pthreads.then(|| Workers::of(model));
         for site in (0..code.sites.len()).map(SiteId::from_index) {
             let Some(id) = block_of(unit, code, site) else { continue };
-            let StatementKind::Block(statements, Bracket::Braces | Bracket::NoReorder) = &unit[id].kind else {
+            let StatementKind::Block(statements, bracket @ (Bracket::Braces | Bracket::Bare | Bracket::NoReorder)) =
+                &unit[id].kind
+            else {
                 continue;
             };
-            if statements.len() > MOST_STATEMENTS || !is_written_out(subject, id, statements) {
+            let has_own_text = *bracket == Bracket::Bare || is_written_out(subject, id, statements);
+            if statements.len() > MOST_STATEMENTS || unit[id].span.file != FILE || !has_own_text {
                 blocks.untouchable.push(id);
                 continue;
             }
@@ -102,7 +107,7 @@ impl Blocks {
             }
             if let Some(workers) = &workers {
                 let effects: Vec<_> = children.iter().map(|child| &sites.effects[child.index()]).collect();
-                restrict(block, &effects, workers);
+                restrict(block, &effects, code, workers);
             }
         }
         blocks.editable.values_mut().for_each(Block::close_transitively);
@@ -114,8 +119,7 @@ impl Blocks {
 fn is_written_out(subject: &Subject<'_>, block: StatementId, statements: &[StatementId]) -> bool {
     let (unit, whole) = (&subject.unit, subject.unit[block].span);
     let spans: Vec<Span> = statements.iter().map(|&statement| unit[statement].span).collect();
-    whole.file == FILE
-        && spans.iter().all(|span| span.file == FILE && whole.start < span.start && span.end < whole.end)
+    spans.iter().all(|span| span.file == FILE && whole.start < span.start && span.end < whole.end)
         && spans.windows(2).all(|pair| pair[0].end <= pair[1].start)
 }
 
@@ -132,6 +136,7 @@ fn by_syntax(unit: &Unit, code: &Code, site: SiteId, statements: &[StatementId])
         statements: statements.to_vec(),
         keeps_order: vec![vec![is_frozen; count]; count],
         fits_section: vec![true; count],
+        updates: BTreeSet::new(),
         sizes: vec![1; count],
         only_asserts: vec![false; count],
     };

@@ -17,9 +17,9 @@ pub(super) struct Chunk {
 }
 
 pub(super) fn rewrite(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) -> String {
-    let blocks = arrangement.iter().map(|(&id, layout)| (chunks(subject, id), layout));
+    let blocks = arrangement.iter().map(|(&id, layout)| (chunks(subject, id), id, layout));
     let mut blocks: Vec<_> = blocks.collect();
-    blocks.sort_by_key(|(chunks, _)| chunks[0].gap.start);
+    blocks.sort_by_key(|(chunks, ..)| chunks[0].gap.start);
     let mut output = String::with_capacity(subject.text.len() + 64);
     let brackets = match guard.mutex(&subject.unit) {
         Some(mutex) => ["lock", "unlock"].map(|verb| format!("pthread_mutex_{verb}(&{mutex});")),
@@ -56,8 +56,12 @@ fn declaration(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) 
 pub(super) fn chunks(subject: &Subject<'_>, block: StatementId) -> Vec<Chunk> {
     let (text, block) = (subject.text, &subject.unit[block]);
     let StatementKind::Block(statements, bracket) = &block.kind else { return Vec::new() };
-    let opener =
-        text[block.span.range()].find(if *bracket == Bracket::Braces { '{' } else { ';' }).map_or(0, |at| at + 1);
+    let opener = match bracket {
+        Bracket::Bare => None,
+        Bracket::Braces => text[block.span.range()].find('{'),
+        Bracket::Atomic | Bracket::NoReorder => text[block.span.range()].find(';'),
+    };
+    let opener = opener.map_or(0, |at| at + 1);
     let first = statements.first().map_or(0, |&first| subject.unit[first].span.range().start);
     let mut start = trailing_comments(text, (block.span.range().start + opener).min(first)).0;
     let chunks = statements.iter().map(|&statement| {
@@ -101,10 +105,19 @@ pub(super) fn separator(text: &str, chunk: &Chunk) -> String {
     }
 }
 
+/// For a brace that is added at `opening`, before a chunk.
+fn closing_brace(text: &str, opening: usize, chunk: &Chunk) -> String {
+    if separator(text, chunk) == " " {
+        return " }".to_owned();
+    }
+    let line = split_gap(&text[..opening]).1;
+    format!("{}{}}}", line_break(text), &line[..line.len() - line.trim_start().len()])
+}
+
 struct Rewriter<'r> {
     subject: &'r Subject<'r>,
     /// In the order in which they start.
-    blocks: Vec<(Vec<Chunk>, &'r Layout)>,
+    blocks: Vec<(Vec<Chunk>, StatementId, &'r Layout)>,
     /// The statements that open and close a section.
     brackets: [String; 2],
 }
@@ -112,13 +125,22 @@ struct Rewriter<'r> {
 impl Rewriter<'_> {
     fn copy(&self, range: Range<usize>, output: &mut String) {
         let (text, mut copied) = (self.subject.text, range.start);
-        for (chunks, layout) in &self.blocks {
+        for (chunks, id, layout) in &self.blocks {
             let (start, end) = (chunks[0].gap.start, chunks[chunks.len() - 1].text.end);
-            if start > copied && end < range.end {
+            if start <= copied || end > range.end {
+                continue;
+            }
+            let block = &self.subject.unit[*id];
+            if matches!(block.kind, StatementKind::Block(_, Bracket::Bare)) && !layout.sections.is_empty() {
+                let opening = block.span.range().start;
+                *output += &format!("{} {{{}", &text[copied..opening], &text[opening..start]);
+                self.block(chunks, layout, output);
+                *output += &closing_brace(text, opening, &chunks[0]);
+            } else {
                 *output += &text[copied..start];
                 self.block(chunks, layout, output);
-                copied = end;
             }
+            copied = end;
         }
         *output += &text[copied..range.end];
     }

@@ -7,7 +7,7 @@ use super::effects::Effects;
 use crate::Subject;
 use crate::analyse::{Model, loops};
 use crate::arrangement::Guard;
-use crate::code::{Action, Expr, Place, Purpose, SlotId};
+use crate::code::{Action, Code, Expr, Place, Purpose, SlotId};
 use crate::syntax::FILE;
 use crate::syntax::ast::{Type, VariableId};
 
@@ -93,12 +93,13 @@ impl Workers {
 }
 
 /// Restricts a block by what one inlined copy of its statements does.
-pub(super) fn restrict(block: &mut Block, statements: &[&Effects], workers: &Workers) {
+pub(super) fn restrict(block: &mut Block, statements: &[&Effects], code: &Code, workers: &Workers) {
     for (position, statement) in statements.iter().enumerate() {
         if statement.checks || statement.joins || statement.awaits {
             block.pin(position);
         }
         block.fits_section[position] &= !statement.starts && !statement.joins;
+        block.updates.extend(write_backs(&statements[position..], code).map(|offset| (position, position + offset)));
         if statement.starts {
             let later = (position + 1..statements.len()).filter(|&late| !workers.are_prepared_by(statements[late]));
             (0..position).chain(later).for_each(|other| block.keep_order(position, other));
@@ -110,6 +111,22 @@ pub(super) fn restrict(block: &mut Block, statements: &[&Effects], workers: &Wor
             keep_inside(block, statements, position, (0..position).rev(), Effects::closes, Effects::opens);
         }
     }
+}
+
+/// The statements that write a shared variable on the strength of what the first one read from it. Locking the read
+/// and the write apart would end their race, and still lose the update.
+fn write_backs<'s>(statements: &'s [&Effects], code: &'s Code) -> impl Iterator<Item = usize> + 's {
+    let private = |slots: &'s [SlotId]| slots.iter().copied().filter(|&slot| !code.is_shareable(slot));
+    let reader = statements[0];
+    let mut derived: FxHashSet<SlotId> = private(&reader.writes).collect();
+    (1..statements.len()).take_while(|&next| !statements[next].joins).filter(move |&next| {
+        let statement = statements[next];
+        let depends = statement.reads.iter().any(|slot| derived.contains(slot));
+        derived.extend(private(&statement.writes).filter(|_| depends));
+        let is_data =
+            |slot: &SlotId| code.is_shareable(*slot) && !matches!(code[*slot].ty, Type::Mutex | Type::Condition);
+        depends && statement.writes.iter().any(|slot| is_data(slot) && reader.reads.contains(slot))
+    })
 }
 
 /// Keeps a critical section's statements on their side of one of its ends. `inwards` leads from that end to the other.

@@ -204,6 +204,11 @@ impl<'p> Proposer<'p> {
                 self.counted[index].extend(terms);
             }
         }
+        for &(read, write) in &block.updates {
+            for member in [read, write] {
+                self.solver.add_clause(&[!together[member][member], together[read][write]]);
+            }
+        }
         for &order in self.learnt_orders {
             if let Fact::Before(block, early, late) = order
                 && block == id

@@ -27,6 +27,8 @@ fn random_arrangement(blocks: &Blocks, random: &mut Rng) -> Arrangement {
         let start = random.usize(0..=block.len() * 2);
         let section = start..(start + random.usize(1..=4)).min(block.len());
         let fits = !section.is_empty() && order[section.clone()].iter().all(|&old| block.fits_section[old]);
+        let holds = |old| order[section.clone()].contains(old);
+        let fits = fits && block.updates.iter().all(|(read, write)| holds(read) == holds(write));
         arrangement.insert(id, Layout { order, sections: Vec::from_iter(fits.then_some(section)) });
     }
     arrangement

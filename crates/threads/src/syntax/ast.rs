@@ -192,6 +192,8 @@ pub(crate) enum StatementKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Bracket {
     Braces,
+    /// Around the one statement of an `if` or a loop, from the token before it on, so that a repair can add braces.
+    Bare,
     Atomic,
     NoReorder,
 }
