@@ -91,7 +91,7 @@ impl Operator {
         self.apply(int, int.range().0, right).is_none()
     }
 
-    /// `None` is a division by zero or of the least integer by -1, or a shift out of range. Other overflow wraps around.
+    /// `None` is a division by zero or of the least integer by -1, or a shift out of range. Other overflow wraps.
     #[inline]
     pub fn apply(self, int: Int, left: i64, right: i64) -> Option<i64> {
         let order = || if int.signed { left.cmp(&right) } else { (left as u64).cmp(&(right as u64)) };

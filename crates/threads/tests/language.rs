@@ -235,7 +235,8 @@ fn what_comes_from_outside_is_not_made_up() {
 
 #[test]
 fn a_value_that_was_never_set_is_not_made_up() {
-    let types = "struct s { int a, b; }; void add(int *sum) { *sum += 1; } int *none() {} int *dead() { int n = 1; return &n; }";
+    let types = "struct s { int a, b; }; void add(int *sum) { *sum += 1; }
+        int *none() {} int *dead() { int n = 1; return &n; }";
     for body in [
         "int sum; add(&sum);",
         "int counts[2]; counts[0] = 0; assert(counts[1]);",

@@ -17,7 +17,8 @@ fn stem(input: &Path) -> String {
     stem.map_or_else(|| "stdin".to_owned(), |stem| stem.to_string_lossy().into_owned())
 }
 
-/// Refuses, before any search, a folder in which results would replace an input, each other or, without `force`, any file.
+/// Refuses, before any search, a folder in which results would replace an input, each other or, without `force`,
+/// any file.
 pub fn validate(folder: &Path, inputs: &[PathBuf], force: bool) -> Result<(), String> {
     if folder.exists() && !folder.is_dir() {
         return Err(format!("--out needs a folder or a `.c` file, and {} is neither", folder.display()));

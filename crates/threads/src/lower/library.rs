@@ -26,8 +26,8 @@ const LIBRARY: [(&str, Option<usize>); 49] = [
     ("pthread_cond_signal", Some(1)), ("pthread_cond_broadcast", Some(1)),
     ("sem_init", Some(3)), ("sem_wait", Some(1)), ("sem_post", Some(1)), ("exit", Some(1)), ("abort", Some(0)),
     ("printf", None), ("fprintf", None), ("puts", Some(1)), ("putchar", Some(1)), ("perror", None), ("fflush", None),
-    ("sleep", None), ("usleep", None), ("sched_yield", None), ("pthread_yield", None), ("srand", None), ("time", Some(1)),
-    ("pthread_detach", Some(1)), ("pthread_attr_init", None), ("pthread_attr_destroy", None),
+    ("sleep", None), ("usleep", None), ("sched_yield", None), ("pthread_yield", None), ("srand", None),
+    ("time", Some(1)), ("pthread_detach", Some(1)), ("pthread_attr_init", None), ("pthread_attr_destroy", None),
     ("pthread_mutex_destroy", Some(1)), ("pthread_cond_destroy", Some(1)), ("sem_destroy", Some(1)), ("getpid", None),
 ];
 

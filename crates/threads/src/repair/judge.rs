@@ -1,4 +1,5 @@
-//! Whether a candidate is a repair: nothing fails or races, some run finishes, and no new set of threads can be left waiting.
+//! Whether a candidate is a repair: nothing fails or races, some run finishes, and no new set of threads can be left
+//! waiting.
 
 use std::collections::BTreeSet;
 
