@@ -86,9 +86,10 @@ impl Workers {
 
     /// Whether a statement only prepares data, so that it may as well come before a thread starts.
     fn are_prepared_by(&self, statement: &Effects) -> bool {
-        !(statement.writes.is_empty() || statement.synchronises() || statement.prints || statement.starts)
-            && !statement.reads.iter().any(|slot| self.written.contains(slot))
-            && !statement.writes.iter().any(|slot| self.polled.contains(slot))
+        let does_more = statement.synchronises() || statement.prints || statement.starts;
+        let communicates = statement.reads.iter().any(|slot| self.written.contains(slot))
+            || statement.writes.iter().any(|slot| self.polled.contains(slot));
+        !(statement.writes.is_empty() || does_more || communicates)
     }
 }
 
