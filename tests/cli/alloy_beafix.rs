@@ -28,7 +28,8 @@ fn mutants_and_tests_go_to_a_folder() {
 
 #[test]
 fn a_batch_leaves_a_summary_for_every_model() {
-    let (hopeless, unmarked) = (format!("{FAULTY} check {{ no Node }}"), FAULTY.replace("#m#()", ""));
+    let hopeless = format!("{FAULTY} check {{ no Node }}");
+    let unmarked = FAULTY.replace("#m#()", "");
     let scratch =
         Scratch::with(&[("in/a.als", FAULTY), ("in/b.als", &hopeless), ("in/c.als", &unmarked), ("in/d.als", "sig")]);
     assert_eq!(scratch.run("alloy beafix-batch in 2 1 1 results").code, 2);

@@ -41,7 +41,8 @@ fn write_replaces_the_module_once_for_all_that_open_it() {
 
 #[test]
 fn a_module_with_stray_bytes_is_not_written_back() {
-    let (scratch, bytes) = (project(), [CHAIN.as_bytes(), b"// caf\xe9"].concat());
+    let scratch = project();
+    let bytes = [CHAIN.as_bytes(), b"// caf\xe9"].concat();
     scratch.write("my/chain.als", &bytes);
     assert_eq!(scratch.run("alloy repair my/m.als --write").code, 2);
     assert_eq!(std::fs::read(scratch.path("my/chain.als")).unwrap(), bytes);

@@ -15,7 +15,8 @@ fn a_repair_is_a_diff_and_changes_no_file() {
 fn a_repair_keeps_the_text_as_it_was_saved() {
     for text in as_saved_by_editors(&FAULTY.replace("Node", "Nœud")) {
         let source = on_model(&text, "alloy repair m.als --json").column("source").remove(0);
-        let (before, after) = (text.find("{#m#").unwrap(), text.find("iden}").unwrap() + "iden}".len());
+        let before = text.find("{#m#").unwrap();
+        let after = text.find("iden}").unwrap() + "iden}".len();
         assert!(source.starts_with(&text[..before]) && source.ends_with(&text[after..]), "{source:?}");
         assert!(!source.contains("#m#"), "{source:?}");
         assert_eq!(on_model(&source, "alloy run m.als").code, 0);

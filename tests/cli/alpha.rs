@@ -196,8 +196,8 @@ fn ctrl_c_stops_a_goal_and_the_prompt_survives() {
 
     let scratch = with_numbers("pred spin(int). spin(0). spin(N) :- N > 0, M is N - 1, (spin(M) ; spin(M)).");
     let mut child = scratch.process("alpha repl n.apl").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut keyboard, mut screen) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut keyboard = child.stdin.take().unwrap();
+    let mut screen = BufReader::new(child.stdout.take().unwrap()).lines();
     for _ in 0..2 {
         // Both goals are one job, so the second is under way once the first has its answer.
         writeln!(keyboard, "even(z). spin(60), fail.").unwrap();

@@ -118,7 +118,8 @@ fn files_in_other_encodings_are_run_once() {
 
 #[test]
 fn a_second_run_does_only_what_is_missing_torn_or_changed() {
-    let (scratch, run) = (with_queries(4), "batch in/*.apl --out r.jsonl --jobs 1 -- alpha run");
+    let scratch = with_queries(4);
+    let run = "batch in/*.apl --out r.jsonl --jobs 1 -- alpha run";
     assert_contains(&scratch.run(run).stderr, "Ran 4 jobs: 2 no, 2 yes.");
     let whole = scratch.read("r.jsonl");
     scratch.write("r.jsonl", whole.trim_end());
@@ -273,7 +274,8 @@ mod processes {
     #[test]
     fn names_stay_text_in_a_slurm_script() {
         let names = ["a b.apl", "it's \"so\".apl", "$(touch made) `touch made` $HOME.apl", "x\n#SBATCH [1].apl"];
-        let (scratch, out) = (Scratch::with(&names.map(|name| (name, "? true."))), "r $1 'x'");
+        let scratch = Scratch::with(&names.map(|name| (name, "? true.")));
+        let out = "r $1 'x'";
         let script = Outcome::of(scratch.command("batch --slurm 2").args(names).args([
             "-o",
             &format!("{out}.jsonl"),

@@ -216,7 +216,8 @@ steps = [{ command = ["sh", "-c", "sleep 60 & echo $! > child; wait"] }]
 
     #[test]
     fn an_interrupted_run_is_resumed() {
-        let (scratch, run) = (with_checkers(), "go compare c s --config k.toml --out o --jobs 1 --checkers");
+        let scratch = with_checkers();
+        let run = "go compare c s --config k.toml --out o --jobs 1 --checkers";
         let mut process = scratch.process(&format!("{run} broken,slow"));
         let mut child =
             process.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null()).spawn().unwrap();

@@ -56,7 +56,8 @@ fn a_folder_may_hold_any_kind_of_submission() {
 
 #[test]
 fn a_list_of_links_is_named_by_its_other_cells() {
-    let (class, right) = (class(), link_to(RIGHT));
+    let class = class();
+    let right = link_to(RIGHT);
     let list = format!("name,link\n\"=1+1\",{right}\n{};é2\n\ncut,{}\n", link_to("no r"), &right[..right.len() - 9]);
     let expected = "'=1+1,solved,2,2,1,1,\né2,unsolved,1,2,0,1,\ncut,invalid,0,2,0,0,This link is cut off. Ask for the whole link again.\n";
     for saved in as_saved_by_editors(&list) {
@@ -76,7 +77,9 @@ fn verdicts(class: &Scratch, arguments: &str) -> Vec<String> {
 
 #[test]
 fn every_row_of_a_list_gives_a_row() {
-    let (class, right, wrong) = (class(), link_to(RIGHT), link_to("no r"));
+    let class = class();
+    let right = link_to(RIGHT);
+    let wrong = link_to("no r");
     let expected = [
         "Ito, A. solved it: solved",
         "B: invalid",
@@ -111,7 +114,8 @@ fn every_row_of_a_list_gives_a_row() {
 
 #[test]
 fn a_link_is_read_as_mail_programs_pass_it_on() {
-    let (class, right) = (class(), link_to(RIGHT));
+    let class = class();
+    let right = link_to(RIGHT);
     let encoded = |text: &str| text.replace('%', "%25").replace(':', "%3A").replace('/', "%2f").replace('#', "%23");
     let scanned = |text: &str| format!("https://scanner.example/?url={}&data=05%7C02&reserved=0", encoded(text));
     let lines: Vec<&str> = right.as_bytes().chunks(72).map(|line| str::from_utf8(line).unwrap()).collect();
@@ -135,7 +139,8 @@ fn a_link_is_read_as_mail_programs_pass_it_on() {
 
 #[test]
 fn a_name_in_a_code_page_costs_a_letter_and_is_remarked_on() {
-    let (class, right) = (class(), link_to(RIGHT));
+    let class = class();
+    let right = link_to(RIGHT);
     class.write("list.csv", [b"name;link\r\nRen\xe9;", format!("{right}\r\nB;{right}\r\n").as_bytes()].concat());
     let outcome = class.run("grade week.als list.csv");
     assert_contains(

@@ -107,7 +107,8 @@ fn a_source_may_have_16_mib() {
 
 #[test]
 fn a_multitrace_may_have_256_mib() {
-    let (scratch, arguments) = (scratch(), LANGUAGES[1].arguments);
+    let scratch = scratch();
+    let arguments = LANGUAGES[1].arguments;
     scratch.write("m", LANGUAGES[1].atom);
     let mut text = scratch.read("m.htf").into_bytes();
     text.resize(MAX_LOG_BYTES, b' ');

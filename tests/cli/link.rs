@@ -33,7 +33,8 @@ fn link_to(job: Value) -> String {
 
 #[test]
 fn a_link_gives_the_results_of_its_command_without_the_files() {
-    let (scratch, elsewhere) = (every_engine(), Scratch::with(&[]));
+    let scratch = every_engine();
+    let elsewhere = Scratch::with(&[]);
     let commands = [
         "alloy repair m.als",
         "traces analyze s.hsf m.hif t.htf",
@@ -43,8 +44,8 @@ fn a_link_gives_the_results_of_its_command_without_the_files() {
     ];
     for arguments in commands {
         let url = scratch.run(&format!("link {arguments}")).stdout;
-        let (direct, by_link) =
-            (scratch.run(&format!("{arguments} --json")), elsewhere.run(&format!("run {url} --json")));
+        let direct = scratch.run(&format!("{arguments} --json"));
+        let by_link = elsewhere.run(&format!("run {url} --json"));
         assert!(direct.code < 2, "{}", direct.stdout);
         assert_eq!((by_link.code, by_link.column("message")), (direct.code, direct.column("message")), "{arguments}");
     }

@@ -7,6 +7,7 @@ mod alloy_run;
 mod alloy_traces;
 mod alpha;
 mod batch;
+mod exports;
 mod go;
 mod grade;
 mod input;
@@ -22,6 +23,7 @@ mod saving;
 mod threads;
 mod traces;
 mod traces_files;
+mod usual;
 
 use std::fs;
 use std::path::PathBuf;
@@ -98,7 +100,8 @@ impl Scratch {
 impl Outcome {
     fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let (stdout, stderr) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         Self { code: output.status.code().unwrap(), stdout, stderr }
     }
 

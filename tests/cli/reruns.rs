@@ -131,7 +131,8 @@ fn other_limits_move_no_job_to_another_shard() {
 
 #[test]
 fn merge_takes_the_rerun_whichever_shard_has_it() {
-    let (scratch, [before, after]) = (with_queries(16), LIMITS[0]);
+    let scratch = with_queries(16);
+    let [before, after] = LIMITS[0];
     for (count, command) in [(2, before), (3, after)] {
         (1..=count).for_each(|index| drop(batch(&scratch, &format!("--shard {index}/{count} -o p{index} {command}"))));
     }

@@ -94,7 +94,8 @@ fn a_repair_is_saved_in_the_encoding_of_its_input() {
 
 #[test]
 fn a_text_with_replaced_bytes_is_never_written_back() {
-    let (scratch, bytes) = (Scratch::with(&[]), latin1(&format!("// é\n{FAULTY}")));
+    let scratch = Scratch::with(&[]);
+    let bytes = latin1(&format!("// é\n{FAULTY}"));
     scratch.write("m.als", &bytes);
     let outcome = scratch.run("alloy repair m.als --write");
     assert_contains(&outcome.stdout, "+pred loopFree");
@@ -114,7 +115,8 @@ fn a_repair_can_be_a_filter() {
 
 #[test]
 fn write_replaces_only_the_files_that_were_repaired() {
-    let (hard, correct) = (example("04-network"), FAULTY.replace("lone link", "no link"));
+    let hard = example("04-network");
+    let correct = FAULTY.replace("lone link", "no link");
     let files = [("bad.als", "sig {"), ("hard.als", &hard), ("correct.als", &correct), ("m.als", FAULTY)];
     let scratch = Scratch::with(&files);
     let outcome = scratch.run("alloy repair bad.als hard.als correct.als m.als --strategy beafix --depth 1 --write");

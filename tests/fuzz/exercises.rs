@@ -13,7 +13,7 @@ pub const JUDGE: Verbs = ("exercise", &[("judge", "null"), ("hints", r#"{"goal":
 fn handout(source: &str) -> Job {
     let text = fs::read_to_string(format!("{}/../../examples/exercises/{source}", env!("CARGO_MANIFEST_DIR")));
     let file = File::new(source.rsplit('/').next().unwrap(), text.unwrap());
-    let report = smallscope_jobs::reports(&Job::new(Task::Exercise(ExerciseTask::Seal), vec![file])).remove(0);
+    let report = smallscope_exercise::reports(&Job::new(Task::Exercise(ExerciseTask::Seal), vec![file])).remove(0);
     let Details::Exercise(details) = report.details else { panic!("{}", report.message) };
     let ExerciseDetails::Handout(handout) = *details else { panic!("{}", report.message) };
     handout.job

@@ -36,11 +36,16 @@ fn fuzz(name: &str, reader: Reader, mut cases: Vec<Case>) {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     assert!(!cases.is_empty(), "no seed was found");
-    let (seconds, mut random) = (setting::<f64>("FUZZ_SECONDS"), Rng::with_seed(setting("FUZZ_SEED").unwrap_or(0)));
+    let seconds = setting::<f64>("FUZZ_SECONDS");
+    let mut random = Rng::with_seed(setting("FUZZ_SEED").unwrap_or(0));
     let mutator = Mutator::new(cases.iter().map(|case| case.text.clone()).collect(), seconds.is_some());
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz").join(name);
-    let (mut watch, seeds) = (Watch::new(&folder), cases.len());
-    let (mut inputs, mut accepted, mut answers, mut faults) = (0, 0, HashSet::new(), BTreeMap::new());
+    let mut watch = Watch::new(&folder);
+    let seeds = cases.len();
+    let mut inputs = 0;
+    let mut accepted = 0;
+    let mut answers = HashSet::new();
+    let mut faults = BTreeMap::new();
     let quick = if let Reader::Command(_) = reader { QUICK_COMMANDS } else { QUICK_INPUTS };
     while seconds.map_or(inputs < quick, |seconds| watch.seconds(&reader) < seconds) {
         let among = if random.bool() { seeds } else { cases.len() };
@@ -59,7 +64,8 @@ fn fuzz(name: &str, reader: Reader, mut cases: Vec<Case>) {
             Err(fault) => drop(faults.entry(fault.place).or_insert_with(|| (watch.keep(&case), fault.message))),
         }
     }
-    let (seconds, answers) = (watch.seconds(&reader), answers.len());
+    let seconds = watch.seconds(&reader);
+    let answers = answers.len();
     println!("{name}: {inputs} inputs in {seconds:.0} s, {accepted} accepted, {answers} kinds of answer");
     assert!(faults.is_empty(), "{faults:#?}");
     assert!(accepted < inputs, "nothing was refused, so the inputs cannot have reached the reader");
@@ -87,7 +93,7 @@ readers! {
     go_programs: Reader::Job(readers::GO), seeds::go_programs();
     go_templates: Reader::Job(readers::GO_TEMPLATES), seeds::go_templates();
     go_checkers: Reader::Command("go compare --checkers smallscope --programs empty.go --config checkers.toml"),
-        seeds::beside_an_empty_program("crates/cli/src/go/compare/checkers.toml", "checkers.toml");
+        seeds::beside_an_empty_program("crates/lab/src/compare/checkers.toml", "checkers.toml");
     go_journals: Reader::Command("go compare --checkers smallscope --programs empty.go --out . --resume"),
         seeds::beside_an_empty_program("tests/cli/fixtures/go-journal-v1.jsonl", "journal.jsonl");
     alpha_programs: Reader::Job(readers::ALPHA), seeds::files("apl");

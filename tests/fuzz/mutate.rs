@@ -116,7 +116,8 @@ fn part(text: &str, random: &mut Rng) -> Range<usize> {
 }
 
 fn group_from(text: &str, from: usize) -> Option<Range<usize>> {
-    let (start, mut depth) = (from + text[from..].find(['(', '[', '{'])?, 0);
+    let start = from + text[from..].find(['(', '[', '{'])?;
+    let mut depth = 0;
     let length = text[start..].bytes().position(|byte| {
         depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
         depth == 0
@@ -153,7 +154,8 @@ impl Mutator {
 
     fn edit(&self, text: &str, random: &mut Rng) -> (Range<usize>, String) {
         let donor = if random.bool() { text } else { &self.donors[random.usize(..self.donors.len())] };
-        let (range, oddity) = (part(text, random), ODDITIES[random.usize(..ODDITIES.len())].to_owned());
+        let range = part(text, random);
+        let oddity = ODDITIES[random.usize(..ODDITIES.len())].to_owned();
         let borrowed = donor[part(donor, random)].to_owned();
         let mut like_for_like =
             |kind: fn(char) -> bool| (token_of(text, random, kind), donor[token_of(donor, random, kind)].to_owned());
@@ -181,7 +183,8 @@ impl Mutator {
     /// Puts a text in the place of a part of itself many times over, which makes deep nesting or a long list.
     fn amplify(&self, text: &str, random: &mut Rng) -> String {
         let inner = if random.bool() { part(text, random) } else { 0..0 };
-        let (before, after) = (&text[..inner.start], &text[inner.end..]);
+        let before = &text[..inner.start];
+        let after = &text[inner.end..];
         let times = [20, 240, 490, self.most_repeats][random.usize(..4)].min(MOST_BYTES / text.len().max(1));
         [&before.repeat(times), &text[inner], &after.repeat(times)].concat()
     }

@@ -118,9 +118,11 @@ fn run(task: Task, files: Vec<File>) -> Answer {
             self.0.lock().unwrap().push(report);
         }
     }
-    let (mut job, collector) = (Job::new(task, files), Collector(Mutex::default()));
-    (job.limits.timeout, job.limits.memory_mb) = (Some(SEARCH_SECONDS), SEARCH_MEMORY_MB);
-    smallscope_jobs::run(&job, &collector);
+    let mut job = Job::new(task, files);
+    let collector = Collector(Mutex::default());
+    job.limits.timeout = Some(SEARCH_SECONDS);
+    job.limits.memory_mb = SEARCH_MEMORY_MB;
+    smallscope_exercise::run(&job, &collector);
     let reports = collector.0.into_inner().unwrap();
     reports.iter().for_each(|report| check(report, &job.files));
     let worst = reports.iter().max_by_key(|report| report.status);
@@ -134,7 +136,8 @@ fn check(report: &Report, files: &[File]) {
     for diagnostic in &report.diagnostics {
         let text = files.iter().find(|file| file.name == diagnostic.file).map(|file| &file.text);
         let lines = text.map_or(usize::MAX, |text| text.matches(['\n', '\r']).count() + 1);
-        let (line, column) = (diagnostic.range.line as usize, diagnostic.range.column);
+        let line = diagnostic.range.line as usize;
+        let column = diagnostic.range.column;
         assert!((1..=lines).contains(&line) && column >= 1, "this is outside its file: {diagnostic:?}");
     }
 }

@@ -88,7 +88,8 @@ pub fn go_programs() -> Vec<Case> {
 }
 
 pub fn go_templates() -> Vec<Case> {
-    let (contexts, snippets) = (default_contexts(), default_snippets());
+    let contexts = default_contexts();
+    let snippets = default_snippets();
     let pairs = snippets.iter().zip(contexts.iter().cycle()).flat_map(|(one, other)| [(one, other), (other, one)]);
     pairs.map(|(one, other)| Case::new(one.clone(), vec![other.clone()])).collect()
 }

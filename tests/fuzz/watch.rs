@@ -56,8 +56,10 @@ impl Watch {
         });
         let _ = fs::remove_dir_all(folder);
         fs::create_dir_all(folder).unwrap();
-        let (path, input_start) = (folder.join("latest"), Arc::new(Mutex::new(ProcessTime::now())));
-        let (latest, watched) = (File::create(&path).unwrap(), Arc::downgrade(&input_start));
+        let path = folder.join("latest");
+        let input_start = Arc::new(Mutex::new(ProcessTime::now()));
+        let latest = File::create(&path).unwrap();
+        let watched = Arc::downgrade(&input_start);
         std::thread::spawn(move || end_on_hang(&watched, &path));
         Self { folder: folder.to_owned(), latest, kept: 0, start: (ProcessTime::now(), Instant::now()), input_start }
     }

@@ -1,13 +1,14 @@
-import { signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { Eye, Lightbulb } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Repair, Report } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
+import { preference } from "../shell/storage/preferences";
 import { Prose } from "../shell/views/Prose";
 import { PlaceButton } from "./PlaceButton";
 
 /** Whether a repair is held back behind hints. It belongs to the learner, so links do not carry it. */
-export const hintsFirst = signal(false);
+export const hintsFirst = preference("hints", ["Off", "On"]);
 
 /** Where the fault is, then what kind of change mends it, and only then the `children`, which give it away. */
 export function Hints({
@@ -18,7 +19,7 @@ export function Hints({
 }: ReportProps<Report & Repair> & { children: ComponentChildren }) {
   const { changes } = report;
   const given = useSignal(1);
-  if (!hintsFirst.value || given.value > 2) return <>{children}</>;
+  if (hintsFirst.chosen.value === "Off" || given.value > 2) return <>{children}</>;
   const next = () => {
     given.value += 1;
   };

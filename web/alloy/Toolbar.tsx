@@ -85,7 +85,8 @@ function RepairControls({ repair }: { repair: Verb<RepairOptions> }) {
 
 function DiagnosisButtons({ bench, options }: { bench: Bench; options: RepairOptions }) {
   const locate = () => bench.run({ engine: "alloy", verb: "locate", options });
-  const { oracle, no_overflow } = options;
+  const { oracle } = options;
+  const no_overflow = options.no_overflow ?? options.strategy === "beafix";
   const mutate = () =>
     bench.run({ engine: "alloy", verb: "mutants", options: { ...defaultAlloyMutants, oracle, no_overflow } });
   const hint = useShortcut(shortcuts.locate, locate);
@@ -136,10 +137,8 @@ function Options({ bench, run, repair }: { bench: Bench; run: Verb<RunOptions>; 
         />
         <Checkbox
           label="Give hints before the repair"
-          value={hintsFirst.value}
-          onChange={(on) => {
-            hintsFirst.value = on;
-          }}
+          value={hintsFirst.chosen.value === "On"}
+          onChange={(on) => hintsFirst.choose(on ? "On" : "Off")}
         />
         <label class="field" title="Paragraphs that a repair may neither change, call nor read">
           <span>Oracle paragraphs</span>

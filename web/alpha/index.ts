@@ -1,5 +1,5 @@
 import "./alpha.css";
-import { defaultAlphaCheck, defaultAlphaProgram, defaultAlphaRun } from "../generated/defaults";
+import { defaultAlphaCheck, defaultAlphaOutline, defaultAlphaRun } from "../generated/defaults";
 import type { Engine } from "../shell/engine";
 import { examplesFrom } from "../shell/examples";
 import { Guide } from "./Guide";
@@ -27,7 +27,7 @@ export const engine: Engine = {
     files.some(({ text }) => /#(?:check|validate|invalidate)\b/.test(text))
       ? { engine: "alpha", verb: "check", options: defaultAlphaCheck }
       : { engine: "alpha", verb: "run", options: defaultAlphaRun },
-  inspectTask: { engine: "alpha", verb: "outline", options: defaultAlphaProgram },
+  inspectTask: { engine: "alpha", verb: "outline", options: defaultAlphaOutline },
   Toolbar,
   Guide,
   ProgressView,

@@ -19,7 +19,8 @@ export async function linkTo(bench: Bench, job: Job) {
 /** The judge takes Alloy's options from `run` alone. */
 function judgeFor(task: Task): Task {
   if (task.engine !== "alloy" || task.verb !== "repair") return task;
-  return { engine: "alloy", verb: "run", options: { ...defaultAlloyRun, no_overflow: task.options.no_overflow } };
+  const no_overflow = task.options.no_overflow ?? task.options.strategy === "beafix";
+  return { engine: "alloy", verb: "run", options: { ...defaultAlloyRun, no_overflow } };
 }
 
 /** The student's document, or the report of what is wrong with the exercise. */

@@ -20,7 +20,8 @@ export function manual(): Plugin {
     name: "manual",
     generateBundle() {
       const paths = FOLDERS.flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`)).sort();
-      const pages = ["README.md", ...paths].filter((path) => path.endsWith(".md") && existsSync(path)).map(readPage);
+      const isPage = (path: string) => path.endsWith(".md") && existsSync(path);
+      const pages = ["README.md", "CHANGELOG.md", ...paths].filter(isPage).map(readPage);
       const emit = (path: string, source: string | Uint8Array) =>
         this.emitFile({ type: "asset", fileName: `manual/${path}`, source });
       for (const page of pages) emit(htmlPath(page.path), render(page, pages));

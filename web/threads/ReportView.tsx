@@ -7,7 +7,6 @@ import { ApplyButton } from "../shell/views/ApplyButton";
 import { type Headline, ReportCard } from "../shell/views/Card";
 import { FileDiff } from "../shell/views/Diff";
 import { Prose } from "../shell/views/Prose";
-import { editBetween } from "./edit";
 import { Changes, Orders, Rounds } from "./Rounds";
 import { modeNames } from "./Toolbar";
 import { type OnLine, Trace } from "./Trace";
@@ -59,7 +58,7 @@ function Repair(props: ReportProps<Report & ThreadsRepair>) {
           <FileDiff before={before} after={after} />
         </div>
       )}
-      {report.verdict === "repaired" && <ApplyButton bench={bench} job={job} edits={[editBetween(before, after)]} />}
+      {report.verdict === "repaired" && <ApplyButton bench={bench} job={job} edits={report.edits} />}
       {report.verdict !== "correct" &&
         report.searches.map((search) => (
           <Search key={search.mode} search={search} isCompared={report.searches.length > 1} onLine={pointer(props)} />

@@ -7,13 +7,13 @@ import { Lanes } from "../lanes/Lanes";
 export type OnLine = (place: { file?: string; line: number } | undefined) => void;
 
 interface Props {
-  of: Pick<ThreadsVerification, "schedule" | "step_headers">;
+  of: Pick<ThreadsVerification, "schedule">;
   onLine?: OnLine;
 }
 
-export function Trace({ of: { schedule, step_headers }, onLine }: Props) {
+export function Trace({ of: { schedule }, onLine }: Props) {
   if (!schedule) return null;
   const onStep = (step: ScheduleStep | undefined) =>
-    onLine?.(step && { file: step_headers[schedule.steps.indexOf(step)] ?? undefined, line: step.line });
+    onLine?.(step && { file: step.file ?? undefined, line: step.line });
   return <Lanes schedule={schedule} onStep={onStep} />;
 }

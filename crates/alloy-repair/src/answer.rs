@@ -9,7 +9,7 @@ use crate::terms::Term;
 
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct RepairSearch {
     pub answer: Result<Answer, Halt>,
     /// The commands that the given model fails, by index.
     pub failing: Vec<usize>,
@@ -93,7 +93,9 @@ pub struct Change {
 }
 
 /// How much of the user's expression a change keeps, from most to least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairKind"))]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// A few local edits.
     Edit,

@@ -2,6 +2,7 @@
 //!
 //! Candidates are `terms`, made by `edits` and by `synthesis`. The `oracle` judges them, first on a `pool` of known instances and then
 //! by SAT. A `search` orders them, and `splice` puts the answer into the user's text and checks that text afresh.
+//! [`verbs`] offers this to the front ends.
 
 mod answer;
 mod diagnose;
@@ -17,10 +18,11 @@ mod search;
 mod splice;
 mod synthesis;
 mod terms;
+pub mod verbs;
 
 use std::sync::atomic::Ordering;
 
-pub use answer::{Answer, Change, Difference, EditedFile, Kind, LargerScope, Outcome, Progress, Repair};
+pub use answer::{Answer, Change, Difference, EditedFile, Kind, LargerScope, Progress, Repair, RepairSearch};
 pub use diagnose::{Fate, Mutant, Suspect, Test, locate, mutants, tests};
 pub use edits::Operator;
 pub use paragraphs::check_oracle;
@@ -29,7 +31,9 @@ use smallscope_alloy::{Halt, Model};
 use smallscope_core::{Budget, Workers};
 use smallscope_sat::Backend;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, smallscope_verb::Choice)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
 pub enum Strategy {
     /// Edits, then synthesis; the closest repair found wins.
     Best,
@@ -79,8 +83,10 @@ pub struct Setting<'a> {
 }
 
 /// With [`Strategy::Best`], a model without marks is repaired wherever the failing commands lead.
-pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> Outcome {
-    let (counters, mut failing, mut wrapping) = (Counters::default(), Vec::new(), Vec::new());
+pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> RepairSearch {
+    let counters = Counters::default();
+    let mut failing = Vec::new();
+    let mut wrapping = Vec::new();
     let answer = Problem::new(model, options, setting, &counters).and_then(|mut problem| {
         failing = problem.failing_commands()?;
         wrapping = overflow::failing_by_wrapping(&problem, &failing);
@@ -97,7 +103,7 @@ pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> Outcom
     });
     let [candidates, solver_calls] =
         [counters.candidates, counters.solver_calls].map(|count| count.load(Ordering::Relaxed));
-    Outcome { answer, failing, wrapping, candidates, solver_calls }
+    RepairSearch { answer, failing, wrapping, candidates, solver_calls }
 }
 
 /// The commands that do not have their expected outcome, by index.

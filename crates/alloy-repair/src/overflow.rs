@@ -56,7 +56,8 @@ impl OverflowGuard {
 
 /// Those of the `failing` commands that would pass if overflow were prevented.
 pub(crate) fn failing_by_wrapping(problem: &Problem<'_>, failing: &[usize]) -> Vec<usize> {
-    let (given, chosen) = (problem.given, problem.analysis_options());
+    let given = problem.given;
+    let chosen = problem.analysis_options();
     let prevented = Options { prevent_overflow: true, ..chosen };
     let may_wrap = |command: &usize| !chosen.prevent_overflow && given.has_numbers(&given.commands[*command]);
     let passes = |command: &usize| problem.passes_with(given, *command, prevented) == Ok(true);

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallscope_alloy::model::{Command, ExprId, MarkId, Module, Op, ROOT_FILE};
-use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Lookup, Model, Rejected, admit, is_temporal};
-use smallscope_core::{Budget, Diagnostic, Span, Workers, order_by};
+use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Model, Rejected, admit, is_temporal};
+use smallscope_core::{Budget, Diagnostic, Files, Span, Workers, order_by};
 
 use crate::ingredients::Ingredients;
 use crate::paragraphs::is_oracle;
@@ -15,10 +15,10 @@ const FEWEST_POOL_STATES: usize = 4;
 /// In TAR's form of input, the predicate that calls the suspects and the only command that counts.
 pub(crate) const TAR_NAME: &str = "__repair";
 
-type Reader = fn(&str, &str, Lookup<'_>) -> Result<Model, Rejected>;
+type Reader = fn(&str, &str, Files<'_>) -> Result<Model, Rejected>;
 
 /// What one command asks of a repair.
-pub(crate) struct Duty {
+pub(crate) struct Obligation {
     pub wants_instance: bool,
     /// It has no say in the search, and so counts as reaching no mark.
     pub is_held_out: bool,
@@ -61,7 +61,7 @@ pub(crate) struct Problem<'a> {
     pub workers: &'a dyn Workers,
     setting: &'a Setting<'a>,
     counters: &'a Counters,
-    pub duties: Vec<Duty>,
+    pub obligations: Vec<Obligation>,
     /// For each file that has a mark.
     ingredients: Vec<Ingredients>,
     /// How many states the lassos of a pool should have, for the known faults to show in them. Shorter lassos unroll to as many.
@@ -132,12 +132,12 @@ impl<'a> Problem<'a> {
         }
         let facts = || given.facts.iter().map(|fact| fact.body);
         let defined = || given.fields.iter().filter(|field| field.defined).map(|field| field.bound);
-        let duty = |command: &Command| {
+        let obligation = |command: &Command| {
             let is_perfect =
                 given.syntax.commands.iter().any(|each| each.span == command.span && each.is_perfect_oracle);
             let is_held_out = is_ignored(given, command) || (is_perfect && options.holds_out_perfect_oracle);
             let roots = facts().chain(defined()).chain([command.goal]).filter(|_| !is_held_out);
-            Duty { wants_instance: wants_instance(command), is_held_out, marks: marks_under(given, roots) }
+            Obligation { wants_instance: wants_instance(command), is_held_out, marks: marks_under(given, roots) }
         };
         let marked = given.modules.iter().filter(|module| first_mark_in(module).is_some());
         Ok(Self {
@@ -147,7 +147,7 @@ impl<'a> Problem<'a> {
             workers: setting.workers,
             setting,
             counters,
-            duties: given.commands.iter().map(duty).collect(),
+            obligations: given.commands.iter().map(obligation).collect(),
             ingredients: marked.map(|module| Ingredients::of(given, module, &marks, options)).collect(),
             pool_states: FEWEST_POOL_STATES,
         })
@@ -195,7 +195,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn commands_reaching(&self, mark: MarkId) -> impl Iterator<Item = usize> {
-        (0..self.duties.len()).filter(move |&command| self.duties[command].marks.contains(&mark))
+        (0..self.obligations.len()).filter(move |&command| self.obligations[command].marks.contains(&mark))
     }
 
     pub fn by_bounds(&self, model: &Model, commands: &[usize]) -> Result<Vec<Group>, Halt> {
@@ -213,9 +213,11 @@ impl<'a> Problem<'a> {
     /// The components that have a failing command. Such a command that reaches no mark is a component without marks.
     pub fn components(&self, failing: &[usize]) -> Vec<Component> {
         let mut components: Vec<Component> = Vec::new();
-        for (command, duty) in self.duties.iter().enumerate() {
-            let mut merged = Component { marks: duty.marks.clone(), commands: vec![command] };
-            for other in components.extract_if(.., |other| other.marks.iter().any(|mark| duty.marks.contains(mark))) {
+        for (command, obligation) in self.obligations.iter().enumerate() {
+            let mut merged = Component { marks: obligation.marks.clone(), commands: vec![command] };
+            for other in
+                components.extract_if(.., |other| other.marks.iter().any(|mark| obligation.marks.contains(mark)))
+            {
                 merged.marks.extend(other.marks);
                 merged.commands.extend(other.commands);
             }
@@ -236,8 +238,9 @@ impl<'a> Problem<'a> {
 
     /// The commands that are held out of the search, or those that are not.
     pub fn commands(&self, held_out: bool) -> Vec<usize> {
-        let counted = (0..self.duties.len()).filter(|&command| !is_ignored(self.given, &self.given.commands[command]));
-        counted.filter(|&command| self.duties[command].is_held_out == held_out).collect()
+        let counted =
+            (0..self.obligations.len()).filter(|&command| !is_ignored(self.given, &self.given.commands[command]));
+        counted.filter(|&command| self.obligations[command].is_held_out == held_out).collect()
     }
 
     pub fn failing_commands(&mut self) -> Result<Vec<usize>, Halt> {
@@ -254,7 +257,8 @@ impl<'a> Problem<'a> {
 
     /// Those of `commands` that fail, and the states of their longest counterexample.
     pub fn failing_among(&self, model: &Model, commands: Vec<usize>) -> Result<(Vec<usize>, usize), Halt> {
-        let (mut failing, mut longest) = (Vec::new(), 0);
+        let mut failing = Vec::new();
+        let mut longest = 0;
         for command in commands {
             if let Some(states) = self.failure(model, command, self.analysis_options())? {
                 failing.push(command);
@@ -291,7 +295,7 @@ impl<'a> Problem<'a> {
         self.budget.poll()?;
         let found = self.solve_with(model, &model.commands[command], options, self.budget)?;
         let states = found.map(|found| found.0.state_count());
-        Ok((states.is_some() != self.duties[command].wants_instance).then_some(states.unwrap_or(0)))
+        Ok((states.is_some() != self.obligations[command].wants_instance).then_some(states.unwrap_or(0)))
     }
 
     pub fn passes(&self, model: &Model, command: usize) -> Result<bool, Halt> {

@@ -59,7 +59,7 @@ pub(crate) fn enlarged(model: &Model, command: usize) -> Command {
 pub(crate) fn larger_scope(problem: &Problem<'_>, repaired: &Model, commands: &[usize]) -> Result<LargerScope, Halt> {
     // The integers do not grow with the scope, and a count that outgrows them is no fault of the repair.
     let options = Options { prevent_overflow: true, ..problem.analysis_options() };
-    for &index in commands.iter().filter(|&&index| !problem.duties[index].wants_instance) {
+    for &index in commands.iter().filter(|&&index| !problem.obligations[index].wants_instance) {
         let budget = problem.budget.at_most(POLLS_IN_LARGER_SCOPE);
         match problem.solve_with(repaired, &enlarged(repaired, index), options, &budget) {
             Ok(None) => {}
@@ -73,7 +73,7 @@ pub(crate) fn larger_scope(problem: &Problem<'_>, repaired: &Model, commands: &[
 
 /// The counterexample that the repair removes, or the instance that it allows.
 pub(crate) fn difference(problem: &Problem<'_>, repaired: &Model, command: usize) -> Option<Difference> {
-    let is_of_given = !problem.duties[command].wants_instance;
+    let is_of_given = !problem.obligations[command].wants_instance;
     let model = if is_of_given { problem.given } else { repaired };
     let (instance, bounds) = problem.solve(model, &model.commands[command], problem.budget).ok()??;
     Some(Difference { command, is_of_given, instance: instance.named(model, &bounds) })

@@ -132,7 +132,8 @@ fn wrap(span: Span, open: &str, close: &str) -> Vec<Edit> {
 /// The stretch that an expression covers with the parentheses directly around it.
 fn with_parentheses(text: &str, mut span: Span) -> Span {
     loop {
-        let (before, after) = (text[..span.range().start].trim_end(), text[span.range().end..].trim_start());
+        let before = text[..span.range().start].trim_end();
+        let after = text[span.range().end..].trim_start();
         if !before.ends_with('(') || !after.starts_with(')') {
             return span;
         }

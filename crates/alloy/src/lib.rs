@@ -1,6 +1,6 @@
 //! An analyser for Alloy. A model passes through `load` and `resolve` into a typed [`Model`]; a command's scope becomes
 //! [`Bounds`]; `translate` turns both into a circuit; and `eval`, which shares no code with it, re-checks each
-//! [`Instance`] that the solver finds.
+//! [`Instance`] that the solver finds. [`verbs`] offers this to the front ends.
 
 mod analysis;
 mod bounds;
@@ -11,11 +11,11 @@ mod load;
 pub mod model;
 mod resolve;
 pub mod translate;
+pub mod verbs;
 
 pub use analysis::{Analysis, Halt, Move, Options, admit, is_temporal};
 pub use bounds::{Atom, Bounds};
 pub use eval::{Answer, Unanswered, answer, satisfies};
 pub use instance::{Instance, Lasso, NamedInstance, NamedRelation, Role, State, Tuples, Witness};
-pub use load::Lookup;
 pub use model::Model;
 pub use resolve::{Rejected, assist};

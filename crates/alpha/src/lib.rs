@@ -2,7 +2,7 @@
 //!
 //! Text passes through `syntax` and `elaborate` to become a `program`. `derive` adds generators and complements to it,
 //! `machine` compiles and runs it, and `check` drives the search. Whatever the machine finds, the `interpreter` replays
-//! and explains.
+//! and explains. [`verbs`] offers all this to the front ends.
 
 mod check;
 mod derive;
@@ -17,8 +17,9 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod value;
+pub mod verbs;
 
-use smallscope_core::{Diagnostic, FileId, Sources, Span, Stop};
+use smallscope_core::{Diagnostic, FileId, Files, Sources, Span, Stop};
 
 pub use check::{Bindings, Counterexample, Method, Options, Outcome, Tally};
 pub use query::Answers;
@@ -30,9 +31,6 @@ use crate::program::{Definitions, Goal, Property, Scope};
 /// The greatest bound of a check or a query.
 pub const MAX_BOUND: u32 = 10_000;
 
-/// The text of a file that `#use` asks for: `None` if there is none, and the cause if it cannot be read.
-pub type Read<'a> = &'a dyn Fn(&str) -> Option<Result<String, String>>;
-
 #[non_exhaustive]
 pub struct Input<'a> {
     /// Names and texts, which together are one program.
@@ -43,7 +41,7 @@ pub struct Input<'a> {
     pub prompt: Option<(&'a str, &'a str)>,
     /// The folders in which `#use` looks first.
     pub libraries: &'a [String],
-    pub read: Read<'a>,
+    pub read: Files<'a>,
 }
 
 impl<'a> Input<'a> {

@@ -46,7 +46,8 @@ impl Program {
         let shown: Vec<_> = shown.filter(|(local, _)| local.sort == Sort::Variable).collect();
         let printer = Printer::new(&self.definitions, query.scope.0.iter().map(|local| local.text.clone()));
 
-        let (mut found, mut bytes) = (Answers::default(), 0);
+        let mut found = Answers::default();
+        let mut bytes = 0;
         let mut search = || -> Result<(), Signal> {
             let mut event = machine.run(machine.start(compiled.starts[0]), 0)?;
             while let Event::Solved = event {

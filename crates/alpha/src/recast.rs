@@ -36,7 +36,9 @@ impl Program {
         let Action::Check(check) = &mut self.items[item].action else { return false };
         let property = &mut check.property;
         let results = results_for_conclusion(&self.definitions, property);
-        let (mut kept, mut demanded, mut demanded_results) = (Vec::new(), Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut demanded = Vec::new();
+        let mut demanded_results = Vec::new();
         for (goal, result) in property.hypotheses.iter().cloned().zip(results) {
             let needs_one = goal.free_locals().iter().any(|local| demanded_results.contains(local));
             match result.filter(|_| needs_one || reaches(&self.definitions, &goal, is_doubted)) {
@@ -69,7 +71,8 @@ fn for_some(locals: &[Local], goal: Goal) -> Goal {
 
 /// For each hypothesis, its result if it is a call of a function that only the conclusion needs.
 fn results_for_conclusion(definitions: &Definitions, property: &Property) -> Vec<Option<Local>> {
-    let (mut results, mut assumed) = (vec![None; property.hypotheses.len()], Vec::new());
+    let mut results = vec![None; property.hypotheses.len()];
+    let mut assumed = Vec::new();
     for (goal, result) in property.hypotheses.iter().zip(&mut results).rev() {
         if let Goal::Call(symbol, terms, _) = goal
             && let (Role::Function, Some(Term::Local(local))) = (definitions[*symbol].role, terms.last())

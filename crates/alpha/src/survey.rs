@@ -80,8 +80,10 @@ impl Program {
 
     /// `names` are those that were declared, in order.
     fn described(&self, names: Vec<Identifier>, statements: &[Statement]) -> Vec<Definition> {
-        let (symbols, mut names) = (&self.definitions.symbols, names.into_iter().peekable());
-        let (mut described, mut latest) = (Vec::<Definition>::new(), FxHashMap::default());
+        let symbols = &self.definitions.symbols;
+        let mut names = names.into_iter().peekable();
+        let mut described = Vec::<Definition>::new();
+        let mut latest = FxHashMap::default();
         for (index, symbol) in symbols.iter().enumerate() {
             let is_derived = self.definitions.derived.values().any(|derived| derived.index() == index);
             let is_next = |name: &Identifier| !is_derived && symbol.name.rsplit('.').next() == Some(&name.text);
@@ -118,7 +120,8 @@ impl Program {
 }
 
 fn symbols_in(terms: &[Term], goals: &[&Goal]) -> Vec<Symbol> {
-    let (mut terms, mut symbols) = (Vec::from_iter(terms), Vec::new());
+    let mut terms = Vec::from_iter(terms);
+    let mut symbols = Vec::new();
     for goal in goals {
         goal.visit(&mut |goal| {
             terms.extend(goal.terms());
@@ -142,7 +145,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read_next_file(&mut self) {
-        let (sources, file) = (&self.program.sources, FileId::from_index(self.next_file));
+        let sources = &self.program.sources;
+        let file = FileId::from_index(self.next_file);
         self.next_file += 1;
         let Ok(mut parser) = Parser::new(file, &sources[file].text) else { return };
         while let Ok(Some((declaration, span))) = parser.declaration(&self.notation) {

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use smallscope_jobs::{File, Host, Job, MAX_SOURCE_BYTES, Status, Task, Workers};
+use smallscope_native::args::Common;
+use smallscope_native::input::{Decoded, ReadError, is_standard_stream};
+use smallscope_native::save::Destination;
+use smallscope_native::signals::cancel_on_interrupt;
+use smallscope_native::terminal::Console;
+use smallscope_native::work::{Work, run_job};
+use smallscope_native::workers::run_lanes;
 
-use crate::args::Common;
 use crate::host::FileHost;
-use crate::input::{Decoded, ReadError, is_standard_stream};
 use crate::present::View;
-use crate::save::Destination;
-use crate::signals::cancel_on_interrupt;
-use crate::terminal::Console;
-use crate::work::{Work, run_job};
-use crate::workers::run_lanes;
 
 pub struct EachFile {
     pub task: Task,

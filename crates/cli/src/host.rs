@@ -5,13 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use smallscope_jobs::{File, Host, MAX_SOURCE_BYTES, Progress, Report, Status, Workers};
+use smallscope_native::input::{self, Decoded, Form};
+use smallscope_native::save::{self, Destination};
+use smallscope_native::terminal::json_line;
+use smallscope_native::terminal::{Console, Output, diagnostic, text};
+use smallscope_native::warnings::Warnings;
 
+use crate::diff;
 use crate::each_file::EachFile;
-use crate::input::{self, Decoded, Form};
 use crate::present;
-use crate::save::{self, Destination};
-use crate::terminal::{Console, Output, diagnostic, diff, text};
-use crate::warnings::Warnings;
 
 pub struct FileHost<'a> {
     verb: &'a EachFile,
@@ -137,10 +139,11 @@ impl Host for FileHost<'_> {
     fn report(&self, mut report: Report) {
         self.warnings.attach(&mut report, |_| true);
         let mut output = if self.verb.common.json {
-            Output { verbatim: present::json_line(&report), ..Output::new(report.status) }
+            Output { verbatim: json_line(&report), ..Output::new(report.status) }
         } else {
             self.for_people(&report)
         };
+        output.record = present::record(&report, self.verb.view);
         self.save(&report, &mut output);
         self.save_companions(&report, &mut output);
         self.console.print(self.index, output);

@@ -1,4 +1,4 @@
-//! The `smallscope` binary: arguments, files, threads and the terminal. All analysis is behind `smallscope_jobs::run`.
+//! The `smallscope` binary: arguments, files, threads and the terminal. All analysis is behind `smallscope_jobs`.
 //!
 //! Each engine has a folder that turns its arguments into [`Work`] and its reports into text.
 //! The other modules know no engine.
@@ -6,37 +6,37 @@
 mod allocator;
 mod alloy;
 mod alpha;
-mod args;
-mod bulk;
+mod ci;
+mod diff;
 mod each_file;
+mod engine;
+mod flags;
 mod go;
-mod grade;
 mod host;
-mod input;
-mod journal;
 mod link;
-mod markup;
 mod present;
-mod property;
 mod reference;
-mod save;
-mod signals;
-mod terminal;
+#[cfg(test)]
+mod round_trip;
+mod schedule;
 mod threads;
 mod traces;
-mod warnings;
-mod work;
-mod workers;
+mod usual;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use smallscope_jobs::Status;
+use smallscope_lab as lab;
+use smallscope_native::work::Work;
 
-use crate::work::Work;
+use crate::ci::Export;
+use crate::engine::Chosen;
 
 const AFTER_HELP: &str = "\
 Examples:
+  smallscope model.als main.c           Do the usual thing for each file's ending
   smallscope alloy run model.als        Run every command of a model
   smallscope alloy repair model.als     Repair its marked expressions, and print a diff
 
@@ -56,32 +56,32 @@ struct Cli {
 #[command(defer = true)]
 enum Engine {
     /// Analyse and repair Alloy models
-    #[command(subcommand, subcommand_value_name = "VERB", subcommand_help_heading = "Verbs")]
-    Alloy(alloy::Verb),
+    #[command(subcommand)]
+    Alloy(Chosen<alloy::Alloy>),
     /// Check multi-traces against interaction models
-    #[command(subcommand, subcommand_value_name = "VERB", subcommand_help_heading = "Verbs")]
-    Traces(traces::Verb),
+    #[command(subcommand)]
+    Traces(Chosen<traces::Traces>),
     /// Verify and repair concurrent C
-    #[command(subcommand, subcommand_value_name = "VERB", subcommand_help_heading = "Verbs")]
-    Threads(threads::Verb),
+    #[command(subcommand)]
+    Threads(Chosen<threads::Threads>),
     /// Synthesise and check concurrent Go
-    #[command(subcommand, subcommand_value_name = "VERB", subcommand_help_heading = "Verbs")]
-    Go(go::Verb),
+    #[command(subcommand)]
+    Go(Chosen<go::Go>),
     /// Run and check nominal logic programs
-    #[command(subcommand, subcommand_value_name = "VERB", subcommand_help_heading = "Verbs")]
-    Alpha(alpha::Verb),
+    #[command(subcommand)]
+    Alpha(Chosen<alpha::Alpha>),
     /// Print the link that opens a command, with its files, in the playground
     Link(link::Link),
     /// Run a link or a case file from the playground
     Run(link::Run),
     #[command(flatten)]
-    Bulk(bulk::Tool),
+    Lab(lab::Tool),
     /// Print a shell's script for completing arguments
     Completions(reference::Completions),
     /// Write the man pages
     Man(reference::Man),
     /// Mark the answers to an exercise, and print a CSV table
-    Grade(grade::Grade),
+    Grade(lab::grade::Grade),
 }
 
 impl Engine {
@@ -95,7 +95,7 @@ impl Engine {
             Self::Alpha(verb) => verb.into_work()?,
             Self::Link(link) => Work::new(None, || link.run()),
             Self::Run(run) => Work::new(None, || run.run()),
-            Self::Bulk(tool) => Work::new(None, || tool.run()),
+            Self::Lab(tool) => Work::new(None, || tool.run(COMMAND_LINE)),
             Self::Completions(completions) => Work::new(None, || completions.run(Cli::command())),
             Self::Man(man) => Work::new(None, || man.run(Cli::command())),
             Self::Grade(grade) => Work::new(None, || grade.run()),
@@ -103,8 +103,40 @@ impl Engine {
     }
 }
 
+/// A batch reads its commands by the parser that they themselves would meet.
+const COMMAND_LINE: lab::CommandLine = lab::CommandLine {
+    parser: Cli::command,
+    respell: |words| alpha::aprolog::respell(words.into_iter()),
+    work: |matches| Cli::from_arg_matches(matches).map_err(|error| error.to_string())?.engine.into_work(),
+};
+
+/// Fails with a mistake of usage.
+fn run(words: Vec<OsString>) -> Result<Status, String> {
+    let is_subcommand = |word: &OsString| word == "help" || word.to_str().is_some_and(Engine::has_subcommand);
+    let commands = match words.get(1) {
+        Some(first) if !is_subcommand(first) && usual::name_files(&words[1..]) => {
+            usual::commands(&words[1..], Cli::command())?
+        }
+        _ => vec![alpha::aprolog::respell(words.into_iter())],
+    };
+    // All mistakes of usage are found before any work is done.
+    let mut exports = Vec::new();
+    let mut works = Vec::new();
+    for command in commands {
+        let matches = Cli::command().get_matches_from(command);
+        exports = Export::requested(&matches)?;
+        works.push(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).engine.into_work()?);
+    }
+    let mut status = Status::Success;
+    for work in works {
+        status = status.max(work.run()?);
+    }
+    exports.iter().try_for_each(Export::write)?;
+    Ok(status)
+}
+
 fn main() -> ExitCode {
-    let outcome = Cli::parse_from(alpha::aprolog::respell(std::env::args_os())).engine.into_work().and_then(Work::run);
+    let outcome = run(std::env::args_os().collect());
     let misuse = |message: String| -> Status {
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message + "\n").exit()
     };

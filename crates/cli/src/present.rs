@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use smallscope_jobs::{Progress, Report, Verdict};
-
-use crate::terminal::Activity;
-use crate::terminal::style::{self, DIM, NAME, STRONG};
-use crate::terminal::text::{is_unsafe, milliseconds, one_line, pad};
+use smallscope_native::terminal::style::{self, DIM, NAME, STRONG};
+use smallscope_native::terminal::text::{milliseconds, one_line, pad};
+use smallscope_native::terminal::{Activity, Record, transcript};
+use smallscope_verb::name_of;
 
 const VERDICT_WIDTH: usize = 9;
 const SUBJECT_WIDTH: usize = 30;
@@ -14,6 +14,14 @@ const SUBJECT_WIDTH: usize = 30;
 pub trait View: Sync {
     /// The part of the file that a report is about, unless it is about all of it.
     fn subject(&self, report: &Report) -> Option<String>;
+
+    /// The file and the line of a finding.
+    fn place(&self, report: &Report) -> Option<(String, u32)>;
+
+    /// What kind of finding it is, where the verdict does not say.
+    fn kind(&self, _report: &Report) -> Option<String> {
+        None
+    }
 
     /// Styled lines to print under the verdict.
     fn details(&self, report: &Report) -> Vec<String>;
@@ -58,7 +66,7 @@ pub fn result(report: &Report, view: &dyn View) -> String {
         return String::new();
     }
     let colour = style::of_status(report.status);
-    let mut text = format!("{colour}{}{colour:#} ", pad(&verdict_name(report.verdict), VERDICT_WIDTH));
+    let mut text = format!("{colour}{}{colour:#} ", pad(&name_of(&report.verdict), VERDICT_WIDTH));
     if let Some(subject) = subject {
         text += &format!("{NAME}{subject}{NAME:#} ");
     }
@@ -70,24 +78,18 @@ pub fn result(report: &Report, view: &dyn View) -> String {
     text
 }
 
-pub fn json_line(report: &impl serde::Serialize) -> String {
-    let json = serde_json::to_string(report).expect("a report is plain data");
-    if json.is_ascii() && !json.contains('\x7f') {
-        return json + "\n";
-    }
-    let mut line = String::with_capacity(json.len() + 1);
-    for character in json.chars() {
-        // JSON has to escape only the first 32 control characters, but a terminal obeys the others too.
-        if is_unsafe(character) {
-            line += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            line.push(character);
-        }
-    }
-    line + "\n"
-}
-
-/// As in the JSON.
-fn verdict_name(verdict: Verdict) -> String {
-    serde_json::to_value(verdict).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+/// What the transcript keeps of a report, if there is one.
+pub fn record(report: &Report, view: &dyn View) -> Option<Record> {
+    transcript::is_kept().then(|| Record {
+        file: report.file.clone(),
+        subject: view.subject(report),
+        kind: view.kind(report).unwrap_or_else(|| name_of(&report.verdict)),
+        status: report.status,
+        ms: report.ms,
+        message: report.message.clone(),
+        place: view.place(report),
+        diagnostics: report.diagnostics.clone(),
+        warnings: report.warnings.clone(),
+        text: anstream::adapter::strip_str(&result(report, view)).to_string(),
+    })
 }

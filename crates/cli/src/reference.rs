@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Command};
 use clap_complete::Shell;
 use smallscope_jobs::Status;
-
-use crate::terminal::{Console, Output};
+use smallscope_native::terminal::{Console, Output};
 
 #[derive(Args)]
 pub struct Completions {

@@ -34,7 +34,8 @@ impl Budget {
 
     /// The same limits, and a timeout after `polls` polls.
     pub fn at_most(&self, polls: u64) -> Self {
-        let (outer, inner) = (self.clone(), Self::of_polls(polls));
+        let outer = self.clone();
+        let inner = Self::of_polls(polls);
         Self::new(self.memory_bytes, move || outer.poll().and_then(|()| inner.poll()).err())
     }
 

@@ -14,6 +14,9 @@ pub use order::order_by;
 pub use source::{FileId, Position, Source, Sources, Span};
 pub use workers::{OneWorker, Workers};
 
+/// How an engine reaches a file by its path: `None` if there is no such file, and the cause if it cannot be read.
+pub type Files<'a> = &'a dyn Fn(&str) -> Option<Result<String, String>>;
+
 /// The longest source text that any reader accepts.
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 

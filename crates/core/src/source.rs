@@ -122,7 +122,8 @@ mod tests {
     fn positions_ignore_how_the_file_was_saved() {
         for text in ["é\n\tab", "\u{feff}é\r\n\tab", "é\r\tab"] {
             let source = Source { name: String::new(), text: text.into() };
-            let (b, accent) = (text.find('b').unwrap(), text.find('é').unwrap());
+            let b = text.find('b').unwrap();
+            let accent = text.find('é').unwrap();
             let expected = [Position { line: 2, column: 3 }, Position { line: 1, column: 1 }];
             assert_eq!(source.locate(&[b as u32, accent as u32]), expected);
             assert_eq!(source.offset(expected[0]), b);

@@ -114,7 +114,8 @@ impl<S: System> Exhaustive<S> {
             let ids = self.marks.len() + self.pending.len() + self.open.len();
             self.store.check(budget, size_of_val(&self.path[..]).saturating_add(ids * size_of::<u32>()))?;
         }
-        let (low, pending_start) = (self.open.len() as u32, self.pending.len() as u32);
+        let low = self.open.len() as u32;
+        let pending_start = self.pending.len() as u32;
         self.marks[state as usize] = low;
         self.open.push(state);
         self.path.push(Frame { state, low, pending_start, has_exit: false, has_cycle: false, has_full_state: false });
@@ -172,7 +173,8 @@ impl<S: System> Exhaustive<S> {
         let goal = self.path.last().map_or(0, |top| top.state);
         let mut is_queued = vec![false; self.store.len()];
         is_queued[0] = true;
-        let (mut queue, mut tree) = (vec![0], Tree::new());
+        let mut queue = vec![0];
+        let mut tree = Tree::new();
         let mut parent = 0;
         while queue.last() != Some(&goal) {
             let state = self.store.get(*queue.get(parent).expect("a system's steps depend on the state alone"));

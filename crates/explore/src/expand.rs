@@ -48,7 +48,8 @@ impl<S: System> Expansion<S> {
         self.race = None;
         let threads = system.enter(state);
         let mut reduces = reduction == Reduction::Stubborn;
-        let (mut movable, mut seeds) = (0, 0);
+        let mut movable = 0;
+        let mut seeds = 0;
         for thread in 0..threads {
             let first = self.successors.len();
             system.step(thread, &mut self.successors);
@@ -64,7 +65,8 @@ impl<S: System> Expansion<S> {
             if !reduces {
                 continue;
             }
-            let (own, others) = (Threads::only(thread).0, system.interferers(thread).0);
+            let own = Threads::only(thread).0;
+            let others = system.interferers(thread).0;
             movable |= if choices.is_empty() { 0 } else { own };
             if is_seed {
                 if others == 0 || (others == own && thread < Threads::LAST) {
@@ -101,7 +103,8 @@ impl<S: System> Expansion<S> {
         let mut tried = 0;
         while seeds != 0 && best.count_ones() > 1 {
             let seed = seeds & seeds.wrapping_neg();
-            let (mut set, mut open) = (seed, seed);
+            let mut set = seed;
+            let mut open = seed;
             // A set that takes in an earlier seed contains that seed's set, so it is no smaller.
             while open != 0 && set & tried == 0 {
                 let needs = self.needs.get(open.trailing_zeros() as usize).copied().unwrap_or(0);

@@ -17,7 +17,9 @@ pub fn walk<S: System>(
     let mut random = Rng::with_seed(seed);
     // Ranges of `u32`, since those of `usize` give other numbers on other word sizes.
     let steps_per_switch = 1 << random.u32(0..5);
-    let (mut state, mut successors, mut pace) = (system.initial(), Successors::default(), Pace::default());
+    let mut state = system.initial();
+    let mut successors = Successors::default();
+    let mut pace = Pace::default();
     let mut moves: Vec<Move> = Vec::new();
     while moves.len() < most_steps {
         if pace.is_due(state.len()) {
@@ -25,7 +27,8 @@ pub fn walk<S: System>(
         }
         let threads = system.enter(&state) as u32;
         let stays = moves.last().filter(|last| last.thread < threads && random.u32(0..steps_per_switch) != 0);
-        let (preferred, offset) = (stays.map(|last| last.thread), random.u32(0..threads.max(1)));
+        let preferred = stays.map(|last| last.thread);
+        let offset = random.u32(0..threads.max(1));
         successors.clear();
         let mover = preferred.into_iter().chain((offset..threads).chain(0..offset)).find(|&thread| {
             system.step(thread as usize, &mut successors);
@@ -61,7 +64,8 @@ pub fn replay<S: System>(
     moves: &[Move],
     mut observe: impl FnMut(&mut S, &[S::Word], Move),
 ) -> Replayed<S::Word, S::Fault> {
-    let (mut state, mut successors) = (system.initial(), Successors::default());
+    let mut state = system.initial();
+    let mut successors = Successors::default();
     for (index, &taken) in moves.iter().enumerate() {
         successors.clear();
         if (taken.thread as usize) < system.enter(&state) {

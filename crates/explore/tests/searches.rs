@@ -90,7 +90,8 @@ impl Automata {
 
     /// The distance of each state that can be reached from `start`, and of the nearest failure.
     fn reach(&self, start: &[u8]) -> (BTreeMap<Vec<u8>, usize>, Option<usize>) {
-        let (mut distances, mut failure) = (BTreeMap::new(), None);
+        let mut distances = BTreeMap::new();
+        let mut failure = None;
         let mut queue = VecDeque::from([(Some(start.to_vec()), 0)]);
         while let Some((state, distance)) = queue.pop_front() {
             match state {
@@ -156,7 +157,9 @@ fn exhaust(system: &mut Automata, reduction: Reduction) -> (Outcome<()>, usize) 
 
 #[test]
 fn searches_agree_with_the_naive_one() {
-    let (mut failing, mut all_states, mut reduced_states) = (0, 0, 0);
+    let mut failing = 0;
+    let mut all_states = 0;
+    let mut reduced_states = 0;
     for seed in 0..300 {
         let system = &mut Automata::random(seed);
         let initial = system.initial();

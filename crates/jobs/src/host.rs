@@ -29,6 +29,11 @@ pub trait Host: Sync {
 
 /// Runs a job to its end on one thread, which has the stack that it needs, and gives its reports in order.
 pub fn reports(job: &Job) -> Vec<Report> {
+    collect(|host| crate::run(job, host))
+}
+
+/// The reports that `work` sends, on a thread that has the stack that engines need.
+pub fn collect(work: impl FnOnce(&dyn Host) + Send) -> Vec<Report> {
     struct Collector(Mutex<Vec<Report>>);
     impl Host for Collector {
         fn report(&self, report: Report) {
@@ -38,11 +43,11 @@ pub fn reports(job: &Job) -> Vec<Report> {
     let collector = Collector(Mutex::default());
     // WebAssembly has no threads, and its stack is sized when it is linked.
     if cfg!(target_family = "wasm") {
-        crate::run(job, &collector);
+        work(&collector);
     } else {
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let running = thread.spawn_scoped(scope, || crate::run(job, &collector)).expect("a thread can be started");
+            let running = thread.spawn_scoped(scope, || work(&collector)).expect("a thread can be started");
             running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         });
     }

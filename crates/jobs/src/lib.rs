@@ -1,46 +1,71 @@
 #![doc = include_str!("../README.md")]
 
-pub mod alloy;
-pub mod alpha;
 pub mod command;
 pub mod exercise;
-pub mod go;
 mod host;
 mod job;
 pub mod link;
-mod property;
-mod report;
-mod runner;
-pub mod schedule;
-pub mod threads;
-pub mod traces;
+mod progress;
+mod registry;
 #[cfg(feature = "typescript")]
 #[doc(hidden)]
 pub mod typescript;
+mod verbs;
 
-pub use host::{Host, reports};
-pub use job::{File, Job, Limits, Task};
-pub use property::Property;
-pub use report::{Details, Diagnostic, Progress, Range, Report, Status, TextEdit, Verdict, Warning};
+pub use host::{Host, collect, reports};
+pub use job::Job;
+pub use progress::Progress;
+pub use registry::Listing;
 pub use smallscope_core::{MAX_SOURCE_BYTES, OneWorker, STACK_BYTES, Workers};
+use smallscope_verb::Context;
+pub use smallscope_verb::{Diagnostic, File, Limits, Property, Range, Status, TextEdit, Verdict, Warning, schedule};
+pub use verbs::{Details, Task, VERBS};
+
+/// One result: a line of `--json`, or a card in the playground.
+pub type Report = smallscope_verb::Report<Details>;
+
+#[cfg(feature = "alloy")]
+pub mod alloy {
+    pub use smallscope_alloy::verbs::*;
+    pub use smallscope_alloy_repair::verbs::*;
+    pub use smallscope_verb::Range;
+
+    pub use crate::verbs::AlloyTask;
+}
+
+#[cfg(feature = "traces")]
+pub mod traces {
+    pub use smallscope_traces::verbs::*;
+
+    pub use crate::verbs::TracesTask;
+}
+
+#[cfg(feature = "threads")]
+pub mod threads {
+    pub use smallscope_threads::verbs::*;
+
+    pub use crate::verbs::ThreadsTask;
+}
+
+#[cfg(feature = "go")]
+pub mod go {
+    pub use smallscope_go::verbs::*;
+
+    pub use crate::verbs::GoTask;
+}
+
+#[cfg(feature = "alpha")]
+pub mod alpha {
+    pub use smallscope_alpha::verbs::*;
+
+    pub use crate::verbs::AlphaTask;
+}
 
 /// Runs a job to its end. The calling thread, and every worker's, needs a stack of [`STACK_BYTES`].
 pub fn run(job: &Job, host: &dyn Host) {
-    let Some(file) = job.files.first() else { return host.report(Report::unreadable("", "the job has no file")) };
-    let runner = &runner::Runner::new(job, host);
-    match &job.task {
-        _ if exercise::concerns(job) => exercise::run(runner),
-        #[cfg(feature = "alloy")]
-        Task::Alloy(task) => alloy::engine::run(task, file, runner),
-        #[cfg(feature = "traces")]
-        Task::Traces(task) => traces::engine::run(task, file, runner),
-        #[cfg(feature = "threads")]
-        Task::Threads(task) => threads::engine::run(task, file, runner),
-        #[cfg(feature = "go")]
-        Task::Go(task) => go::engine::run(task, file, runner),
-        #[cfg(feature = "alpha")]
-        Task::Alpha(task) => alpha::engine::run(task, file, runner),
-        #[allow(unreachable_patterns, reason = "reached in a build without some engine")]
-        _ => host.report(Report::unreadable(&file.name, "this build does not have the job's engine")),
+    if job.files.is_empty() {
+        return host.report(Report::unreadable("", "the job has no file"));
     }
+    let imports = &|path: &str| host.read(path);
+    job.task.run(&Context::new(&job.files, &job.limits, imports, host.workers(), host.cancel_flag()), host);
 }

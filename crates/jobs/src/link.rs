@@ -119,7 +119,8 @@ mod tests {
 
     #[test]
     fn a_link_gives_back_every_fraction_exactly() {
-        let (mut job, mut bits) = (job_with(""), 1_u64);
+        let mut job = job_with("");
+        let mut bits = 1_u64;
         for _ in 0..300 {
             // Knuth's generator. Without its two top bits, a word is a positive, finite number.
             bits = bits.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -131,7 +132,10 @@ mod tests {
     #[test]
     fn the_frozen_link_of_version_1_opens() {
         let job = decode(FROZEN_V1).unwrap();
-        let options = RepairOptions { depth: Some(1), ..RepairOptions::of(Strategy::Beafix) };
+        let mut options = RepairOptions::default();
+        options.strategy = Strategy::Beafix;
+        options.depth = Some(1);
+        options.no_overflow = Some(true);
         assert_eq!(job.task, Task::Alloy(AlloyTask::Repair(options)));
         assert_eq!(job.limits.timeout, Some(60.0));
         assert_eq!(job.files[0].name, "chain.als");
@@ -174,7 +178,8 @@ mod tests {
     #[test]
     fn the_size_limit_is_the_same_in_both_directions() {
         let room = MAX_JSON_BYTES - serde_json::to_vec(&job_with("")).unwrap().len();
-        let (largest, too_large) = (job_with(&"x".repeat(room)), job_with(&"x".repeat(room + 1)));
+        let largest = job_with(&"x".repeat(room));
+        let too_large = job_with(&"x".repeat(room + 1));
         assert!(decode(&encode(&largest).unwrap()) == Ok(largest));
         assert_eq!(encode(&too_large), Err(Error::TooLarge));
         assert_eq!(decode(&pack(&serde_json::to_vec(&too_large).unwrap())).err(), Some(Error::TooLarge));

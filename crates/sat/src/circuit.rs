@@ -110,7 +110,8 @@ impl Circuit {
     }
 
     pub fn iff(&mut self, a: Lit, b: Lit) -> Lit {
-        let (forward, backward) = (self.implies(a, b), self.implies(b, a));
+        let forward = self.implies(a, b);
+        let backward = self.implies(b, a);
         self.and(forward, backward)
     }
 
@@ -122,7 +123,8 @@ impl Circuit {
         if then == otherwise {
             return then;
         }
-        let (then, otherwise) = (self.implies(condition, then), self.or(condition, otherwise));
+        let then = self.implies(condition, then);
+        let otherwise = self.or(condition, otherwise);
         self.and(then, otherwise)
     }
 
@@ -169,7 +171,8 @@ impl Circuit {
             return lits.iter().copied().take(limit).collect();
         }
         let (left, right) = lits.split_at(lits.len() / 2);
-        let (left, right) = (self.count_in_unary(left, limit), self.count_in_unary(right, limit));
+        let left = self.count_in_unary(left, limit);
+        let right = self.count_in_unary(right, limit);
         let at_least = |half: &[Lit], count: usize| if count == 0 { Lit::TRUE } else { half[count - 1] };
         let totals = (1..=limit.min(lits.len())).map(|total| {
             let splits = total.saturating_sub(right.len())..=total.min(left.len());

@@ -35,7 +35,9 @@ pub struct CircuitSolver {
 
 impl CircuitSolver {
     pub fn new(backend: Backend) -> Self {
-        let (variables, defined, pending) = (Vec::new(), Vec::new(), Vec::new());
+        let variables = Vec::new();
+        let defined = Vec::new();
+        let pending = Vec::new();
         Self {
             solver: backend.solver(),
             variables,
@@ -141,7 +143,9 @@ impl CircuitSolver {
 
     /// Hands the solver every clause that is due.
     pub fn encode(&mut self, circuit: &Circuit, budget: &Budget) -> Result<(), Stop> {
-        let (mut clause, mut disjuncts, mut conjunctions) = (Vec::new(), Vec::new(), Vec::new());
+        let mut clause = Vec::new();
+        let mut disjuncts = Vec::new();
+        let mut conjunctions = Vec::new();
         let mut asserted = rustc_hash::FxHashSet::default();
         while let Some((prefix, lit)) = self.pending.pop() {
             if !lit.is_negated() && (lit == Lit::TRUE || !circuit.operands(lit).is_empty()) {

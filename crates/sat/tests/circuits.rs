@@ -99,7 +99,9 @@ fn equal_constructions_share_a_gate() {
 fn clauses_have_the_models_of_a_growing_circuit() {
     for (seed, backend) in (0..150).zip(Backend::ALL.into_iter().cycle()) {
         let rng = &mut Rng::with_seed(seed);
-        let (mut tabled, mut solver, mut asserted) = (Tabled::new(), CircuitSolver::new(backend), !0);
+        let mut tabled = Tabled::new();
+        let mut solver = CircuitSolver::new(backend);
+        let mut asserted = !0;
         for _ in 0..4 {
             (0..8).for_each(|_| tabled.grow(rng));
             let (lit, meaning) = tabled.any_literal(rng);
@@ -129,7 +131,8 @@ fn what_surely_holds_holds_for_both_values_of_an_unknown_input() {
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let mut tabled = random_circuit(rng, 15);
-        let ((root, meaning), unknown) = (tabled.any_literal(rng), tabled.inputs[0]);
+        let (root, meaning) = tabled.any_literal(rng);
+        let unknown = tabled.inputs[0];
         let sure = tabled.circuit.surely(root, |input| input == unknown);
         let for_both = table(|row| meaning >> (row & !1) & 0b11 == 0b11);
         assert_eq!(tabled.simulate(sure) & !for_both, 0, "seed {seed}");

@@ -37,7 +37,8 @@ impl Svg {
     }
 
     fn styled_text(&mut self, [x, y]: [f64; 2], anchor: Anchor, text: &str, style: &str) {
-        let (anchor, text) = (["start", "middle", "end"][anchor as usize], escaped(text));
+        let anchor = ["start", "middle", "end"][anchor as usize];
+        let text = escaped(text);
         self.0 +=
             &format!("<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\" fill=\"currentColor\"{style}>{text}</text>\n");
     }

@@ -47,7 +47,8 @@ impl Int {
 
     /// The type in which an operator works on the two.
     pub fn common(self, other: Self) -> Self {
-        let (left, right) = (self.promoted(), other.promoted());
+        let left = self.promoted();
+        let right = other.promoted();
         if (left.bits, !left.signed) >= (right.bits, !right.signed) { left } else { right }
     }
 }

@@ -1,7 +1,8 @@
 //! What C means, and what is refused.
 
 use smallscope_core::{Budget, Stop};
-use smallscope_threads::{Fault, Properties, Semantics, StepKind, Undecided, Verdict, verify};
+use smallscope_threads::{Fault, Properties, Semantics, Undecided, Verdict, verify};
+use smallscope_verb::schedule::ScheduleStepKind;
 
 fn verdict(text: &str) -> Verdict {
     verify(&text.into(), Semantics::default(), Properties::ALL, &Budget::new(8 << 20, || None), &|_| {})
@@ -46,7 +47,8 @@ fn assert_refused(message: &str, marked: &str) {
     let fault =
         verify(&(&*text).into(), Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap_err();
     assert!(fault.message.contains(message), "{}", fault.message);
-    let (start, end) = (fault.span.range().start, fault.span.range().end);
+    let start = fault.span.range().start;
+    let end = fault.span.range().end;
     assert_eq!(format!("{}«{}»{}", &text[..start], &text[start..end], &text[end..]), marked);
 }
 
@@ -200,9 +202,12 @@ fn a_long_schedule_loses_its_middle() {
     let Verdict::Fails { schedule, .. } = verdict("int n; main() { while (n < 2000) n++; assert(!n); }") else {
         panic!()
     };
-    let gap = schedule.steps.iter().position(|step| step.kind == StepKind::Gap).unwrap();
-    let values: Vec<i32> =
-        schedule.steps[gap..].iter().flat_map(|step| &step.changes).map(|change| change.1.parse().unwrap()).collect();
+    let gap = schedule.steps.iter().position(|step| step.kind == ScheduleStepKind::Gap).unwrap();
+    let values: Vec<i32> = schedule.steps[gap..]
+        .iter()
+        .flat_map(|step| &step.changes)
+        .map(|change| change.value.parse().unwrap())
+        .collect();
     assert!(schedule.steps.len() < 1000 && values.windows(2).all(|pair| pair[0] + 1 == pair[1]), "{values:?}");
 }
 
@@ -299,7 +304,8 @@ fn the_programs_own_function_is_never_replaced() {
 
 #[test]
 fn fine_steps_see_that_two_reads_are_apart() {
-    let (writer, last) = ("x = 1; y = 0;", "");
+    let writer = "x = 1; y = 0;";
+    let last = "";
     assert_fails(Fault::Assertion, &with_pthreads("int x, y = 1;", writer, "assert(x || y);", last));
     let in_order = verdict(&with_pthreads("int x, y = 1;", writer, "assert(y || x);", last));
     assert!(matches!(in_order, Verdict::Race { .. }), "{in_order:?}");

@@ -2,9 +2,9 @@
 
 use smallscope_core::Budget;
 use smallscope_threads::{
-    Fault, Fix, Mode, Observer, Outcome, Properties, RepairOptions, Semantics, StepKind, Undecided, Verdict, repair,
-    verify,
+    Fault, Fix, Mode, Observer, Outcome, Properties, RepairOptions, Semantics, Undecided, Verdict, repair, verify,
 };
+use smallscope_verb::schedule::ScheduleStepKind;
 
 const RACES: Properties = Properties { races: true, ..Properties::NONE };
 
@@ -54,8 +54,11 @@ fn a_race_has_both_accesses_and_a_schedule() {
         accesses.map(|side| (side.thread, side.line.number, side.writes)),
         [("f".into(), 3, true), ("g".into(), 4, false)]
     );
-    let kinds: Vec<StepKind> = schedule.steps.iter().map(|step| step.kind).collect();
-    assert_eq!(kinds, [StepKind::Runs, StepKind::Runs, StepKind::Races, StepKind::Races]);
+    let kinds: Vec<ScheduleStepKind> = schedule.steps.iter().map(|step| step.kind).collect();
+    assert_eq!(
+        kinds,
+        [ScheduleStepKind::Runs, ScheduleStepKind::Runs, ScheduleStepKind::Races, ScheduleStepKind::Races]
+    );
 }
 
 #[test]

@@ -22,8 +22,10 @@ impl Observer for Log {
 }
 
 fn run(text: &str, mode: Mode, eager_sections: bool) -> (Outcome, Log) {
-    let (mut options, log) = (RepairOptions::default(), Log::default());
-    (options.mode, options.eager_sections) = (mode, eager_sections);
+    let mut options = RepairOptions::default();
+    let log = Log::default();
+    options.mode = mode;
+    options.eager_sections = eager_sections;
     (repair(&text.into(), options, &Budget::unlimited(), &log).unwrap().outcome, log)
 }
 

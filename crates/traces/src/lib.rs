@@ -2,7 +2,7 @@
 //!
 //! The folders are the stages: `read` turns files into a `model`, `semantics` makes that an automaton, and `analysis`
 //! searches it. `generate` makes multi-traces to analyse, `experiment` tabulates and plots many analyses, and `draw`
-//! makes sequence diagrams.
+//! makes sequence diagrams. [`verbs`] offers all this to the front ends.
 
 mod analysis;
 pub mod draw;
@@ -11,6 +11,7 @@ pub mod generate;
 mod model;
 mod read;
 mod semantics;
+pub mod verbs;
 
 pub use analysis::{Analyser, Class, Conflict, Doubt, Explanation, Judgement, Method, RunStep, Verdict};
 pub use model::{

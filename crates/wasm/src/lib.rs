@@ -19,13 +19,13 @@ fn start() {
 /// Runs a job to its end and returns its reports.
 #[wasm_bindgen(unchecked_return_type = "Report[]")]
 pub fn run(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<JsValue, JsError> {
-    Ok(to_js(&smallscope_jobs::reports(&runnable(job)?)))
+    Ok(to_js(&smallscope_exercise::reports(&runnable(job)?)))
 }
 
 /// Runs a job in a Web Worker, posting `{ progress }` and `{ report }` to the page as they come.
 #[wasm_bindgen]
 pub fn stream(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<(), JsError> {
-    smallscope_jobs::run(&runnable(job)?, &Page);
+    smallscope_exercise::run(&runnable(job)?, &Page);
     Ok(())
 }
 

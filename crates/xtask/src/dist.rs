@@ -88,7 +88,8 @@ fn binary_archive(shell: &Shell, binary: &Path, out: &Path) -> Result<PathBuf> {
             shell.write_file(root.join(path), cmd!(shell, "{binary} completions {name}").output()?.stdout)?;
         }
         cmd!(shell, "{binary} man").arg(root.join("share/man/man1")).quiet().run()?;
-        let tracked = cmd!(shell, "git ls-files -z README.md LICENSE docs examples benchmarks/*.md").read()?;
+        let tracked =
+            cmd!(shell, "git ls-files -z README.md CHANGELOG.md LICENSE docs examples benchmarks/*.md").read()?;
         tracked
             .split_terminator('\0')
             .try_for_each(|path| copy(shell, Path::new(path), &root.join("share/doc/smallscope").join(path)))
@@ -104,7 +105,8 @@ fn site_archive(shell: &Shell, out: &Path) -> Result<PathBuf> {
 
 /// A `.tar.gz` of one folder, which `fill` is to fill.
 fn archive(shell: &Shell, out: &Path, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let (stage, path) = (shell.create_temp_dir()?, out.join(format!("{name}.tar.gz")));
+    let stage = shell.create_temp_dir()?;
+    let path = out.join(format!("{name}.tar.gz"));
     fill(&shell.create_dir(stage.path().join(name))?)?;
     cmd!(shell, "tar -czf {path} -C").arg(stage.path()).arg(name).quiet().run()?;
     Ok(path)

@@ -61,7 +61,8 @@ fn main() -> Result<()> {
     match task {
         Task::Serve { port, no_open } => {
             build_site(shell, modules)?;
-            let (port, open) = (port.to_string(), (!no_open).then_some("--open"));
+            let port = port.to_string();
+            let open = (!no_open).then_some("--open");
             Ok(cmd!(shell, "node {VITE} preview --host 127.0.0.1 --port {port} {open...}").run()?)
         }
         Task::Build => build_site(shell, modules),

@@ -22,7 +22,8 @@ const MODEL: [(&str, &str); 2] = [("model.hsf", "@message{m} @lifeline{a;b}"), (
 
 /// A shell in an empty folder, where nothing of the checkout can be found by accident.
 fn elsewhere(shell: &Shell) -> Result<(Shell, TempDir)> {
-    let (other, folder) = (Shell::new()?, shell.create_temp_dir()?);
+    let other = Shell::new()?;
+    let folder = shell.create_temp_dir()?;
     other.change_dir(folder.path());
     Ok((other, folder))
 }
@@ -63,7 +64,8 @@ pub fn site(shell: &Shell, archive: &Path) -> Result<()> {
 pub fn npm(shell: &Shell, package: &Path) -> Result<()> {
     let (there, folder) = elsewhere(shell)?;
     copy(shell, Path::new("tests/npm"), folder.path())?;
-    let (npm, tsc) = (which::which("npm")?, shell.current_dir().join(TSC));
+    let npm = which::which("npm")?;
+    let tsc = shell.current_dir().join(TSC);
     cmd!(there, "{npm} install --offline --no-audit --no-fund --silent {package}").run()?;
     cmd!(there, "node {tsc} --typeRoots").arg(shell.current_dir().join("node_modules/@types")).run()?;
     Ok(cmd!(there, "node --test engines.test.js").run()?)

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { unlessUnavailable } from "./access";
 
-function preference<T extends string>(name: string, choices: [T, ...T[]]) {
+export function preference<T extends string>(name: string, choices: [T, ...T[]]) {
   const key = `smallscope/preference/${name}`;
   const stored = unlessUnavailable(() => localStorage.getItem(key));
   const chosen = signal(choices.find((choice) => choice === stored) ?? choices[0]);

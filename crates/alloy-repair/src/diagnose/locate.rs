@@ -70,9 +70,11 @@ fn rank(problem: &Problem<'_>, mark: MarkId, share: f64, suspects: &mut Vec<Susp
     for _ in 0..LANES / 8 {
         focus.confirms(focus.original)?;
     }
-    let (original, positions) = (focus.original, Positions::new(&mut focus.terms, focus.original, &focus.leaves.outer));
+    let original = focus.original;
+    let positions = Positions::new(&mut focus.terms, focus.original, &focus.leaves.outer);
     for (at, position) in positions.iter().enumerate() {
-        let (checkpoint, mut solved) = (focus.terms.checkpoint(), 0);
+        let checkpoint = focus.terms.checkpoint();
+        let mut solved = 0;
         let mut best: Option<(f64, Operator, bool)> = None;
         for (operator, replacement) in replacements(&mut focus.terms, &mut focus.leaves, Strategy::Best, &positions, at)
         {
@@ -80,7 +82,8 @@ fn rank(problem: &Problem<'_>, mark: MarkId, share: f64, suspects: &mut Vec<Susp
             focus.count()?;
             let growth = focus.terms.token_count(mutant).saturating_sub(focus.terms.token_count(original));
             let cost = COST_PER_TOKEN * f64::from(focus.terms.distance(original, mutant) + growth as u32).min(15.0);
-            let (before, after) = (failing_lanes(focus, original).unwrap_or(0), failing_lanes(focus, mutant));
+            let before = failing_lanes(focus, original).unwrap_or(0);
+            let after = failing_lanes(focus, mutant);
             let mut scored = (0.0, operator, false);
             if let Some(after @ 1..) = after {
                 scored.0 = PARTIAL_SCORE * (1.0 - cost) * (1.0 - f64::from(after) / f64::from(before.max(1)));
@@ -96,7 +99,8 @@ fn rank(problem: &Problem<'_>, mark: MarkId, share: f64, suspects: &mut Vec<Susp
         }
         focus.terms.rollback(checkpoint);
         let written = focus.terms.lower(position.term);
-        let (span, paragraph) = (problem.given[written].span, problem.given[mark].paragraph.clone());
+        let span = problem.given[written].span;
+        let paragraph = problem.given[mark].paragraph.clone();
         suspects.extend(best.map(|(score, operator, is_sufficient)| Suspect {
             span,
             paragraph,

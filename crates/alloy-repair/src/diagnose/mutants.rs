@@ -15,7 +15,9 @@ use crate::{Change, Options, Progress, Setting, Strategy};
 
 const SEEDS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
 pub enum Fate {
     /// It fails a command that the given model passes.
     Killed,
@@ -59,7 +61,7 @@ pub fn mutants(
         model.clone()
     };
     let mut problem = given.with_marks_of(&marked)?;
-    failing.iter().for_each(|&command| problem.duties[command].marks.clear());
+    failing.iter().for_each(|&command| problem.obligations[command].marks.clear());
     Mutator { problem: &problem, found }.mutate(&marked, &root_marks(&marked), &[], limit)
 }
 
@@ -128,7 +130,8 @@ fn unmarked(model: &mut Model, id: ExprId, mark: MarkId, body: ExprId) -> ExprId
 
 /// Whether some instance of the other facts tells the paragraph that holds a mark from what it was.
 fn differs(problem: &Problem<'_>, mutated: &Model, mark: MarkId) -> Result<bool, Halt> {
-    let (mut model, span) = (mutated.clone(), mutated[mark].header);
+    let mut model = mutated.clone();
+    let span = mutated[mark].header;
     let name = &mutated[mark].paragraph;
     let holds = |own_name: &String, body: ExprId| own_name == name && marks_under(mutated, [body]).contains(&mark);
     let function = mutated.functions.iter().find(|function| holds(&function.name, function.body));

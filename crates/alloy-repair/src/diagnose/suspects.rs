@@ -83,7 +83,8 @@ pub(crate) fn with_implicit_marks(model: &Model, modules: &[Module], commands: &
     let mut marked = model.clone();
     for mark in marks {
         // The mark takes the body's id, so that all that refers to the body reaches the mark.
-        let (body, id) = (mark.body, MarkId::from_index(marked.marks.len()));
+        let body = mark.body;
+        let id = MarkId::from_index(marked.marks.len());
         marked.marks.push(mark);
         let moved = marked.push(Op::Mark(id), &[body], model[body].ty.clone(), model[body].span);
         marked.exprs.swap(body.index(), moved.index());
@@ -106,7 +107,8 @@ pub(crate) fn with_marks_to_their_braces(model: &Model) -> Option<Model> {
         let widened = widened.get_or_insert_with(|| model.clone());
         let span = Span { end: model[last].span.end, ..model[model[mark].body].span };
         let body = widened.push(Op::And, &[&[model[mark].body], rest].concat(), block.ty.clone(), span);
-        (widened.exprs[index].op, widened.exprs[index].operands) = (Op::Mark(mark), [body].into_iter().collect());
+        widened.exprs[index].op = Op::Mark(mark);
+        widened.exprs[index].operands = [body].into_iter().collect();
         crate::problem::set_body(widened, mark, body);
     }
     widened

@@ -23,9 +23,10 @@ pub struct Test {
 
 /// Up to `count` tests for each command that has an instance and should have none.
 pub fn tests(model: &Model, options: &Options, count: u32, setting: &Setting<'_>) -> Result<Vec<Test>, Halt> {
-    let (counters, mut tests) = (Counters::default(), Vec::new());
+    let counters = Counters::default();
+    let mut tests = Vec::new();
     let mut problem = Problem::new(model, options, setting, &counters)?;
-    for index in problem.failing_commands()?.into_iter().filter(|&index| !problem.duties[index].wants_instance) {
+    for index in problem.failing_commands()?.into_iter().filter(|&index| !problem.obligations[index].wants_instance) {
         let command = &model.commands[index];
         let mut analysis = Analysis::new(model, command, problem.analysis_options(), problem.budget)?;
         for _ in 0..count {
@@ -35,8 +36,8 @@ pub fn tests(model: &Model, options: &Options, count: u32, setting: &Setting<'_>
             let letters: String =
                 (0..10).map(|place| char::from(b'A' + (digest / 26u64.pow(place) % 26) as u8)).collect();
             let name = format!("CE_{}_{letters}", command.label.replace(['$', '/'], "_"));
-            let (predicate, run) =
-                (format!("pred {name} []{{\n{body}\n}}"), format!("run {name}{} expect 1", scope(model, command)));
+            let predicate = format!("pred {name} []{{\n{body}\n}}");
+            let run = format!("run {name}{} expect 1", scope(model, command));
             tests.push(Test { command: index, name, predicate, run });
         }
     }
@@ -44,7 +45,8 @@ pub fn tests(model: &Model, options: &Options, count: u32, setting: &Setting<'_>
 }
 
 fn property(model: &Model, command: &Command) -> String {
-    let (mut model, goal) = (model.clone(), command.goal);
+    let mut model = model.clone();
+    let goal = command.goal;
     let opposite = if model[goal].op == Op::NOT {
         model[goal].operands[0]
     } else {

@@ -26,7 +26,8 @@ pub(super) fn compare(comparison: Comparison, negated: bool) -> Op {
 
 impl Offers<'_> {
     pub(super) fn beafix(&mut self, leaves: &mut Leaves) {
-        let (op, operands) = (self.terms[self.term].op, Operands::from_slice(self.terms.written_operands(self.term)));
+        let op = self.terms[self.term].op;
+        let operands = Operands::from_slice(self.terms.written_operands(self.term));
         self.other_operators(op, &operands);
         if let Op::Binary(_) = op {
             operands.iter().for_each(|&operand| self.offer(Operator::KeepOperand, operand));
@@ -164,7 +165,8 @@ impl Offers<'_> {
 
     fn sides_of_join(&mut self, left: Term, right: Term) {
         let is_join = |side: Term| self.terms[side].op == Op::JOIN;
-        let (keeps_left, keeps_right) = (!is_join(right), !is_join(left));
+        let keeps_left = !is_join(right);
+        let keeps_right = !is_join(left);
         for (side, is_kept) in [(left, keeps_left), (right, keeps_right)] {
             if is_kept {
                 self.offer(Operator::ShortenJoin, side);

@@ -11,7 +11,8 @@ const INTERSECTION: Op = Op::Binary(Binary::Intersection);
 
 impl Offers<'_> {
     pub(super) fn extended(&mut self, leaves: &Leaves) {
-        let (op, operands) = (self.terms[self.term].op, Operands::from_slice(self.terms.written_operands(self.term)));
+        let op = self.terms[self.term].op;
+        let operands = Operands::from_slice(self.terms.written_operands(self.term));
         self.parts();
         if let (Op::Binary(_) | Op::Call(_), &[left, right]) = (op, &operands[..])
             && !matches!(op, Op::Binary(Binary::Union | Binary::Intersection | Binary::Iff) | Op::EQUAL)
@@ -76,7 +77,8 @@ impl Offers<'_> {
     }
 
     fn quantifier(&mut self, word: Quantifier, groups: Vec<VariableGroup>, operands: &[Term]) {
-        let (bounds, body) = (&operands[..groups.len()], operands[groups.len()]);
+        let bounds = &operands[..groups.len()];
+        let body = operands[groups.len()];
         for (index, group) in groups.iter().enumerate() {
             if group.variables.len() > 1 {
                 let mut toggled = groups.clone();
@@ -86,7 +88,8 @@ impl Offers<'_> {
             }
             for &variable in &group.variables {
                 let name = Op::Variable(variable);
-                let (mut rest, mut rest_bounds) = (groups.clone(), Operands::from_slice(bounds));
+                let mut rest = groups.clone();
+                let mut rest_bounds = Operands::from_slice(bounds);
                 rest[index].variables.retain(|&each| each != variable);
                 rest[index].disjoint &= rest[index].variables.len() > 1;
                 if rest[index].variables.is_empty() {
@@ -108,7 +111,8 @@ impl Offers<'_> {
             }
         }
         if let Op::Bind(Binder::Quantifier(inner_word), inner) = self.terms[body].op {
-            let (inner, parts) = (self.terms.model[inner].clone(), Operands::from_slice(self.terms.operands(body)));
+            let inner = self.terms.model[inner].clone();
+            let parts = Operands::from_slice(self.terms.operands(body));
             let is_own =
                 |op: Op| groups.iter().flat_map(|group| &group.variables).any(|&each| op == Op::Variable(each));
             let inner_bounds = &parts[..inner.len()];
@@ -126,7 +130,8 @@ impl Offers<'_> {
             self.make(Operator::Negate, Op::NOT, &[self.term]);
         }
         for index in 0..self.names.len() {
-            let (sig, name) = (self.names[index], self.terms[self.names[index]].op);
+            let sig = self.names[index];
+            let name = self.terms[self.names[index]].op;
             if !matches!(name, Op::Sig(_)) || !self.terms.any(self.term, &|node| node.op == name) {
                 continue;
             }
@@ -168,7 +173,8 @@ impl Offers<'_> {
     }
 
     fn relation(&mut self, leaves: &Leaves, operands: &[Term]) {
-        let (term, ty) = (self.term, self.type_id(self.term));
+        let term = self.term;
+        let ty = self.type_id(self.term);
         for name in self.names.iter().chain(&leaves.constants).copied().collect::<Vec<_>>() {
             if operands.is_empty() {
                 self.offer(Operator::ReplaceName, name);

@@ -37,7 +37,8 @@ impl Leaves {
             callable.iter().partition(|op| matches!(op, Op::Call(function) if model[*function].parameters.is_empty()));
         let outer: Vec<Op> = model[mark].scope.iter().map(|&variable| Op::Variable(variable)).collect();
         let mut leaves = |ops: Vec<Op>| -> Vec<Term> { ops.into_iter().map(|op| terms.leaf(op)).collect() };
-        let (declared, constants) = (leaves(declared.clone()), leaves([Op::Iden].into_iter().chain(nullary).collect()));
+        let declared = leaves(declared.clone());
+        let constants = leaves([Op::Iden].into_iter().chain(nullary).collect());
         let outer = leaves(outer).into_iter().fold(Vec::new(), |scope, variable| widened(terms, &scope, variable));
         Self {
             outer,

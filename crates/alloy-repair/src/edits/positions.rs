@@ -35,14 +35,17 @@ impl std::ops::Deref for Positions {
 
 impl Positions {
     pub fn new(terms: &mut Terms, term: Term, scope: &[Term]) -> Self {
-        let (mut positions, scope) = (Self(Vec::new()), scope.into());
+        let mut positions = Self(Vec::new());
+        let scope = scope.into();
         let root = Position { term, parent: None, end: 0, scope, is_under_join: false, is_outermost: true };
         positions.add(terms, root);
         positions
     }
 
     fn add(&mut self, terms: &mut Terms, position: Position) {
-        let (at, op, mut scope) = (self.len(), terms[position.term].op, position.scope.clone());
+        let at = self.len();
+        let op = terms[position.term].op;
+        let mut scope = position.scope.clone();
         let operands = Operands::from_slice(terms.written_operands(position.term));
         let is_under_join = if matches!(op, Op::Binary(_)) { matches!(op, Op::JOIN) } else { position.is_under_join };
         let is_transparent =
@@ -50,7 +53,8 @@ impl Positions {
         self.0.push(position);
         for (index, &term) in operands.iter().enumerate() {
             let is_bound = matches!(op, Op::Let(_) | Op::Bind(..)) && index + 1 < operands.len();
-            let (parent, is_outermost) = (Some((at, index)), is_transparent && !is_bound);
+            let parent = Some((at, index));
+            let is_outermost = is_transparent && !is_bound;
             self.add(terms, Position { term, parent, end: 0, scope: scope.clone(), is_under_join, is_outermost });
             let (declared, value) = match op {
                 Op::Let(variable) if is_bound => (vec![variable], &operands[..1]),
@@ -68,7 +72,8 @@ impl Positions {
     /// The whole term with `replacement` at a position, unless that is ill typed.
     pub fn replaced(&self, terms: &mut Terms, mut at: usize, mut replacement: Term) -> Option<Term> {
         while let Some((parent, index)) = self[at].parent {
-            (at, replacement) = (parent, terms.with_operand(self[parent].term, index, replacement)?);
+            at = parent;
+            replacement = terms.with_operand(self[parent].term, index, replacement)?;
         }
         Some(replacement)
     }
@@ -82,7 +87,8 @@ impl Positions {
         let is_fussy = strategy == Strategy::Best;
         while let Some((parent, index)) = self[at].parent {
             let is_retyped = terms[term].ty != terms[self[at].term].ty;
-            (at, term) = (parent, terms.with_operand(self[parent].term, index, term)?);
+            at = parent;
+            term = terms.with_operand(self[parent].term, index, term)?;
             let is_inclusion = matches!(terms[term].op, Op::Binary(Binary::Compare { comparison: Comparison::In, .. }));
             if (is_fussy && is_pointless(terms, term))
                 || (is_retyped && (is_fussy || !is_inclusion) && !terms.operands_meet(term))

@@ -16,7 +16,8 @@ impl Offers<'_> {
         let unary =
             [Always, Eventually, After, Once, Historically, Before].map(|word| Op::Unary(Unary::Temporal(word)));
         let binary = [Until, Releases, Since, Triggered].map(|word| Op::Binary(Binary::Temporal(word)));
-        let (term, op) = (self.term, self.terms[self.term].op);
+        let term = self.term;
+        let op = self.terms[self.term].op;
         let operands = Operands::from_slice(self.terms.written_operands(term));
         if op == PRIME {
             return self.offer(Operator::TogglePrime, operands[0]);

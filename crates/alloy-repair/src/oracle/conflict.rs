@@ -27,12 +27,12 @@ pub(crate) fn conflict(
 ) -> Result<Option<Vec<usize>>, Halt> {
     let is_formula = |mark: &MarkId| !marks.contains(mark) || model[model[*mark].body].ty.is_formula;
     let commands: Vec<usize> =
-        commands.iter().copied().filter(|&each| problem.duties[each].marks.iter().all(is_formula)).collect();
+        commands.iter().copied().filter(|&each| problem.obligations[each].marks.iter().all(is_formula)).collect();
     // On a trace, a formula may also tell the laps of the loop apart.
     for group in problem.by_bounds(model, &commands)?.into_iter().filter(|group| group.states.is_none()) {
         let Some(translation) = Translation::new(problem, model, marks, &group)? else { continue };
         let goals = group.commands.iter().copied().zip(translation.goals.iter().copied());
-        let (wanted, forbidden): (Vec<_>, Vec<_>) = goals.partition(|goal| problem.duties[goal.0].wants_instance);
+        let (wanted, forbidden): (Vec<_>, Vec<_>) = goals.partition(|goal| problem.obligations[goal.0].wants_instance);
         let mut prover = Prover { problem, translation, solver: CircuitSolver::new(problem.options.backend) };
         if let Some(instance) = prover.hopeless_instance(&forbidden)? {
             return prover.smallest(&instance, forbidden).map(Some);
@@ -69,7 +69,8 @@ impl Prover<'_> {
         let violation = self.violation(forbidden);
         let inputs = self.translation.instance_inputs([violation]);
         let holes: Vec<Lit> = self.translation.holes.iter().flat_map(|hole| hole.inputs.clone()).collect();
-        let (mut escapes, mut demands) = (vec![vec![false; holes.len()], vec![true; holes.len()]], Vec::new());
+        let mut escapes = vec![vec![false; holes.len()], vec![true; holes.len()]];
+        let mut demands = Vec::new();
         for _ in 0..MOST_ATTEMPTS {
             for escape in escapes.drain(..) {
                 let values: FxHashMap<Lit, Lit> =

@@ -115,7 +115,8 @@ impl Judge {
         let canonical = algebra.break_symmetry(&[], SYMMETRY_LENGTH)?;
         let inputs = translation.instance_inputs(context_lits.into_iter().chain([violation, admissible]));
         let sampler = Sampler::new(model, &mut translation.algebra, &inputs, &translation.loops)?;
-        let (pool, context_count) = (Pool::new(inputs.len()), values.len());
+        let pool = Pool::new(inputs.len());
+        let context_count = values.len();
         let contexts = Contexts { variables: model[mark].scope.clone(), values };
         let mut kernels = Kernels::new(translation.algebra, inputs, contexts, open.clone(), translation.loops);
         let shape = kernels.layouts.shape_of(&row).0;
@@ -186,7 +187,8 @@ impl Judge {
 
     /// Looks for an instance at random, and adds it to the pool.
     fn find(&mut self, problem: &Problem<'_>, assumptions: &[Lit]) -> Result<bool, Halt> {
-        let (circuit, inputs) = (&self.kernels.algebra.circuit, &self.kernels.fixed.inputs);
+        let circuit = &self.kernels.algebra.circuit;
+        let inputs = &self.kernels.fixed.inputs;
         problem.budget.hold(circuit.bytes())?;
         self.solver.take_if(|(_, calls)| *calls >= CALLS_PER_SOLVER);
         let (solver, _) = self.solver.get_or_insert_with(|| {
@@ -214,7 +216,8 @@ impl Judge {
         let holes: FxHashSet<Lit> = self.holes.iter().copied().collect();
         let mut violated_by =
             |value: Lit| circuit.substituted(self.violation, |input| holes.contains(&input).then_some(value));
-        let (if_true, if_false) = (violated_by(Lit::TRUE), violated_by(Lit::FALSE));
+        let if_true = violated_by(Lit::TRUE);
+        let if_false = violated_by(Lit::FALSE);
         let mut kinds = std::collections::VecDeque::from([if_true, if_false, if_true, if_false, Lit::TRUE]);
         while self.pool.instances_added() < count
             && let Some(kind) = kinds.pop_front()
@@ -249,7 +252,8 @@ impl Judge {
                 values.or_else(|halt| if matches!(halt, Halt::Invalid(_)) { Ok(Vec::new()) } else { Err(halt) });
             values.map(|values| algebra.circuit.any(values.iter().map(|value| value.overflow).chain([noted])))
         };
-        let (new, old) = (overflow_of(model[mark].body)?, overflow_of(problem.given[mark].body)?);
+        let new = overflow_of(model[mark].body)?;
+        let old = overflow_of(problem.given[mark].body)?;
         Ok(new != Lit::FALSE && self.find(problem, &[new, !old])?)
     }
 
@@ -272,7 +276,8 @@ impl Judge {
             Err(Halt::Invalid(_)) => return Ok(None),
             values => values?,
         };
-        let (mut ties, mut doubts) = (Vec::new(), vec![overflow]);
+        let mut ties = Vec::new();
+        let mut doubts = vec![overflow];
         for (value, row) in values.into_iter().zip(&self.reached) {
             let cells = match value.data {
                 Data::Truth(lit) => vec![(0, lit)],
@@ -305,7 +310,8 @@ fn rows(
     loops: &[Lit],
     reached: &[usize],
 ) -> Result<Vec<Value>, Halt> {
-    let (mut translator, states) = (Translator::new(model, algebra, Marks::Original, None), loops.len().max(1));
+    let mut translator = Translator::new(model, algebra, Marks::Original, None);
+    let states = loops.len().max(1);
     translator.close_lasso(loops, &[body]);
     let values = reached.iter().map(|row| {
         translator.move_to(row % states)?;

@@ -58,8 +58,8 @@ impl<'a> Focus<'a> {
         let can_be_unknown = |other: &MarkId| !unknown.contains(other) || model[model[*other].body].ty.is_formula;
         let commands = problem.commands_reaching(mark).filter(|_| problem.options.pruning || unknown.is_empty());
         let (mut unjudged, universal): (Vec<usize>, Vec<usize>) = commands
-            .filter(|&command| problem.duties[command].marks.iter().all(can_be_unknown))
-            .partition(|&command| problem.duties[command].wants_instance);
+            .filter(|&command| problem.obligations[command].marks.iter().all(can_be_unknown))
+            .partition(|&command| problem.obligations[command].wants_instance);
         let mut judges = Vec::new();
         for group in problem.by_bounds(model, &universal)? {
             match Judge::new(problem, model, mark, unknown, &group)? {
@@ -67,7 +67,8 @@ impl<'a> Focus<'a> {
                 None => unjudged.extend(group.commands),
             }
         }
-        let (unknown, model_size) = (unknown.to_vec(), model.exprs.len());
+        let unknown = unknown.to_vec();
+        let model_size = model.exprs.len();
         Ok(Self {
             problem,
             mark,
@@ -88,7 +89,8 @@ impl<'a> Focus<'a> {
     /// Adds a command with another scope, and makes its judge the one that synthesis works with.
     pub fn judge_first_in(&mut self, command: usize, larger: Command) -> Result<(), Halt> {
         self.install(self.original);
-        let (problem, model) = (self.problem, &self.terms.model);
+        let problem = self.problem;
+        let model = &self.terms.model;
         let group = Group::of(model, command, &larger, problem.budget)?;
         self.judges.splice(..0, Judge::new(problem, model, self.mark, &self.unknown, &group)?);
         Ok(())
@@ -145,7 +147,8 @@ impl<'a> Focus<'a> {
 
     /// Whether the solver finds nothing against a candidate, and not thanks to overflow. It is left installed.
     pub fn accepts(&mut self, candidate: Term, operators: &[Operator]) -> Result<bool, Halt> {
-        let (problem, mark) = (self.problem, self.mark);
+        let problem = self.problem;
+        let mark = self.mark;
         if adds_hopeless_count(problem.given, self.install(candidate), mark) || !self.confirms(candidate)? {
             return Ok(false);
         }
@@ -157,7 +160,7 @@ impl<'a> Focus<'a> {
             }
         }
         let is_settled =
-            |&command: &usize| !problem.duties[command].marks.iter().any(|each| self.unknown.contains(each));
+            |&command: &usize| !problem.obligations[command].marks.iter().any(|each| self.unknown.contains(each));
         let commands: Vec<usize> = problem.commands_reaching(mark).filter(is_settled).collect();
         let is_rejected = self.guard.rejects(problem, model, &commands)?;
         self.other_work += 1_000_000 * u64::from(is_rejected);
@@ -168,7 +171,8 @@ impl<'a> Focus<'a> {
     pub fn confirms(&mut self, candidate: Term) -> Result<bool, Halt> {
         self.problem.budget.poll()?;
         self.install(candidate);
-        let (problem, model) = (self.problem, &self.terms.model);
+        let problem = self.problem;
+        let model = &self.terms.model;
         let mut undecided = Vec::new();
         for judge in &mut self.judges {
             match judge.solve(problem, model, self.mark)? {
@@ -178,7 +182,7 @@ impl<'a> Focus<'a> {
             }
         }
         for (index, command) in self.unjudged.clone().into_iter().chain(undecided).enumerate() {
-            if problem.duties[command].marks.iter().any(|mark| self.unknown.contains(mark)) {
+            if problem.obligations[command].marks.iter().any(|mark| self.unknown.contains(mark)) {
                 continue;
             }
             self.other_work += 500_000;

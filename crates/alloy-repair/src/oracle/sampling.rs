@@ -36,7 +36,8 @@ impl Sampler {
         let (top, other): (Vec<SigId>, Vec<SigId>) = model.declared_sigs().partition(|&sig| model[sig].is_top_level());
         let ops: Vec<Op> =
             top.iter().chain(&other).map(|&sig| Op::Sig(sig)).chain(model.field_ids().map(Op::Field)).collect();
-        let (mut relations, mut latest) = (Vec::new(), vec![None; ops.len()]);
+        let mut relations = Vec::new();
+        let mut latest = vec![None; ops.len()];
         for state in 0..loops.len().max(1) {
             algebra.enter(model, state)?;
             for (index, &op) in ops.iter().enumerate() {
@@ -66,7 +67,9 @@ impl Sampler {
 
     /// A value for each input, the most important last. They need not satisfy the facts.
     pub fn draw(&mut self) -> impl Iterator<Item = Lit> + use<> {
-        let (mut exists, mut first, mut rest) = (vec![true; self.atom_count], Vec::new(), Vec::new());
+        let mut exists = vec![true; self.atom_count];
+        let mut first = Vec::new();
+        let mut rest = Vec::new();
         let mut drawn: Vec<Vec<bool>> = Vec::new();
         for relation in &self.relations {
             let densities: &[f32] = match relation {

@@ -24,11 +24,13 @@ fn state_in(focus: &mut Focus, lane: usize, state: usize) -> State {
     let sigs: Vec<Op> = (0..focus.terms.model.sigs.len()).map(|sig| Op::Sig(SigId::from_index(sig))).collect();
     let fields: Vec<Op> = focus.terms.model.field_ids().map(Op::Field).collect();
     let mut read = |op: &Op| {
-        let (leaf, judge) = (focus.terms.leaf(*op), &mut focus.judges[0]);
+        let leaf = focus.terms.leaf(*op);
+        let judge = &mut focus.judges[0];
         let table = judge.pool.evaluate(&mut judge.kernels, &focus.terms, leaf).unwrap();
-        let (layouts, layout) = (&judge.kernels.layouts, &judge.kernels.layouts[table.layout]);
-        let (cells, row) =
-            (cells_of(&layouts[layout.shape].value).unwrap(), &table.words[state % layout.rows * layout.width..]);
+        let layouts = &judge.kernels.layouts;
+        let layout = &judge.kernels.layouts[table.layout];
+        let cells = cells_of(&layouts[layout.shape].value).unwrap();
+        let row = &table.words[state % layout.rows * layout.width..];
         let tuples = cells.iter().filter(|cell| has(Fit::read(row, cell.1), lane)).map(|cell| cell.0).collect();
         Tuples { arity: focus.terms.type_of(leaf).arity().unwrap(), tuples }
     };
@@ -37,7 +39,8 @@ fn state_in(focus: &mut Focus, lane: usize, state: usize) -> State {
 
 fn instance_in(focus: &mut Focus, lane: usize) -> Instance {
     let Judge { kernels, pool, .. } = &mut focus.judges[0];
-    let (states, words) = (kernels.loops.len(), &pool.fixed(kernels)[1..]);
+    let states = kernels.loops.len();
+    let words = &pool.fixed(kernels)[1..];
     let starts = |start: &Lit| has(words[kernels.fixed.inputs.iter().position(|input| input == start).unwrap()], lane);
     let loop_start = kernels.loops.iter().position(starts);
     let lasso = loop_start
@@ -50,7 +53,8 @@ fn instance_in(focus: &mut Focus, lane: usize) -> Instance {
 #[track_caller]
 fn compare(text: &str, prevent_overflow: bool) {
     let model = Model::read("m.als", text, &|_| None).unwrap();
-    let (options, budget) = (Options { prevent_overflow, ..Options::new(Strategy::Best) }, Budget::unlimited());
+    let options = Options { prevent_overflow, ..Options::new(Strategy::Best) };
+    let budget = Budget::unlimited();
     let setting = Setting { budget: &budget, workers: &OneWorker, progress: &|_| {} };
     let counters = Counters::default();
     let problem = Problem::new(&model, &options, &setting, &counters).unwrap();
@@ -60,7 +64,8 @@ fn compare(text: &str, prevent_overflow: bool) {
     let bounds = focus.judges[0].kernels.algebra.bounds.clone();
     let mut walk = Walk::new(focus, Strategy::Best, false).unwrap();
     walk.begin_pass();
-    let (mut random, mut verdicts) = (fastrand::Rng::with_seed(7), [0, 0]);
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut verdicts = [0, 0];
     let deeper: Vec<usize> = (0..4).map(|_| random.usize(..walk.branch_count(2))).collect();
     for (level, branch) in
         (0..walk.branch_count(1)).map(|branch| (1, branch)).chain(deeper.into_iter().map(|branch| (2, branch)))

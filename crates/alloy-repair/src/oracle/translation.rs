@@ -30,7 +30,9 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(holes: &[Hole], mark: MarkId, states: usize, circuit: &mut Circuit) -> Self {
-        let (mut contexts, mut numbers, mut rows) = (Vec::new(), FxHashMap::default(), BTreeMap::new());
+        let mut contexts = Vec::new();
+        let mut numbers = FxHashMap::default();
+        let mut rows = BTreeMap::new();
         for hole in holes.iter().filter(|hole| hole.mark == mark) {
             let number = *numbers.entry(&hole.context).or_insert_with(|| {
                 contexts.push(hole.context.clone());
@@ -90,7 +92,8 @@ impl Translation {
             .map(|most| algebra.declare_lasso(model, most.min(problem.pool_states)))
             .transpose()?
             .unwrap_or_default();
-        let (mut holes, mut is_complete) = (Vec::new(), true);
+        let mut holes = Vec::new();
+        let mut is_complete = true;
         let mut known: FxHashMap<(MarkId, Vec<Value>, usize), Value> = FxHashMap::default();
         let mut fill = |algebra: &mut Algebra, mark: MarkId, context: Option<Vec<Value>>| {
             is_complete &= context.is_some() || !open.contains(&mark);
@@ -127,7 +130,8 @@ impl Translation {
 
     /// The inputs other than holes that `roots` depend on: the instance, then witnesses of higher-order quantifiers.
     pub fn instance_inputs(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<Lit> {
-        let (circuit, primaries) = (&self.algebra.circuit, &self.algebra.primaries);
+        let circuit = &self.algebra.circuit;
+        let primaries = &self.algebra.primaries;
         let known: rustc_hash::FxHashSet<&Lit> =
             self.holes.iter().flat_map(|hole| &hole.inputs).chain(primaries).collect();
         let is_witness =

@@ -16,8 +16,10 @@ pub(crate) struct Fit {
 impl Fit {
     /// The target must have a word for each of its cells. `None` if the source is a number, or has other axes.
     pub fn new(layouts: &Layouts, source: LayoutId, target: LayoutId) -> Option<Self> {
-        let (source, target) = (&layouts[source], &layouts[target]);
-        let (own, wanted) = (cells_of(&layouts[source.shape].value)?, cells_of(&layouts[target.shape].value)?);
+        let source = &layouts[source];
+        let target = &layouts[target];
+        let own = cells_of(&layouts[source.shape].value)?;
+        let wanted = cells_of(&layouts[target.shape].value)?;
         if !source.axes.iter().all(|axis| target.axes.contains(axis)) {
             return None;
         }

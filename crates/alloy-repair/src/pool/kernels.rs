@@ -134,7 +134,8 @@ impl Kernels {
         if rows.is_empty() && model[variable].ty.arity() != Some(1) {
             return None;
         }
-        let ((shape, program), axis) = (self.compile_rows(0, &rows, Lit::FALSE)?, self.axis(model, variable)?);
+        let (shape, program) = self.compile_rows(0, &rows, Lit::FALSE)?;
+        let axis = self.axis(model, variable)?;
         Some(Kernel {
             layout: self.layouts.layout([axis].into_iter().collect(), shape),
             program,
@@ -182,7 +183,8 @@ impl Kernels {
 
     /// A row of this shape over the next unused placeholders.
     pub(super) fn placeholder_row(&mut self, shape: ShapeId, used: &mut usize) -> Value {
-        let (shape, first) = (&self.layouts[shape], *used);
+        let shape = &self.layouts[shape];
+        let first = *used;
         *used += shape.width;
         while self.placeholders.len() < *used {
             self.placeholders.push(self.algebra.circuit.input());
@@ -217,7 +219,8 @@ impl Kernels {
         operands: &[LayoutId],
         within: &[Vec<u32>],
     ) -> Option<Kernel> {
-        let ((shape, program), runs) = (compiled?, row_count(&axes));
+        let (shape, program) = compiled?;
+        let runs = row_count(&axes);
         if runs.saturating_mul(program.cost()) > 16 * MOST_WORDS {
             return None;
         }
@@ -276,7 +279,9 @@ impl Kernels {
             return None;
         }
         // For each operand: the rows that one run reads, and the value that each binding of the variables gives it.
-        let (mut used, mut within, mut values) = (0, Vec::new(), Vec::new());
+        let mut used = 0;
+        let mut within = Vec::new();
+        let mut values = Vec::new();
         for &operand in operands {
             let selected = select_rows(&inner, &self.layouts[operand].axes);
             let mut rows = selected.clone();
@@ -293,9 +298,11 @@ impl Kernels {
         let mut cases = Vec::new();
         for binding in 0..row_count(&inner) {
             let atoms: Vec<u64> = domains.iter().zip(&indices).map(|(atoms, at)| atoms[at[binding] as usize]).collect();
-            let (mut guards, mut next) = (Vec::new(), 0);
+            let mut guards = Vec::new();
+            let mut next = 0;
             for (group, bound) in groups.iter().zip(&values) {
-                let (bound, own) = (self.relation(&bound[binding])?, &atoms[next..][..group.variables.len()]);
+                let bound = self.relation(&bound[binding])?;
+                let own = &atoms[next..][..group.variables.len()];
                 // A function may return more than its declaration says.
                 if bound.cells.iter().any(|cell| domains[next].binary_search(&cell.0).is_err()) {
                     return None;
@@ -305,7 +312,8 @@ impl Kernels {
                 next += own.len();
             }
             let columns = atoms.iter().map(|&atom| atom as u32).filter(|_| binder == Binder::Comprehension);
-            let (tuple, guard) = (self.algebra.bounds.tuple(columns), self.algebra.circuit.all(guards));
+            let tuple = self.algebra.bounds.tuple(columns);
+            let guard = self.algebra.circuit.all(guards);
             cases.push(Case { tuple, guard, body: values[groups.len()][binding].clone() });
         }
         let result = self.algebra.bind(binder, variables.len(), &cases);

@@ -123,7 +123,8 @@ impl Layouts {
 
     pub fn layout(&mut self, axes: Axes, shape: ShapeId) -> LayoutId {
         *self.layout_ids.entry((axes, shape)).or_insert_with_key(|(axes, _)| {
-            let (rows, width) = (row_count(axes), self.shapes[shape.index()].width);
+            let rows = row_count(axes);
+            let width = self.shapes[shape.index()].width;
             self.layouts.push(Layout { axes: axes.clone(), shape, rows, width });
             LayoutId::from_index(self.layouts.len() - 1)
         })

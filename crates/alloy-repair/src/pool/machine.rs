@@ -52,7 +52,8 @@ fn execute<'a, L: Logic + 'a, S: Iterator<Item = (&'a Gather, &'a [L])> + Clone>
     results: &mut Vec<L>,
 ) -> Word {
     results.resize(runs * program.outputs.len(), Word::ZERO.into());
-    let (whole, mut doubt) = (runs - runs % ABREAST, Word::ZERO);
+    let whole = runs - runs % ABREAST;
+    let mut doubt = Word::ZERO;
     if whole > 0 {
         doubt |= abreast::<L, ABREAST>(program, 0..whole, sources.clone(), fixed, registers, results);
     }
@@ -75,7 +76,9 @@ fn abreast<'a, L: Logic + 'a, const N: usize>(
     for (register, &number) in registers[program.arguments..].iter_mut().zip(&program.fixed) {
         *register = [fixed[number as usize].into(); N];
     }
-    let (first_gate, width, mut doubt) = (program.arguments + program.fixed.len(), program.outputs.len(), Word::ZERO);
+    let first_gate = program.arguments + program.fixed.len();
+    let width = program.outputs.len();
+    let mut doubt = Word::ZERO;
     for first in runs.step_by(N) {
         let mut next = 0;
         for (gather, words) in sources.clone() {
@@ -91,7 +94,8 @@ fn abreast<'a, L: Logic + 'a, const N: usize>(
             }
         }
         for (index, &[a, b]) in program.gates.iter().enumerate() {
-            let (mut values, others) = (read(registers, a), read(registers, b));
+            let mut values = read(registers, a);
+            let others = read(registers, b);
             for run in 0..N {
                 values[run] = values[run].and(others[run]);
             }

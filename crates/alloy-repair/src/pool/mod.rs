@@ -70,7 +70,8 @@ impl Pool {
     }
 
     fn of(fixed: Vec<Word>, added: usize) -> Self {
-        let (machine, partial_machine) = Default::default();
+        let machine = Default::default();
+        let partial_machine = Default::default();
         Self { inputs: fixed.len() - 1, fixed, added, entries: Vec::new(), machine, partial_machine }
     }
 
@@ -103,7 +104,8 @@ impl Pool {
     #[inline(always)]
     fn ensure(&mut self, kernels: &mut Kernels, terms: &Terms, term: Term) -> Option<usize> {
         let term = unwrapped(terms, term);
-        let (index, stamp) = (term.index(), (terms[term].serial, self.added));
+        let index = term.index();
+        let stamp = (terms[term].serial, self.added);
         if self.entries.get(index).is_none_or(|entry| entry.stamp != stamp) {
             self.refresh(kernels, terms, term);
         }
@@ -117,7 +119,8 @@ impl Pool {
         }
         let has_value = self.compute(kernels, terms, term).is_some();
         let entry = &mut self.entries[term.index()];
-        (entry.has_value, entry.stamp) = (has_value, (terms[term].serial, self.added));
+        entry.has_value = has_value;
+        entry.stamp = (terms[term].serial, self.added);
     }
 
     #[inline(always)]
@@ -134,10 +137,12 @@ impl Pool {
         let tables = || operands.iter().map(|&operand| &older[operand].table);
         let id = kernels.get(&terms.model, &terms[term], tables().map(|table| table.layout))?;
         kernels.fixed.simulate(&mut self.fixed);
-        let (kernel, result) = (&kernels[id], &mut rest[0].table);
+        let kernel = &kernels[id];
+        let result = &mut rest[0].table;
         let sources = kernel.gathers.iter().zip(tables().map(|table| &table.words[..]));
         let doubt = self.machine.run(&kernel.program, kernel.runs, sources, &self.fixed, &mut result.words);
-        (result.layout, result.doubt) = (kernel.layout, tables().fold(doubt, |doubt, table| doubt | table.doubt));
+        result.layout = kernel.layout;
+        result.doubt = tables().fold(doubt, |doubt, table| doubt | table.doubt);
         kernels.work += (80 + kernel.runs * kernel.program.cost()) as u64;
         Some(())
     }
@@ -169,7 +174,8 @@ impl Pool {
         let tables = tables.collect::<Option<Vec<_>>>()?;
         let id = kernels.get(&terms.model, &terms[term], tables.iter().map(|table| table.layout))?;
         kernels.fixed.simulate(&mut self.fixed);
-        let (kernel, mut words) = (&kernels[id], Vec::new());
+        let kernel = &kernels[id];
+        let mut words = Vec::new();
         let sources = kernel.gathers.iter().zip(tables.iter().map(|table| &table.words[..]));
         let doubt = self.partial_machine.run(&kernel.program, kernel.runs, sources, &self.fixed, &mut words);
         let table =

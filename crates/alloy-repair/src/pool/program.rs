@@ -87,7 +87,8 @@ impl Program {
                 _ => varying.push(node),
             }
         }
-        let (mut read, mut gates) = (Vec::new(), Vec::new());
+        let mut read = Vec::new();
+        let mut gates = Vec::new();
         for lit in varying.iter().flat_map(|&node| circuit.operands(node)).copied().chain(roots()) {
             if let Some(&number) = fixed.numbers.get(&lit.variable()) {
                 registers.entry(lit.variable()).or_insert_with(|| {

@@ -22,7 +22,9 @@ impl Kernels {
     }
 
     pub(super) fn timed(&mut self, model: &Model, op: Op, operands: &[LayoutId]) -> Option<Kernel> {
-        let (time, timing, mut axes) = (self.time()?, model.timing_of(op), self.axes_of(operands));
+        let time = self.time()?;
+        let timing = model.timing_of(op);
+        let mut axes = self.axes_of(operands);
         // Such a function may read an argument at another time, or tell the laps apart.
         if !op.is_temporal() && (timing.past > 0 || (timing.shifts && axes.contains(&time))) {
             return None;
@@ -42,7 +44,8 @@ impl Kernels {
     }
 
     fn compile_timed(&mut self, model: &Model, op: Op, shapes: &[ShapeId]) -> Compiled {
-        let (mut used, states) = (0, self.loops.len());
+        let mut used = 0;
+        let states = self.loops.len();
         let operands: Vec<Vec<Value>> =
             shapes.iter().map(|&shape| (0..states).map(|_| self.placeholder_row(shape, &mut used)).collect()).collect();
         let (rows, doubt) =
@@ -81,19 +84,21 @@ impl Kernels {
 
     fn temporal(&mut self, op: Op, operands: &[Vec<Value>]) -> Option<(Vec<Value>, Lit)> {
         use {TemporalBinary::*, TemporalUnary::*};
-        let (last, states) = (operands.last()?, self.loops.len());
+        let last = operands.last()?;
+        let states = self.loops.len();
         let is_dual = matches!(
             op,
             Op::Unary(Unary::Temporal(Always | Historically)) | Op::Binary(Binary::Temporal(Releases | Triggered))
         );
         let truths = |rows: &[Value]| -> Vec<Lit> { rows.iter().map(|row| row.truth().negated_if(is_dual)).collect() };
-        let (goal, meanwhile) =
-            (truths(last), if operands.len() == 2 { truths(&operands[0]) } else { vec![Lit::TRUE; states] });
+        let goal = truths(last);
+        let meanwhile = if operands.len() == 2 { truths(&operands[0]) } else { vec![Lit::TRUE; states] };
         let step = |this: &mut Self, state: usize, onward: Lit| {
             let continues = this.algebra.circuit.and(meanwhile[state], onward);
             this.algebra.circuit.or(goal[state], continues)
         };
-        let (mut holds, mut on_next_lap) = (vec![Lit::FALSE; states], None);
+        let mut holds = vec![Lit::FALSE; states];
+        let mut on_next_lap = None;
         match op {
             Op::Unary(Unary::Prime | Unary::Temporal(After)) => return Some((self.shifted(last)?, Lit::FALSE)),
             Op::Then => {

@@ -21,7 +21,9 @@ pub(super) fn closest(problem: &Problem<'_>, component: &Component, failing: &[u
     let mut plans = plans(problem, component, failing)?;
     let is_alone = matches!(&plans[..], [only] if only.len() == 1);
     for rounds in (if is_alone { MOST_ROUNDS } else { FIRST_ROUNDS }..=MOST_ROUNDS).step_by(2) {
-        let (mut patches, mut open, mut mildest) = (Vec::new(), Vec::new(), None);
+        let mut patches = Vec::new();
+        let mut open = Vec::new();
+        let mut mildest = None;
         for plan in plans {
             if mildest.is_some_and(|mildest| severity(problem, &plan) > mildest) {
                 break;
@@ -47,7 +49,8 @@ pub(super) fn closest(problem: &Problem<'_>, component: &Component, failing: &[u
 /// Fewer marks are better, and a fact is the last to blame, since a stronger one hides any counterexample.
 fn severity(problem: &Problem<'_>, plan: &[MarkId]) -> (usize, usize) {
     let is_in_fact = |mark: &&MarkId| {
-        let (model, mark) = (problem.given, &problem.given[**mark]);
+        let model = problem.given;
+        let mark = &problem.given[**mark];
         model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
     };
     (plan.len(), plan.iter().filter(is_in_fact).count())
@@ -58,7 +61,8 @@ fn plans(problem: &Problem<'_>, component: &Component, failing: &[usize]) -> Res
     if component.marks.len() == 1 {
         return Ok(vec![component.marks.clone()]);
     }
-    let (mut guilty, mut others) = (Vec::new(), Vec::new());
+    let mut guilty = Vec::new();
+    let mut others = Vec::new();
     for &mark in &component.marks {
         let unknown: Vec<MarkId> = component.marks.iter().copied().filter(|&other| other != mark).collect();
         let mut focus = Focus::new(problem, problem.given, mark, &unknown)?;
@@ -71,7 +75,7 @@ fn plans(problem: &Problem<'_>, component: &Component, failing: &[usize]) -> Res
     extras.extend((3..=MOST_PAIRED).contains(&others.len()).then_some(others));
     let mut plans = Vec::new();
     for plan in extras.into_iter().map(|extra| [guilty.clone(), extra].concat()) {
-        let is_reached = |command: &usize| plan.iter().any(|mark| problem.duties[*command].marks.contains(mark));
+        let is_reached = |command: &usize| plan.iter().any(|mark| problem.obligations[*command].marks.contains(mark));
         if component.commands.iter().filter(|command| failing.contains(command)).all(is_reached)
             && conflict(problem, problem.given, &plan, &component.commands)?.is_none()
         {
@@ -93,7 +97,9 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     /// Repairs the marks one after another, with the later ones unknown meanwhile.
     fn settle(&mut self, model: &Model, marks: &[MarkId], settled: &[Step]) -> Result<Vec<Patch>, Halt> {
-        let (problem, mark, later) = (self.problem, marks[0], &marks[1..]);
+        let problem = self.problem;
+        let mark = marks[0];
+        let later = &marks[1..];
         let entries = if later.is_empty() { ALTERNATIVES } else { self.rounds as usize };
         let effort = Effort { rounds: self.rounds, entries, is_last: later.is_empty() };
         let shortlist = Shortlist::of(&mut Focus::new(problem, model, mark, later)?, effort)?;

@@ -40,7 +40,8 @@ impl<'a> Mutants<'a> {
 
     /// What `then` makes of the first mutant at a level that passes and of which it makes anything.
     fn first<T: Send>(&self, level: u32, is_parallel: bool, then: &Then<'_, T>) -> Result<Option<T>, Halt> {
-        let (next, earliest) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let next = AtomicUsize::new(0);
+        let earliest = AtomicUsize::new(usize::MAX);
         let outcomes = Mutex::new(Vec::new());
         let work = |worker: usize| {
             let mut branch = 0;

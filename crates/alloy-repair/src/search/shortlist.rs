@@ -73,7 +73,8 @@ impl Shortlist {
 
     fn submit(&mut self, focus: &mut Focus<'_>, candidate: Term, operators: &[Operator]) -> Result<(), Halt> {
         focus.charge(3000);
-        let (problem, distance) = (focus.problem, focus.terms.distance(focus.original, candidate));
+        let problem = focus.problem;
+        let distance = focus.terms.distance(focus.original, candidate);
         let cost = (distance, matches!(operators.last(), Some(Operator::FillHole | Operator::Rewrite)));
         let is_outranked = self.entries.get(self.effort.entries - 1).is_some_and(|last| last.rank() <= (false, cost));
         if is_outranked
@@ -126,7 +127,9 @@ impl Shortlist {
         let mut sketches = vec![Sketch::mending(focus, &[]), Sketch::rewriting(focus)];
         let structural = edits.walk.first.iter().filter(|mutant| STRUCTURAL.contains(&mutant.0));
         let structural: Vec<(Operator, Term)> = structural.copied().collect();
-        let (mut syntheses, mut start, mut known) = (Vec::new(), focus.terms.checkpoint(), None);
+        let mut syntheses = Vec::new();
+        let mut start = focus.terms.checkpoint();
+        let mut known = None;
         for round in 0..self.effort.rounds {
             let is_widened = round == ROUND_OF_EDIT_AND_HOLE;
             self.enlarge(focus)?;
@@ -139,7 +142,8 @@ impl Shortlist {
                 if is_widened {
                     sketches[0] = Sketch::mending(focus, &structural);
                 }
-                (start, known) = (focus.terms.checkpoint(), Some((focus.judges.len(), added)));
+                start = focus.terms.checkpoint();
+                known = Some((focus.judges.len(), added));
                 syntheses = sketches.iter().filter_map(|_| Synthesis::new(focus)).collect();
             }
             let allowance = FIRST_ALLOWANCE << round;
@@ -187,11 +191,13 @@ impl Edits {
         depth: u32,
         allowance: u64,
     ) -> Result<bool, Halt> {
-        let (problem, end) = (focus.problem, focus.work().saturating_add(allowance));
+        let problem = focus.problem;
+        let end = focus.work().saturating_add(allowance);
         while self.level <= depth.min(problem.options.depth) {
             let branches = self.walk.branch_count(self.level);
             if self.branch == branches {
-                (self.level, self.branch) = (self.level + 1, 0);
+                self.level += 1;
+                self.branch = 0;
                 continue;
             }
             if focus.work() >= end {

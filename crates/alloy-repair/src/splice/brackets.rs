@@ -22,7 +22,9 @@ pub(crate) fn bracket(given: &Model, edited: &mut EditedFile) {
 /// Has the edits, which are in order, also put a character at an offset of the text that they make.
 fn insert(edited: &mut EditedFile, offset: usize, character: char) {
     // The ends of the edits passed so far, in the given text and in the new one.
-    let (mut old_end, mut new_end, mut passed) = (0, 0, 0);
+    let mut old_end = 0;
+    let mut new_end = 0;
+    let mut passed = 0;
     for edit in &mut edited.edits {
         let new_start = new_end + edit.span.range().start - old_end;
         match offset.checked_sub(new_start) {

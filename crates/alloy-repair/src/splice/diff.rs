@@ -16,7 +16,8 @@ impl Writer<'_> {
         if self.is_same(old, new) {
             return;
         }
-        let (before, after) = (&self.model[old], &self.model[new]);
+        let before = &self.model[old];
+        let after = &self.model[new];
         let pairs = || before.operands.iter().copied().zip(after.operands.iter().copied());
         let can_descend = before.operands.len() == after.operands.len()
             && pairs().all(|(old, new)| self.is_written(old) || self.is_same(old, new))
@@ -38,14 +39,14 @@ impl Writer<'_> {
 
     /// Adds or removes members of `{ a b }` and leaves the others as they are, if that is all that changed.
     fn diff_block(&self, old: ExprId, new: ExprId, edits: &mut Vec<Edit>) -> bool {
-        let (before, after, span) = (&self.model[old].operands, &self.model[new].operands, self.model[old].span);
+        let before = &self.model[old].operands;
+        let after = &self.model[new].operands;
+        let span = self.model[old].span;
         let source = &self.model.sources[self.module.file].text;
         let is_on_own_line = |&member: &ExprId| {
             let range = self.model[member].span.range();
-            let (head, tail) = (
-                source[..range.start].trim_end_matches([' ', '\t']),
-                source[range.end..].trim_start_matches([' ', '\t']),
-            );
+            let head = source[..range.start].trim_end_matches([' ', '\t']);
+            let tail = source[range.end..].trim_start_matches([' ', '\t']);
             self.is_written(member)
                 && head.ends_with('\n')
                 && (tail.starts_with(['\r', '\n']) || tail.starts_with("//") || tail.starts_with("--"))
@@ -73,9 +74,11 @@ impl Writer<'_> {
     }
 
     fn replacement(&self, old: ExprId, new: ExprId, parent: Option<(ExprId, usize)>) -> Edit {
-        let (span, dialect) = (self.model[old].span, self.module.syntax.dialect);
+        let span = self.model[old].span;
+        let dialect = self.module.syntax.dialect;
         let source = &self.model.sources[self.module.file].text;
-        let (head, tail) = (&source[..span.range().start], &source[span.range().end..]);
+        let head = &source[..span.range().start];
+        let tail = &source[span.range().end..];
         let mut text = self.syntax(new).to_string();
         let is_delimited =
             head.trim_end().ends_with(['(', '{', '[', ',', '|']) && tail.trim_start().starts_with([')', '}', ']', ',']);
@@ -103,10 +106,8 @@ impl Writer<'_> {
         }
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let gap = |touches: bool| if touches { " " } else { "" };
-        let (left, right) = (
-            gap(head.ends_with(is_word) && text.starts_with(is_word)),
-            gap(tail.starts_with(is_word) && text.ends_with(is_word)),
-        );
+        let left = gap(head.ends_with(is_word) && text.starts_with(is_word));
+        let right = gap(tail.starts_with(is_word) && text.ends_with(is_word));
         Edit { span, text: format!("{left}{text}{right}") }
     }
 
@@ -135,7 +136,8 @@ impl Writer<'_> {
 
     /// Whether two expressions read the same. Their variables may differ in type.
     pub fn is_same(&self, old: ExprId, new: ExprId) -> bool {
-        let (before, after) = (&self.model[old], &self.model[new]);
+        let before = &self.model[old];
+        let after = &self.model[new];
         old == new
             || (self.is_same_operator(before.op, after.op)
                 && before.operands.len() == after.operands.len()

@@ -43,7 +43,8 @@ impl Patch {
     pub fn applied(&self, given: &Model) -> Vec<EditedFile> {
         let mut files: Vec<EditedFile> = Vec::new();
         for module in &given.modules {
-            let (file, edits) = (module.file, self.without_marks(given, module));
+            let file = module.file;
+            let edits = self.without_marks(given, module);
             if (file == ROOT_FILE || !edits.is_empty()) && files.iter().all(|known| known.file != file) {
                 files.push(EditedFile { file, source: apply_edits(&given.sources[file].text, &edits), edits });
             }
@@ -100,7 +101,8 @@ fn distance(dialect: Dialect, before: &str, after: &str) -> u32 {
 
 /// The part of `span` that is on the same lines as the edits.
 fn lines_touched(model: &Model, span: Span, edits: &[Edit]) -> Span {
-    let (text, whole) = (&model.sources[span.file].text, span.range());
+    let text = &model.sources[span.file].text;
+    let whole = span.range();
     let start = edits.iter().map(|edit| edit.span.range().start).min().unwrap_or(whole.start);
     let end = edits.iter().map(|edit| edit.span.range().end).max().unwrap_or(whole.end);
     let line_start = text[whole.start..start].rfind('\n').map_or(whole.start, |at| whole.start + at);
@@ -117,7 +119,8 @@ fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
         if edits.is_empty() {
             continue;
         }
-        let (span, is_implicit) = (given[old].span, given[*mark].header.range().is_empty());
+        let span = given[old].span;
+        let is_implicit = given[*mark].header.range().is_empty();
         if let [whole] = &mut edits[..]
             && whole.span == span
         {
@@ -135,8 +138,8 @@ fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
         };
         let before = given.sources.text(span).to_owned();
         let after = apply_edits(&before, &edits.iter().map(within).collect::<Vec<_>>());
-        let (paragraph, distance) =
-            (given[*mark].paragraph.clone(), distance(writer.module.syntax.dialect, &before, &after));
+        let paragraph = given[*mark].paragraph.clone();
+        let distance = distance(writer.module.syntax.dialect, &before, &after);
         patch.changes.push(Change {
             paragraph,
             span,

@@ -86,7 +86,8 @@ fn may_nest(outer: Op, inner: Op) -> bool {
 impl Run<'_, '_> {
     /// Shelves a term if its value is new.
     pub(super) fn shelve(&mut self, term: Term, size: usize, mask: Mask) -> bool {
-        let (terms, kernels) = (&self.focus.terms, &mut self.focus.judges[0].kernels);
+        let terms = &self.focus.terms;
+        let kernels = &mut self.focus.judges[0].kernels;
         let Some(table) = self.kept.pool.evaluate(kernels, terms, term) else { return false };
         kernels.work += 100 + 3 * table.words.len() as u64;
         let ty = terms[term].ty;
@@ -199,7 +200,8 @@ impl Run<'_, '_> {
         let (size, mask) = places
             .iter()
             .fold((size_of_operator(op), 0), |(size, mask), &place| (size + place.0, mask | self.shelf(place).mask));
-        let (first, second) = (places[0], places.get(1).copied());
+        let first = places[0];
+        let second = places.get(1).copied();
         for left in 0..self.shelf(first).terms.len() {
             if !self.take_step()? {
                 continue;

@@ -35,7 +35,8 @@ impl Run<'_, '_> {
     pub(super) fn enlist(&mut self, site: usize, formula: Term, size: usize) {
         for (is_or, negated) in [(false, false), (false, true), (true, false), (true, true)] {
             let Some(needs) = &mut self.kept.states[site].needs else { return };
-            let (failing, uses_rows) = (needs.failing, needs.is_universal() == is_or);
+            let failing = needs.failing;
+            let uses_rows = needs.is_universal() == is_or;
             let table = self.kept.pool.table(&self.focus.terms, formula);
             let reading = needs.reading(&self.focus.judges[0].kernels, table.layout);
             if !reading.lacks(&table.words, negated, !is_or).all(Word::is_zero) {
@@ -110,7 +111,8 @@ impl Run<'_, '_> {
         is_or: bool,
     ) -> Option<Vec<&'m Member>> {
         let must_keep = self.kept.states[site].needs.as_ref()?.failing[usize::from(is_or)];
-        let (mut chosen, mut left) = (vec![start], start.left.clone());
+        let mut chosen = vec![start];
+        let mut left = start.left.clone();
         loop {
             let before = weight(left.iter().copied());
             let after = |member: &Member| weight(left.iter().zip(&member.left).map(|(&a, &b)| a & b));

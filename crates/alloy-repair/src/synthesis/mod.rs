@@ -71,7 +71,11 @@ struct Run<'r, 'a> {
 impl Synthesis {
     /// `None` if the pool cannot judge the mark.
     pub fn new(focus: &Focus<'_>) -> Option<Self> {
-        let (pool, (bank, states, variables, seeds)) = (focus.judges.first()?.pool.snapshot(), Default::default());
+        let pool = focus.judges.first()?.pool.snapshot();
+        let bank = Default::default();
+        let states = Default::default();
+        let variables = Default::default();
+        let seeds = Default::default();
         Some(Self { pool, bank, states, variables, seeds, level: 1, steps: 0 })
     }
 
@@ -165,7 +169,8 @@ impl Run<'_, '_> {
 
     fn tick(&mut self, shown: Term) -> Flow {
         if halting(self.focus.count())? {
-            let (problem, work) = (self.focus.problem, self.focus.work());
+            let problem = self.focus.problem;
+            let work = self.focus.work();
             let fraction = (work - self.work.start) as f64 / (self.work.end - self.work.start) as f64;
             let fraction = fraction.min(1.0);
             problem.show_progress(|candidates| {
@@ -218,10 +223,12 @@ impl Run<'_, '_> {
 
     /// Visits the terms of one size that suit a site.
     fn each_filling(&mut self, site: usize, size: usize, mut visit: impl FnMut(&mut Self, Term) -> Flow) -> Flow {
-        let (wanted, mask) = (self.sites[site].ty, self.kept.states[site].mask);
+        let wanted = self.sites[site].ty;
+        let mask = self.kept.states[site].mask;
         for index in 0..self.kept.bank.shelves.get(size).map_or(0, Vec::len) {
             let shelf = &self.kept.bank.shelves[size][index];
-            let (ty, count) = (shelf.ty, shelf.terms.len());
+            let ty = shelf.ty;
+            let count = shelf.terms.len();
             if shelf.mask & !mask != 0
                 || (ty != wanted && !self.focus.terms.overlap(ty, wanted))
                 || !self.take_step()?
@@ -241,9 +248,11 @@ impl Run<'_, '_> {
         let Some(needs) = &mut self.kept.states[index].needs else { return ControlFlow::Continue(()) };
         let table = self.kept.pool.table(&self.focus.terms, formula);
         let reading = needs.reading(&self.focus.judges[0].kernels, table.layout);
-        let (site, is_met) = (&self.sites[index], [false, true].map(|negated| reading.is_met(&table.words, negated)));
+        let site = &self.sites[index];
+        let is_met = [false, true].map(|negated| reading.is_met(&table.words, negated));
         for negated in [false, true].into_iter().filter(|&negated| is_met[usize::from(negated)]) {
-            let (checkpoint, opposite) = (self.focus.terms.checkpoint(), site.opposite.filter(|_| negated));
+            let checkpoint = self.focus.terms.checkpoint();
+            let opposite = site.opposite.filter(|_| negated);
             if let Some(filling) = self.focus.terms.negated_if(formula, negated && opposite.is_none()) {
                 self.try_filling(index, opposite.unwrap_or(site.template), filling)?;
             }

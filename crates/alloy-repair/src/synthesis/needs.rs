@@ -66,7 +66,8 @@ impl Needs {
 impl Run<'_, '_> {
     /// `None` if no filling of the hole can pass.
     pub(super) fn needs_of(&mut self, site: &Site) -> Option<Needs> {
-        let (terms, judge) = (&self.focus.terms, &mut self.focus.judges[0]);
+        let terms = &self.focus.terms;
+        let judge = &mut self.focus.judges[0];
         let row: Value = if site.ty == TypeId::FORMULA {
             Lit::TRUE.into()
         } else {
@@ -84,7 +85,8 @@ impl Run<'_, '_> {
         axes.sort_unstable();
         axes.dedup();
         let closed = judge.kernels.layouts.layout(Axes::new(), shape);
-        let (open, width) = (judge.kernels.layouts.layout(axes.clone(), shape), judge.kernels.layouts[closed].width);
+        let open = judge.kernels.layouts.layout(axes.clone(), shape);
+        let width = judge.kernels.layouts[closed].width;
         let mut refuting = |layout: LayoutId, words: Vec<Partial>| {
             judge.surely_refuting_lanes(
                 Some(&mut self.kept.pool),
@@ -102,7 +104,8 @@ impl Run<'_, '_> {
             return None;
         }
         let failing = [refuting(closed, vec![Word::ZERO.into()])?, refuting(closed, vec![Word::ONES.into()])?];
-        let (count, mut rows) = (row_count(&axes), Vec::new());
+        let count = row_count(&axes);
+        let mut rows = Vec::new();
         for row in (0..count).filter(|_| count <= MOST_ROWS) {
             let mut with = |value: Word| {
                 let mut words = vec![Partial::UNKNOWN; count];

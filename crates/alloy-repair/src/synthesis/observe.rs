@@ -51,7 +51,9 @@ impl Observer {
         let layout = &kernels.layouts[id];
         let numbered = || (0..layout.width as u64).map(|word| (!word, smallscope_sat::Lit::positive(1))).collect();
         let cells: Vec<_> = cells_of(&kernels.layouts[layout.shape].value).unwrap_or_else(numbered);
-        let (mut exists, mut strides, mut base) = (vec![Word::ONES; layout.rows], Vec::new(), 0);
+        let mut exists = vec![Word::ONES; layout.rows];
+        let mut strides = Vec::new();
+        let mut base = 0;
         for (index, &(axis, length)) in layout.axes.iter().enumerate() {
             let Axis::Variable(variable) = axis else {
                 base = mix(base, (axis == Axis::Time).into());
@@ -87,7 +89,8 @@ impl Observer {
         let digest = if arity == 0 { digest(Word::ZERO).min(digest(Word::ONES)) } else { digest(Word::ZERO) };
         let varies = |&(length, stride): &(usize, usize)| {
             (0..table.words.len()).step_by(stride * length).flat_map(|start| start..start + stride).any(|first| {
-                let (mut holds, mut fails) = (Word::ZERO, Word::ZERO);
+                let mut holds = Word::ZERO;
+                let mut fails = Word::ZERO;
                 for at in (first..).step_by(stride).take(length) {
                     holds |= table.words[at] & outline.words[at].1;
                     fails |= !table.words[at] & outline.words[at].1;

@@ -53,14 +53,17 @@ impl Sketch {
 
     fn add_sites(&mut self, terms: &mut Terms, positions: &Positions, edits: &[Operator], cost: usize) {
         for (at, position) in positions.iter().enumerate() {
-            let (term, op, ty) = (position.term, terms[position.term].op, terms[position.term].ty);
+            let term = position.term;
+            let op = terms[position.term].op;
+            let ty = terms[position.term].ty;
             let hole = terms.hole(ty);
             let mut add =
                 |terms: &mut Terms, part: Option<Term>, opposite: Option<Term>, more: usize, operator: Operator| {
                     let Some(template) = part.and_then(|part| positions.replaced(terms, at, part)) else { return };
                     let opposite = opposite.and_then(|part| positions.replaced(terms, at, part));
                     if !self.sites.iter().any(|site| terms.same(site.template, template)) {
-                        let (scope, operators) = (position.scope.to_vec(), [edits, &[operator]].concat());
+                        let scope = position.scope.to_vec();
+                        let operators = [edits, &[operator]].concat();
                         self.sites.push(Site { template, opposite, ty, scope, cost: cost + more * NAME, operators });
                     }
                 };
@@ -80,8 +83,8 @@ impl Sketch {
                 let is_covered = parent.is_some_and(|parent| parent.0 == junction);
                 terms.make(junction, &members.into_iter().chain([hole]).collect::<Operands>()).filter(|_| !is_covered)
             };
-            let (stronger, weaker) =
-                (joined(Op::And), joined(Op::Or).filter(|_| op != IMPLIES && parent != Some((IMPLIES, 1))));
+            let stronger = joined(Op::And);
+            let weaker = joined(Op::Or).filter(|_| op != IMPLIES && parent != Some((IMPLIES, 1)));
             add(terms, stronger, None, 1, Operator::AddConjunct);
             let guarded = terms.make(IMPLIES, &[hole, term]);
             add(terms, weaker, guarded, 1, Operator::AddDisjunct);
@@ -91,8 +94,10 @@ impl Sketch {
     /// Keeps nothing: the hole is the whole expression, or stands under one or two new quantifiers.
     pub fn rewriting(focus: &mut Focus<'_>) -> Self {
         let mut sketch = Self { sites: Vec::new(), seeds: Vec::new() };
-        let (terms, outer) = (&mut focus.terms, &focus.leaves.outer);
-        let (ty, nothing) = (terms[focus.original].ty, terms.leaf(Op::And));
+        let terms = &mut focus.terms;
+        let outer = &focus.leaves.outer;
+        let ty = terms[focus.original].ty;
+        let nothing = terms.leaf(Op::And);
         let site = |template: Term, ty: TypeId, variables: &[Term]| Site {
             template,
             opposite: None,
@@ -109,7 +114,8 @@ impl Sketch {
             .iter()
             .filter_map(|&leaf| if let Op::Sig(sig) = terms[leaf].op { Some((leaf, sig)) } else { None });
         let sigs: Vec<(Term, SigId)> = sigs.collect();
-        let (mut named, mut ranges) = (outer.clone(), Vec::new());
+        let mut named = outer.clone();
+        let mut ranges = Vec::new();
         for &(leaf, top) in sigs.iter().filter(|sig| terms.model[sig.1].is_top_level()).collect::<Vec<_>>() {
             let pair = [(); 2].map(|()| {
                 let variable = terms.fresh_variable(terms[leaf].ty, nothing, &named);
@@ -154,7 +160,8 @@ impl Sketch {
         for index in 0..self.sites.len() {
             for (word, more) in [(TemporalUnary::Always, 0), (TemporalUnary::Eventually, NAME)] {
                 let Site { template, ty, ref scope, cost, ref operators, .. } = self.sites[index];
-                let (scope, operators) = (scope.clone(), operators.clone());
+                let scope = scope.clone();
+                let operators = operators.clone();
                 let timed = terms.make(Op::Unary(Unary::Temporal(word)), &[template]);
                 self.sites.extend(timed.map(|template| Site {
                     template,
@@ -183,7 +190,9 @@ fn common_seeds(focus: &mut Focus<'_>, taken: &[Term]) -> Vec<(Term, usize)> {
 /// A ternary field `f` as `{ a: A, c: C | some a.f.c }`, which no join gives and which a closure needs.
 fn without_middle(terms: &mut Terms, field: Term, scope: &[Term]) -> Option<Term> {
     let &[first, _, last] = terms.type_of(field).products().next()? else { return None };
-    let (mut taken, mut groups, mut operands) = (scope.to_vec(), Vec::new(), Operands::new());
+    let mut taken = scope.to_vec();
+    let mut groups = Vec::new();
+    let mut operands = Operands::new();
     for sig in [first, last] {
         operands.push(terms.leaf(Op::Sig(sig)));
         let variable = terms.fresh_variable(terms[operands[groups.len()]].ty, field, &taken);

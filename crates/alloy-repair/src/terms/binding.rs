@@ -105,8 +105,10 @@ impl Terms {
 
     /// The same for any number of operands, and for a bound that gives its variables another type.
     fn with_any_operand(&mut self, parent: Term, index: usize, operand: Term) -> Option<Term> {
-        let (mut op, mut operands) = (self[parent].op, Operands::from_slice(self.operands(parent)));
-        let (old, ty) = (std::mem::replace(&mut operands[index], operand), self[operand].ty);
+        let mut op = self[parent].op;
+        let mut operands = Operands::from_slice(self.operands(parent));
+        let old = std::mem::replace(&mut operands[index], operand);
+        let ty = self[operand].ty;
         match op {
             Op::Let(variable) if index == 0 => {
                 let retyped = self.retyped(variable, ty);

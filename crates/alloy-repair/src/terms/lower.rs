@@ -13,7 +13,8 @@ impl Terms {
     fn import_within(&mut self, id: ExprId, lets: &mut Vec<(VariableId, Term)>) -> Term {
         let expr = self.model[id].clone();
         self.adopt(expr.op);
-        let (outer, mut operands) = (lets.len(), Operands::new());
+        let outer = lets.len();
+        let mut operands = Operands::new();
         for &operand in &expr.operands {
             operands.push(self.import_within(operand, lets));
             if let Op::Let(variable) = expr.op {

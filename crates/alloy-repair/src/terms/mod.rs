@@ -203,7 +203,8 @@ impl Terms {
     #[inline(always)]
     fn push(&mut self, op: Op, code: OpCode, operands: &[Term], ty: TypeId) -> Term {
         let digest = Digest::of(code, operands.iter().map(|&operand| self[operand].digest));
-        let (mut has_hole, mut inner_multiplicity) = (matches!(op, HOLE), false);
+        let mut has_hole = matches!(op, HOLE);
+        let mut inner_multiplicity = false;
         let first_operand = self.operands.len() as u32;
         for &operand in operands {
             self.operands.push(operand);

@@ -30,7 +30,8 @@ impl Terms {
     }
 
     fn spell<'a>(&'a self, term: Term, tokens: &mut Vec<Token<'a>>) {
-        let (op, operands) = (self[term].op, self.written_operands(term));
+        let op = self[term].op;
+        let operands = self.written_operands(term);
         match op {
             Op::Variable(variable) => tokens.push(Token::Text(&self.model[variable].name)),
             Op::Binary(_) | Op::And | Op::Or | Op::IfElse => {

@@ -64,7 +64,8 @@ fn passes(text: &str) -> bool {
 
 /// The reference: every command solved from nothing.
 fn passes_with(model: &Model, prevent_overflow: bool) -> bool {
-    let (options, budget) = (smallscope_alloy::Options { prevent_overflow, ..Default::default() }, Budget::unlimited());
+    let options = smallscope_alloy::Options { prevent_overflow, ..Default::default() };
+    let budget = Budget::unlimited();
     model.commands.iter().all(|command| {
         let found = Analysis::new(model, command, options, &budget).and_then(|mut analysis| analysis.next_instance());
         found.is_ok_and(|found| found.is_some() == command.expect.unwrap_or(!command.is_check))

@@ -21,7 +21,8 @@ fn answer(files: &[(&str, &str)], options: &Options) -> Result<Answer, Halt> {
 /// Every file's text after the best repair, which is checked here once more.
 #[track_caller]
 fn repaired(files: &[(&str, &str)], options: &Options) -> Vec<String> {
-    let (given, outcome) = (read_all(files), answer(files, options));
+    let given = read_all(files);
+    let outcome = answer(files, options);
     let Ok(Answer::Repaired(repairs)) = &outcome else { panic!("{outcome:?}") };
     let mut files = files.to_vec();
     files[0].1 = &repairs[0].source;

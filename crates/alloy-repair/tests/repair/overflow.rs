@@ -83,8 +83,8 @@ fn a_sum_that_overflows_only_at_the_edge_is_a_repair() {
 
 fn random_count(random: &mut Rng) -> String {
     let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
-    let (quantifier, counted) =
-        (pick(&["all", "some"]), pick(&["r", "a.r", "r.a", "A", "B", "f", "a.f", "a.^r", "r.r"]));
+    let quantifier = pick(&["all", "some"]);
+    let counted = pick(&["r", "a.r", "r.a", "A", "B", "f", "a.f", "a.^r", "r.r"]);
     let number = pick(&["#_", "#_", "#_", "plus[#_, #B]", "mul[#_, 3]", "(sum x: A | #_)"]).replace('_', counted);
     format!("{quantifier} a: A | {number} {} {}", pick(&["=", "<", ">", ">=", "!="]), pick(&["0", "1", "2", "3", "#A"]))
 }
@@ -92,12 +92,14 @@ fn random_count(random: &mut Rng) -> String {
 /// With 8 bits nothing here overflows, unless it counts the integers themselves.
 #[test]
 fn run_passes_whatever_repair_returns_on_models_that_count() {
-    let (mut random, mut repairs) = (Rng::with_seed(5), 0);
+    let mut random = Rng::with_seed(5);
+    let mut repairs = 0;
     for options in every_setting().collect::<Vec<_>>().iter().cycle().take(48) {
         let right = random_count(&mut random);
         let mut words: Vec<&str> = right.split(' ').collect();
         let other = random_count(&mut random);
-        let (own, others) = (words.len(), other.split(' ').collect::<Vec<_>>());
+        let own = words.len();
+        let others = other.split(' ').collect::<Vec<_>>();
         match random.usize(..3) {
             0 => words[own - 2] = others[others.len() - 2],
             1 => drop(words.splice(4..own - 2, others[4..others.len() - 2].iter().copied())),
@@ -112,7 +114,8 @@ fn run_passes_whatever_repair_returns_on_models_that_count() {
             Ok(Answer::Correct(same)) => assert!(passes_with(&read(&same.source), options.prevent_overflow), "{text}"),
             Ok(Answer::Repaired(found)) => {
                 for source in found.iter().map(|each| &each.source) {
-                    let (model, wide) = (read(source), read(&format!("{source} but 8 Int")));
+                    let model = read(source);
+                    let wide = read(&format!("{source} but 8 Int"));
                     assert!(passes_with(&model, options.prevent_overflow), "{source}");
                     assert!(passes_with(&model, true) && passes_with(&wide, false), "{source}");
                     assert!(model.syntax.unbracketed.is_empty(), "{source}");

@@ -21,14 +21,16 @@ fn spoilt(right: &str, random: &mut Rng) -> String {
 /// Two marks, whose commands are apart, shared, or both.
 fn two_faults(random: &mut Rng) -> String {
     let [p, q] = [(); 2].map(|()| FORMULAS[random.usize(..FORMULAS.len())]);
-    let (own, both) = (format!("check {{ p iff ({p}) }}"), format!("check {{ (p and q) iff (({p}) and ({q})) }}"));
+    let own = format!("check {{ p iff ({p}) }}");
+    let both = format!("check {{ (p and q) iff (({p}) and ({q})) }}");
     let commands = match random.usize(..4) {
         0 => format!("{own} check {{ q iff ({q}) }}"),
         1 => format!("{own} {both}"),
         2 => format!("{both} run {{ not p }}"),
         _ => both,
     };
-    let (p, q) = (spoilt(p, random), spoilt(q, random));
+    let p = spoilt(p, random);
+    let q = spoilt(q, random);
     format!("{DECLARATIONS} pred p {{ {{#m#() {p}}} }} pred q {{ {{#m#() {q}}} }} {commands}")
 }
 
@@ -42,7 +44,8 @@ fn outline(answer: Answer) -> String {
 
 #[test]
 fn a_repair_is_found_just_if_some_mutant_passes() {
-    let (mut random, mut outcomes) = (Rng::with_seed(1), [0, 0]);
+    let mut random = Rng::with_seed(1);
+    let mut outcomes = [0, 0];
     for right in FORMULAS.iter().cycle().take(28) {
         let text =
             format!("{DECLARATIONS} pred p {{ {{#m#() {}}} }} check {{ p iff ({right}) }}", spoilt(right, &mut random));
@@ -55,7 +58,8 @@ fn a_repair_is_found_just_if_some_mutant_passes() {
 
 #[test]
 fn pruning_never_changes_the_answer() {
-    let (mut random, mut repairs) = (Rng::with_seed(2), 0);
+    let mut random = Rng::with_seed(2);
+    let mut repairs = 0;
     for case in 0..40 {
         let text = two_faults(&mut random);
         // Every fourth case has one mark and two mutations, where pruning passes over parts of the expression.

@@ -72,7 +72,8 @@ fn a_quantifier_gets_the_parentheses_that_the_analyzer_needs() {
 #[test]
 fn parentheses_that_the_given_text_lacked_are_added() {
     let model = |own: &str, test: &str| format!("{SIGS}pred p {{ {own} }} check {{ p iff ({test}) }}");
-    let (bare, closed) = ("no s or no r and all n: N | one n.s", "no s or no r and (all n: N | one n.s)");
+    let bare = "no s or no r and all n: N | one n.s";
+    let closed = "no s or no r and (all n: N | one n.s)";
     let given = model(&bare.replace("one n.s", "{#m#() lone n.s}"), bare);
     let repair = repaired(&given, &best());
     assert_eq!(repair.source, model(closed, closed));

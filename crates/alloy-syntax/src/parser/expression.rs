@@ -366,7 +366,8 @@ impl Parser<'_> {
             Kind::This => Ok(parser.take_name()),
             _ => parser.declared_name(),
         })?;
-        let (header, body_start) = (self.since(start), self.here());
+        let header = self.since(start);
+        let body_start = self.here();
         let body = self.expression_at(BINDER)?;
         Ok(ExprKind::Mark(Mark { header, extent: self.since(body_start), variables, body }.into()))
     }

@@ -133,7 +133,9 @@ impl Parser<'_> {
         let fields = self.decls(Kind::CloseBrace, "`,` or `}`")?;
         let fact = (self.peek(0) == Kind::OpenBrace).then(|| self.block()).transpose()?;
         for name in names {
-            let (parents, fields, fact) = (parents.clone(), fields.clone(), fact.clone());
+            let parents = parents.clone();
+            let fields = fields.clone();
+            let fact = fact.clone();
             self.module.sigs.push(Sig { name, qualifiers, parents, fields, fact });
         }
         Ok(())

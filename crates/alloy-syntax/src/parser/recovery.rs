@@ -15,7 +15,8 @@ const MOST_QUALIFIERS: usize = 4;
 
 /// The text in `hole`, which may be empty, counts as one name. If its paragraph is unfinished, it is closed after that name.
 pub fn parse_leniently(file: FileId, source: &Source, hole: Option<Range<usize>>) -> Module {
-    let (regions, hole) = (model_regions(&source.name, &source.text), hole.map(|hole| Span::new(file, hole)));
+    let regions = model_regions(&source.name, &source.text);
+    let hole = hole.map(|hole| Span::new(file, hole));
     let attempt = |dialect| {
         let mut tokens: Vec<Token> = scan(file, &source.text, &regions, dialect).flatten().collect();
         let hole = hole.map(|span| {
@@ -54,7 +55,8 @@ impl Parser<'_> {
     }
 
     fn reads_from(&mut self, start: usize) -> bool {
-        (self.position, self.nesting) = (start, 0);
+        self.position = start;
+        self.nesting = 0;
         match self.peek(0) {
             Kind::Module => self.header(),
             _ if self.at_open() => self.open(),

@@ -11,7 +11,8 @@ fn toggled(text: &str, selection: std::ops::Range<usize>) -> Option<String> {
 }
 
 fn toggled_at_selection(selected: &str) -> Option<String> {
-    let (start, end) = (selected.find('«').unwrap(), selected.find('»').unwrap() - '«'.len_utf8());
+    let start = selected.find('«').unwrap();
+    let end = selected.find('»').unwrap() - '«'.len_utf8();
     toggled(&selected.replace(['«', '»'], ""), start..end)
 }
 

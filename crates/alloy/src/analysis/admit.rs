@@ -36,7 +36,8 @@ pub fn admit(model: &Model, command: &Command, unrolls: Option<u32>) -> Result<(
 
 /// A call or a defined field that is reached again while it is being evaluated.
 pub(crate) fn recursive_call(model: &Model, roots: &[ExprId]) -> Option<ExprId> {
-    let (mut entered, mut left) = (vec![false; model.exprs.len()], vec![false; model.exprs.len()]);
+    let mut entered = vec![false; model.exprs.len()];
+    let mut left = vec![false; model.exprs.len()];
     let mut pending: Vec<(ExprId, bool)> = roots.iter().map(|&root| (root, false)).collect();
     let mut calls = Vec::new();
     while let Some((id, is_leaving)) = pending.pop() {

@@ -57,7 +57,8 @@ impl Word {
 
 impl Lengths {
     pub fn new((least, most): (u32, u32), formulas: Vec<ExprId>, given: Lit) -> Self {
-        let (least, is_unbounded) = (least.max(1) as usize, most == u32::MAX);
+        let least = least.max(1) as usize;
+        let is_unbounded = most == u32::MAX;
         Self {
             range: least..=if is_unbounded { least + MOST_UNBOUNDED_LENGTHS - 1 } else { most as usize },
             is_unbounded,
@@ -105,7 +106,8 @@ impl Analysis<'_> {
                 self.remember(lengths, &loops);
                 return Ok(Some(loops));
             }
-            (lengths.length, lengths.prepared) = (lengths.length + 1, None);
+            lengths.length += 1;
+            lengths.prepared = None;
         }
         if lengths.is_unbounded && lengths.found.is_empty() {
             Err(Halt::Unproved(*lengths.range.end()))
@@ -127,11 +129,13 @@ impl Analysis<'_> {
 
     /// Translates the command for the current length.
     fn prepare(&mut self, lengths: &mut Lengths) -> Result<Necessities, Halt> {
-        let (model, length) = (self.model, lengths.length);
+        let model = self.model;
+        let length = lengths.length;
         self.algebra.enter(model, length - 1)?;
         self.algebra.enter(model, 0)?;
         let loops: Vec<Lit> = (0..length).map(|_| self.algebra.circuit.input()).collect();
-        let (mut parts, mut fields) = (vec![self.algebra.counted(Quantifier::One, &loops)], Vec::new());
+        let mut parts = vec![self.algebra.counted(Quantifier::One, &loops)];
+        let mut fields = Vec::new();
         let necessities = self.translating(|translator| {
             translator.set_lasso(loops.clone());
             for fact in model.facts.iter().filter(|fact| fact.invariant) {
@@ -196,7 +200,8 @@ impl Analysis<'_> {
 
     /// The lasso is the same infinite word, perhaps with its loop unrolled.
     fn repeats(&mut self, word: &Word, loops: &[Lit]) -> Lit {
-        let (length, horizon) = (loops.len(), word.states.len());
+        let length = loops.len();
+        let horizon = word.states.len();
         let is_period = |start: usize| {
             (start..start + horizon).all(|position| word.state(position) == word.state(position + length - start))
         };
@@ -247,7 +252,8 @@ impl Analysis<'_> {
         }
         // A shorter trace may have been passed over for not having what was kept.
         if changed.is_some() || !was_free {
-            (lengths.length, lengths.prepared) = (*lengths.range.start(), None);
+            lengths.length = *lengths.range.start();
+            lengths.prepared = None;
         }
         Ok(())
     }

@@ -61,7 +61,9 @@ impl Options {
 }
 
 /// How the next instance is to differ from the last. A static instance has only a configuration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
 pub enum Move {
     /// In anything.
     Next,
@@ -97,7 +99,9 @@ impl<'a> Analysis<'a> {
         bounds.spare_bits = options.spare_bits;
         let algebra = Algebra::new(model, bounds, options.prevent_overflow, budget)?;
         let solver = options.solver();
-        let (memory, fields, inputs) = Default::default();
+        let memory = Default::default();
+        let fields = Default::default();
+        let inputs = Default::default();
         let mut analysis = Self {
             model,
             command,

@@ -30,8 +30,10 @@ impl Analysis<'_> {
     }
 
     fn read_state(&self, state: usize) -> State {
-        let (model, circuit) = (self.model, &self.algebra.circuit);
-        let (sigs, fields) = (&self.algebra.state(state).sigs, &self.fields[state]);
+        let model = self.model;
+        let circuit = &self.algebra.circuit;
+        let sigs = &self.algebra.state(state).sigs;
+        let fields = &self.fields[state];
         // `univ`, a signature declared with `=` and a defined field are gates, which may have no variable in the solver.
         let is_derived = |kind: &SigKind| matches!(kind, SigKind::Extreme | SigKind::Subset { whole: true, .. });
         let derived_sigs = model.sigs.iter().zip(sigs).filter(|(sig, _)| is_derived(&sig.kind)).map(|each| each.1);

@@ -39,11 +39,13 @@ impl Evaluator<'_> {
 
     /// What is not `var` never changes, and no atom ever moves from one signature to another that excludes it.
     pub(super) fn is_steady(&self, earlier: usize) -> bool {
-        let (model, (sigs, fields)) = (self.model, self.instance.state(earlier));
+        let model = self.model;
+        let (sigs, fields) = self.instance.state(earlier);
         let mut constant =
             model.fields.iter().zip(fields.iter().zip(self.fields())).filter(|each| !each.0.mutable && !each.0.defined);
         let keeps_atoms = |sig: SigId| {
-            let (then, now) = (&sigs[sig.index()], &self.sigs()[sig.index()]);
+            let then = &sigs[sig.index()];
+            let now = &self.sigs()[sig.index()];
             match model[sig].parent() {
                 _ if !model[sig].qualifiers.mutable => then == now,
                 Some(parent) if parent != SigId::UNIV => {
@@ -58,7 +60,9 @@ impl Evaluator<'_> {
     }
 
     fn is_well_formed(&self, id: SigId) -> bool {
-        let (sig, atoms, bounds) = (&self.model[id], &self.sigs()[id.index()], &self.bounds[id]);
+        let sig = &self.model[id];
+        let atoms = &self.sigs()[id.index()];
+        let bounds = &self.bounds[id];
         let members = |sigs: &[SigId]| sigs.iter().flat_map(|sig| self.sigs()[sig.index()].iter()).collect::<Vec<_>>();
         let in_children = members(&sig.children);
         let covered = Tuples::collect(1, in_children.iter().copied());
@@ -104,7 +108,8 @@ impl Evaluator<'_> {
             }
             Op::Binary(Binary::Product(before, after)) => {
                 let sides = self.values(operands, stance)?;
-                let (domain, range) = (self.set(&sides[0]), self.set(&sides[1]));
+                let domain = self.set(&sides[0]);
+                let range = self.set(&sides[1]);
                 let backwards = self.layout.rotate(relation, range.arity);
                 Ok(self.images_fit(relation, &domain, after, operands[1], stance)?
                     && self.images_fit(&backwards, &range, before, operands[0], stance)?)

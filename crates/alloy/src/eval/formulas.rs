@@ -24,7 +24,8 @@ fn unless_overflowed(test: bool, operands: &[Value], positive: bool) -> bool {
 impl<'a> Evaluator<'a> {
     pub(super) fn formula(&mut self, expr: &'a Expr, stance: Stance) -> Result<bool, Stop> {
         let operands = expr.operands.as_slice();
-        let (asserted, denied) = (stance.exact(), stance.exact().negated());
+        let asserted = stance.exact();
+        let denied = stance.exact().negated();
         Ok(match expr.op {
             Op::And | Op::Or => {
                 for &member in operands {
@@ -142,7 +143,8 @@ impl<'a> Evaluator<'a> {
         body: ExprId,
         stance: Stance,
     ) -> Result<bool, Stop> {
-        let (deciding, verdict) = (word != Quantifier::All, word == Quantifier::Some);
+        let deciding = word != Quantifier::All;
+        let verdict = word == Quantifier::Some;
         let is_universal = stance.positive != verdict;
         let stance = if word == Quantifier::No { stance.negated() } else { stance };
         let witnesses = || self.instance.witnesses.iter().filter(|witness| witness.binder == id);
@@ -209,7 +211,9 @@ impl<'a> Evaluator<'a> {
 
     /// A binder that needs all its bindings: `one`, `lone`, a comprehension or a sum.
     fn aggregate(&mut self, binder: Binder, levels: &[Level], body: ExprId, stance: Stance) -> Result<Value, Stop> {
-        let (mut selected, mut terms, mut total) = (Vec::new(), Vec::new(), 0);
+        let mut selected = Vec::new();
+        let mut terms = Vec::new();
+        let mut total = 0;
         let layout = self.layout;
         self.any_binding(levels, &mut Vec::new(), false, stance, &mut |this, atoms| {
             if binder == Binder::Sum {

@@ -136,7 +136,8 @@ impl<'a> Evaluator<'a> {
         roots: impl Iterator<Item = ExprId>,
     ) -> Self {
         let repetition = instance.lasso.as_ref().map_or((0, 1), |lasso| {
-            let (period, mut known) = (instance.state_count() - lasso.loop_start, vec![None; model.exprs.len()]);
+            let period = instance.state_count() - lasso.loop_start;
+            let mut known = vec![None; model.exprs.len()];
             let past = roots.map(|root| time::past_depth(model, root, &mut known)).max().unwrap_or(0);
             (lasso.loop_start + past * period, period)
         });

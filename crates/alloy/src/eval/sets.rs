@@ -81,7 +81,8 @@ impl Layout {
         let mut paths = Vec::new();
         let sources = Tuples::collect(1, relation.iter().map(|pair| self.split(pair, 1).0));
         for source in sources.iter() {
-            let (mut reached, mut frontier) = (rustc_hash::FxHashSet::default(), vec![source]);
+            let mut reached = rustc_hash::FxHashSet::default();
+            let mut frontier = vec![source];
             while let Some(atom) = frontier.pop() {
                 frontier.extend(self.image(relation, atom, 1).filter(|&next| reached.insert(next)));
             }

@@ -109,7 +109,8 @@ impl Evaluator<'_> {
     }
 
     fn term(&self, op: Op, operands: &[Value]) -> Value {
-        let (layout, least) = (self.layout, i128::from(self.bounds.least_integer()));
+        let layout = self.layout;
+        let least = i128::from(self.bounds.least_integer());
         let set = |index: usize| self.set(&operands[index]);
         let tuples = match op {
             Op::Number(value) => return self.wrapped(value.into()),
@@ -123,7 +124,8 @@ impl Evaluator<'_> {
             Op::Unary(Unary::Cardinality) => return self.wrapped(set(0).tuples.len() as i128),
             Op::Unary(Unary::Sum) => return self.summed(&operands[0]).1,
             Op::Binary(Binary::Arithmetic(operator)) => {
-                let (left, right) = (self.summed(&operands[0]), self.summed(&operands[1]));
+                let left = self.summed(&operands[0]);
+                let right = self.summed(&operands[1]);
                 return self.arithmetic(operator, left.0, right.0).inheriting(&[left.1, right.1]);
             }
             Op::Declared(_) | Op::Unary(Unary::SetOf) => return operands[0].clone(),

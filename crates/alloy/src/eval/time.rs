@@ -17,7 +17,8 @@ pub(super) fn past_depth(model: &Model, id: ExprId, known: &mut [Option<usize>])
         known[id.index()] = Some(depth);
         return depth;
     }
-    let (op, operands) = (model[id].op, model[id].operands.iter().map(|&operand| past_depth(model, operand, known)));
+    let op = model[id].op;
+    let operands = model[id].operands.iter().map(|&operand| past_depth(model, operand, known));
     let inner = if matches!(op, Op::Let(_)) { operands.sum() } else { operands.max().unwrap_or(0) };
     let depth =
         inner + usize::from(op.is_past()) + model.definition(op).map_or(0, |body| past_depth(model, body, known));

@@ -7,12 +7,9 @@ use std::sync::Arc;
 
 use smallscope_alloy_syntax::ast::{Module, Name, Open};
 use smallscope_alloy_syntax::parse;
-use smallscope_core::{Diagnostic, FileId, Source, Sources, nearest_name};
+use smallscope_core::{Diagnostic, FileId, Files, Source, Sources, nearest_name};
 
 use crate::model::ROOT_FILE;
-
-/// The text at a path: `None` if there is no such file, and the cause if there is one that cannot be read.
-pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<Result<String, String>>;
 
 type Parse<'a> = &'a dyn Fn(FileId, &Source) -> Result<Module, Diagnostic>;
 
@@ -26,14 +23,14 @@ pub(crate) struct File {
 }
 
 /// Parses the root file, which `sources` must already hold, and all that it opens. Indexed by [`FileId`].
-pub(crate) fn load(sources: &mut Sources, lookup: Lookup<'_>) -> Result<Vec<File>, Diagnostic> {
+pub(crate) fn load(sources: &mut Sources, lookup: Files<'_>) -> Result<Vec<File>, Diagnostic> {
     Loader { sources, lookup, parse: &parse, is_lenient: false, files: Vec::new(), chain: Vec::new() }.load()
 }
 
 /// For a model that is being edited: passes over an `open` that leads nowhere.
 pub(crate) fn load_leniently(
     sources: &mut Sources,
-    lookup: Lookup<'_>,
+    lookup: Files<'_>,
     parse: Parse<'_>,
 ) -> Result<Vec<File>, Diagnostic> {
     Loader { sources, lookup, parse, is_lenient: true, files: Vec::new(), chain: Vec::new() }.load()
@@ -41,7 +38,7 @@ pub(crate) fn load_leniently(
 
 struct Loader<'a> {
     sources: &'a mut Sources,
-    lookup: Lookup<'a>,
+    lookup: Files<'a>,
     parse: Parse<'a>,
     is_lenient: bool,
     files: Vec<File>,
@@ -57,7 +54,8 @@ impl Loader<'_> {
     fn read(&mut self, file: FileId) -> Result<(), Diagnostic> {
         let mut syntax = (self.parse)(file, &self.sources[file])?;
         add_implicit_opens(&mut syntax, file);
-        let (header, opens) = (syntax.name.clone(), syntax.opens.clone());
+        let header = syntax.name.clone();
+        let opens = syntax.opens.clone();
         self.files.push(File { syntax: syntax.into(), opened: Vec::new() });
         self.chain.push(file);
         for open in &opens {
@@ -112,7 +110,8 @@ fn add_implicit_opens(module: &mut Module, file: FileId) {
         private: false,
     };
     let is = |path: &str| module.name.as_ref().is_some_and(|name| name.text == path);
-    let (is_integer, is_sequniv) = (is("util/integer"), is("util/sequniv"));
+    let is_integer = is("util/integer");
+    let is_sequniv = is("util/sequniv");
     for sig in module.sigs.iter().filter(|sig| sig.qualifiers.is_enum) {
         module.opens.push(open("util/ordering", vec![sig.name.clone()], None));
     }
@@ -126,11 +125,13 @@ fn add_implicit_opens(module: &mut Module, file: FileId) {
 
 /// Where `open path` leads from the file `from` whose header names it `header`, without an extension.
 fn relative_path(from: &str, header: Option<&str>, path: &str) -> String {
-    let (mut header, mut path) = (header.unwrap_or_default(), path);
+    let mut header = header.unwrap_or_default();
+    let mut path = path;
     while let (Some((a, header_rest)), Some((b, path_rest))) = (header.split_once('/'), path.split_once('/'))
         && a == b
     {
-        (header, path) = (header_rest, path_rest);
+        header = header_rest;
+        path = path_rest;
     }
     let mut segments: Vec<&str> = from.split(['/', std::path::MAIN_SEPARATOR]).collect();
     segments.pop();

@@ -58,7 +58,8 @@ impl Model {
     /// Indexed by expression, and known for those that `roots` reach. A variable counts as constant.
     /// If `marks_are_open`, any expression may stand at a mark.
     pub(crate) fn timings(&self, roots: &[ExprId], marks_are_open: bool) -> Vec<Timing> {
-        let (mut timings, mut entered) = (vec![Timing::default(); self.exprs.len()], vec![false; self.exprs.len()]);
+        let mut timings = vec![Timing::default(); self.exprs.len()];
+        let mut entered = vec![false; self.exprs.len()];
         let mut pending: Vec<(ExprId, bool)> = roots.iter().map(|&root| (root, false)).collect();
         while let Some((id, is_leaving)) = pending.pop() {
             if is_leaving {

@@ -55,7 +55,8 @@ impl Model {
             Op::Binary(Binary::Arithmetic(_)) => numbers().map(|()| Type::int()),
             Op::Binary(operator) => {
                 relations()?;
-                let (left, right) = (operands[0], operands[1]);
+                let left = operands[0];
+                let right = operands[1];
                 match operator {
                     Binary::Difference => nonempty(left.with_arity(|arity| right.has_arity(arity)), SAME_ARITY),
                     Binary::Intersection => nonempty(left.intersection(self, right), SAME_ARITY),

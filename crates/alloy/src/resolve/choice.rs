@@ -221,7 +221,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn choose(&mut self, alternatives: &[DraftId], relevant: &Type, span: Span) -> Resolved<ExprId> {
-        let (mut finished, mut first_error) = (Vec::new(), None);
+        let mut finished = Vec::new();
+        let mut first_error = None;
         for alternative in self.best_fits(alternatives, relevant) {
             match self.finish(alternative, relevant) {
                 Ok(expr) => finished.push(self.finished(expr)),

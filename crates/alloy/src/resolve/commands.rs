@@ -20,7 +20,8 @@ impl<'a> Resolver<'a> {
             }
         }
         if commands.is_empty() {
-            let (label, span) = ("Default".to_owned(), Span::new(ROOT_FILE, 0..0));
+            let label = "Default".to_owned();
+            let span = Span::new(ROOT_FILE, 0..0);
             let goal = self.model.push(Op::And, &[], Type::formula(), span);
             self.model.commands.push(Command {
                 label,

@@ -19,7 +19,9 @@ impl<'a> Resolver<'a> {
 
     /// A fault in one does not hide those in the others, except in a macro, whose recursion would multiply them.
     fn formulas(&mut self, members: &[&'a ast::Expr]) -> Resolved<Vec<ExprId>> {
-        let (mut formulas, mut first_fault, outer_locals) = (Vec::new(), None, self.context.locals.len());
+        let mut formulas = Vec::new();
+        let mut first_fault = None;
+        let outer_locals = self.context.locals.len();
         for member in members {
             match self.formula(member) {
                 Ok(formula) => formulas.push(formula),
@@ -69,7 +71,8 @@ impl<'a> Resolver<'a> {
 
     /// Brings declared variables into scope. Returns them with the bound of each group.
     pub(super) fn bind_decls(&mut self, decls: &'a [ast::Decl]) -> Resolved<(BindingsId, Vec<ExprId>)> {
-        let (mut groups, mut bounds) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut bounds = Vec::new();
         for decl in decls {
             if decl.defined || (decl.mutable && !self.context.in_header) || decl.private || decl.disjoint_images {
                 let message = "only a field can be `var`, `private`, defined with `=` or have `disj` after its colon";
@@ -352,7 +355,8 @@ impl<'a> Resolver<'a> {
             Form::Finished(expr) => self.model[expr].free.first().copied(),
             _ => None,
         });
-        let (scope, in_sig) = (scope.collect(), self.context.sig.map(|(sig, _)| sig));
+        let scope = scope.collect();
+        let in_sig = self.context.sig.map(|(sig, _)| sig);
         self.context.in_mark = true;
         let body = self.draft(&mark.body)?;
         self.context.in_mark = false;

@@ -23,7 +23,8 @@ impl<'a> Resolver<'a> {
         let roots = ["sig$", "field$"].map(|name| self.meta_sig(0, name.to_owned(), root, Some(SigId::UNIV)));
         self.meta = Some(Meta { roots });
         let declared_fields: Vec<FieldId> = self.model.field_ids().collect();
-        let (mut sig_atoms, mut field_atoms) = (Vec::new(), Vec::new());
+        let mut sig_atoms = Vec::new();
+        let mut field_atoms = Vec::new();
         let mut by_mutability = [Vec::new(), Vec::new()];
         for (sig, module, syntax) in self.sigs.clone() {
             let one = |private| SigQualifiers { multiplicity: Multiplicity::One, private, ..SigQualifiers::default() };
@@ -89,7 +90,8 @@ impl<'a> Resolver<'a> {
         let bound = self.union_of(&parts, NOWHERE)?;
         let this = self.new_variable("this", NOWHERE, self.model[sig].ty.clone());
         let ty = self.model[sig].ty.product(&self.model, &self.model[bound].ty);
-        let (name, private) = (name.to_owned(), self.model[sig].qualifiers.private);
+        let name = name.to_owned();
+        let private = self.model[sig].qualifiers.private;
         self.new_field(
             module,
             Field { name, span: NOWHERE, sig, ty, private, mutable: false, this, bound, defined: true },
@@ -99,7 +101,8 @@ impl<'a> Resolver<'a> {
 
     /// The meta atoms that a variable may stand for, if its binder is one that is unrolled.
     pub(super) fn meta_atoms(&self, binder: Binder, bound: ExprId) -> Option<Vec<SigId>> {
-        let (model, roots) = (&self.model, self.meta.as_ref()?.roots);
+        let model = &self.model;
+        let roots = self.meta.as_ref()?.roots;
         let ty = &model[bound].ty;
         let is_meta = ty.is_within(model, &model[roots[0]].ty.merge(model, &model[roots[1]].ty));
         let unrolls = matches!(binder, Binder::Comprehension | Binder::Quantifier(Quantifier::All | Quantifier::Some));

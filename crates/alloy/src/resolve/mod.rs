@@ -13,9 +13,9 @@ mod relevance;
 mod signatures;
 
 use smallscope_alloy_syntax::ast;
-use smallscope_core::{Diagnostic, Sources, Span, order_by};
+use smallscope_core::{Diagnostic, Files, Sources, Span, order_by};
 
-use crate::load::{File, Lookup, load};
+use crate::load::{File, load};
 use crate::model::*;
 
 type Resolved<T> = Result<T, Diagnostic>;
@@ -33,17 +33,17 @@ pub struct Rejected {
 
 impl Model {
     /// Reads the model in `text`. The files that it opens come from `lookup` or from the built-in library.
-    pub fn read(name: &str, text: &str, lookup: Lookup<'_>) -> Result<Self, Rejected> {
+    pub fn read(name: &str, text: &str, lookup: Files<'_>) -> Result<Self, Rejected> {
         Self::read_with(name, text, lookup, false)
     }
 
     /// Also refuses a name under a closure that only the Alloy Analyzer finds ambiguous, as it does `f` in `some a.*f`
     /// if two signatures have such a field.
-    pub fn read_strictly(name: &str, text: &str, lookup: Lookup<'_>) -> Result<Self, Rejected> {
+    pub fn read_strictly(name: &str, text: &str, lookup: Files<'_>) -> Result<Self, Rejected> {
         Self::read_with(name, text, lookup, true)
     }
 
-    fn read_with(name: &str, text: &str, lookup: Lookup<'_>, is_strict: bool) -> Result<Self, Rejected> {
+    fn read_with(name: &str, text: &str, lookup: Files<'_>, is_strict: bool) -> Result<Self, Rejected> {
         let mut sources = Sources::default();
         sources.add(name, text.to_owned());
         let files = match load(&mut sources, lookup) {
@@ -158,7 +158,8 @@ impl<'a> Resolver<'a> {
                 Diagnostic::new(operands[index].1, format!("this must be {what}, but it is {}", describe(index)))
             }
             TypeError::Mismatch(rule) => {
-                let (left, right) = (describe(types.len() - 2), describe(types.len() - 1));
+                let left = describe(types.len() - 2);
+                let right = describe(types.len() - 1);
                 Diagnostic::new(span, format!("{rule}: the left is {left} and the right is {right}"))
             }
         })

@@ -77,7 +77,8 @@ impl<'a> Resolver<'a> {
     fn instantiate(&mut self, file: FileId, arguments: Vec<SigId>, path: String) -> Resolved<usize> {
         let syntax = &self.files[file.index()].syntax;
         let module = self.modules.len();
-        let (imports, names) = (Vec::new(), FxHashMap::default());
+        let imports = Vec::new();
+        let names = FxHashMap::default();
         self.modules.push(Module { file, syntax, path, arguments, imports, names, visible: vec![module] });
         self.declare_sigs(module)?;
         // An argument may be declared in a module that is opened further down, so such an open waits.
@@ -101,7 +102,8 @@ impl<'a> Resolver<'a> {
         let parameters = &self.files[file.index()].syntax.parameters;
         let error = |name: &Name, message: String| Err(Diagnostic::new(name.span, message));
         if parameters.len() != arguments.len() {
-            let (wanted, given) = (parameters.len(), arguments.len());
+            let wanted = parameters.len();
+            let given = arguments.len();
             return error(&open.path, format!("`{}` takes {wanted} signature(s), but is given {given}", open.path));
         }
         for ((parameter, &sig), name) in parameters.iter().zip(&arguments).zip(&open.arguments) {

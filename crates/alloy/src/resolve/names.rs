@@ -97,7 +97,8 @@ impl<'a> Resolver<'a> {
         match (sigs.next(), sigs.next()) {
             (Some(sig), None) => Ok(sig),
             (Some(first), Some(second)) => {
-                let (first, second) = (self.model[first].label(), self.model[second].label());
+                let first = self.model[first].label();
+                let second = self.model[second].label();
                 Err(Diagnostic::new(name.span, format!("`{name}` is ambiguous: it could be `{first}` or `{second}`")))
             }
             _ => {

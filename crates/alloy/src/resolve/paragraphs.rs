@@ -122,9 +122,11 @@ impl<'a> Resolver<'a> {
         let Some(result) = self.model[id].result else { return self.formula(&syntax.body) };
         let body = self.draft(&syntax.body).and_then(|draft| self.finish_relation(draft))?;
         let body = self.without_multiplicities(body)?;
-        let (found, declared) = (&self.model[body].ty, &self.model[result].ty);
+        let found = &self.model[body].ty;
+        let declared = &self.model[result].ty;
         if !found.shares_arity(declared) {
-            let (found, declared) = (found.describe(&self.model), declared.describe(&self.model));
+            let found = found.describe(&self.model);
+            let declared = declared.describe(&self.model);
             let message = format!("the body of `{}` is {found}, but its result is declared as {declared}", syntax.name);
             return Err(Diagnostic::new(self.model[body].span, message));
         }

@@ -40,7 +40,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn declare_sigs(&mut self, module: usize) -> Resolved<()> {
-        let (syntax, path) = (self.modules[module].syntax, self.modules[module].path.clone());
+        let syntax = self.modules[module].syntax;
+        let path = self.modules[module].path.clone();
         for (index, parameter) in syntax.parameters.iter().enumerate() {
             // The root module has no arguments: its parameters are plain signatures.
             let sig = self.modules[module].arguments.get(index).copied().unwrap_or_else(|| {
@@ -167,7 +168,9 @@ impl<'a> Resolver<'a> {
                 let mut fields = Vec::new();
                 for name in &decl.names {
                     self.refuse_clash(sig, module, name)?;
-                    let (span, ty, mutable) = (name.span, ty.clone(), decl.mutable);
+                    let span = name.span;
+                    let ty = ty.clone();
+                    let mutable = decl.mutable;
                     let field =
                         Field { name: name.text.clone(), span, sig, ty, private, mutable, this, bound, defined };
                     fields.push(self.new_field(module, field));
@@ -214,7 +217,8 @@ impl<'a> Resolver<'a> {
         if !self.model.has_multiplicity(bound) && self.model.binds_one_atom(bound) {
             bound = self.build(Op::Declared(Multiplicity::One), &[bound], span)?;
         }
-        let (mut relations, mut constraints) = (Vec::new(), Vec::new());
+        let mut relations = Vec::new();
+        let mut constraints = Vec::new();
         for &field in fields {
             let relation = self.build(Op::Field(field), &[], span)?;
             let image = |resolver: &mut Self, variable| {

@@ -171,7 +171,8 @@ impl Algebra {
         }
         let numbers = [self.summed(&operands[0]), self.summed(&operands[1])];
         let test = self.compare_counts(comparison, &numbers[0].data, &numbers[1].data, positive).unwrap_or_else(|| {
-            let (left, right) = (self.number(&numbers[0]).0, self.number(&numbers[1]).0);
+            let left = self.number(&numbers[0]).0;
+            let right = self.number(&numbers[1]).0;
             self.compare_bits(comparison, &left, &right)
         });
         Ok(self.guarded(test, &numbers, positive))
@@ -186,11 +187,13 @@ impl Algebra {
         let chosen = match (&then.data, &otherwise.data) {
             (&Data::Truth(a), &Data::Truth(b)) => self.circuit.if_else(condition, a, b).into(),
             (Data::Bits(_) | Data::Count(_), Data::Bits(_) | Data::Count(_)) => {
-                let (a, b) = (self.number(then).0, self.number(otherwise).0);
+                let a = self.number(then).0;
+                let b = self.number(otherwise).0;
                 Value::from(Data::Bits(self.choose_bits(condition, &a, &b).into()))
             }
             _ => {
-                let (a, b) = (self.relation(then)?, self.relation(otherwise)?);
+                let a = self.relation(then)?;
+                let b = self.relation(otherwise)?;
                 self.choose(condition, &a, &b).into()
             }
         };
@@ -225,7 +228,8 @@ impl Algebra {
             Op::Unary(Unary::Sum) => return Ok(self.summed(&operands[0])),
             Op::Let(_) | Op::Expansion | Op::Mark(_) => return Ok(operands[operands.len() - 1].clone()),
             Op::Binary(Binary::Arithmetic(operator)) => {
-                let (left, right) = (self.number(&operands[0]), self.number(&operands[1]));
+                let left = self.number(&operands[0]);
+                let right = self.number(&operands[1]);
                 let (bits, overflow) = self.arithmetic(operator, &left.0, &right.0);
                 Self::wrapped((bits, self.circuit.any([overflow, left.1, right.1])))
             }
@@ -248,7 +252,8 @@ impl Algebra {
             }
             Op::Unary(operator) => self.relation(&operands[0]).and_then(|operand| self.unary(operator, &operand))?,
             Op::Binary(operator) => {
-                let (left, right) = (self.relation(&operands[0])?, self.relation(&operands[1])?);
+                let left = self.relation(&operands[0])?;
+                let right = self.relation(&operands[1])?;
                 self.spend(left.cells.len())?;
                 self.binary(operator, &left, &right)?.into()
             }
@@ -267,8 +272,10 @@ impl Algebra {
             Op::Number(value) => Self::wrapped(self.literal(value.into())),
             Op::ZeroMinus(value) if i64::from(value) == -least => Self::wrapped(self.literal(least)),
             Op::ZeroMinus(value) => {
-                let (zero, (subtracted, overflow)) = (self.literal(0).0, self.literal(value.into()));
-                let (zero, subtracted) = (self.singleton(&zero), self.singleton(&subtracted));
+                let zero = self.literal(0).0;
+                let (subtracted, overflow) = self.literal(value.into());
+                let zero = self.singleton(&zero);
+                let subtracted = self.singleton(&subtracted);
                 Value { overflow, ..self.difference(&zero, &subtracted).into() }
             }
             Op::IntMin => Self::wrapped(self.literal(least)),
@@ -327,7 +334,8 @@ impl Algebra {
             }
             Binder::Comprehension => Matrix::new(arity, cases.iter().map(|case| case.tuple).zip(selected(true))).into(),
             Binder::Sum => {
-                let (mut terms, mut overflows) = (Vec::new(), Vec::new());
+                let mut terms = Vec::new();
+                let mut overflows = Vec::new();
                 for case in cases {
                     let term = self.summed(&case.body);
                     overflows.push(self.circuit.and(case.guard, term.overflow));

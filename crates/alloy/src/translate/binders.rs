@@ -52,7 +52,8 @@ impl Translator<'_> {
         bindings: BindingsId,
         place: Place,
     ) -> Result<Value, Halt> {
-        let (model, expr) = (self.model, &self.model[id]);
+        let model = self.model;
+        let expr = &self.model[id];
         let mut levels = Vec::new();
         for (group, &bound) in model[bindings].iter().zip(&expr.operands) {
             let level =
@@ -81,8 +82,10 @@ impl Translator<'_> {
                 "such a variable must be existential overall: `some` in a fact or a `run`, or `all` in a `check`";
             return Err(Halt::Invalid(Diagnostic::new(variable.span, message).with_help(help)));
         } else {
-            let (place, context) = (body_place.at_most(Freedom::Repeated), self.breadth(id) + levels.len());
-            let (atoms, cases) = (Vec::new(), Vec::new());
+            let place = body_place.at_most(Freedom::Repeated);
+            let context = self.breadth(id) + levels.len();
+            let atoms = Vec::new();
+            let cases = Vec::new();
             let mut expansion =
                 Expansion { binder, levels: &levels, body, place, is_universal, context, atoms, cases, settled: false };
             self.expand(&mut expansion, Lit::TRUE)?;
@@ -152,7 +155,8 @@ impl Translator<'_> {
     }
 
     fn skolemise(&mut self, id: ExprId, binder: Binder, levels: &[Level], body_place: Place) -> Result<Value, Halt> {
-        let (mut declared, mut variables) = (Vec::new(), Vec::new());
+        let mut declared = Vec::new();
+        let mut variables = Vec::new();
         // Witnesses last from one length of a trace to the next, so that all that mentions them does too.
         let range_timing = levels.iter().map(|level| self.timing(level.bound)).fold(Timing::default(), Timing::beside);
         let key = (self.timing(id).reach == Reach::Trace && range_timing.reach < Reach::Trace)

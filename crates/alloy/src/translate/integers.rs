@@ -49,7 +49,8 @@ impl Algebra {
 
     fn full_adder(&mut self, a: Lit, b: Lit, carry: Lit) -> (Lit, Lit) {
         let either = self.circuit.xor(a, b);
-        let (both, carried) = (self.circuit.and(a, b), self.circuit.and(either, carry));
+        let both = self.circuit.and(a, b);
+        let carried = self.circuit.and(either, carry);
         (self.circuit.xor(either, carry), self.circuit.or(both, carried))
     }
 
@@ -143,7 +144,8 @@ impl Algebra {
             Arithmetic::ShiftLeft => self.width() + self.width().next_power_of_two(),
             _ => self.width(),
         });
-        let (left, right) = (sign_extended(left, width), sign_extended(right, width));
+        let left = sign_extended(left, width);
+        let right = sign_extended(right, width);
         let result = match operator {
             Arithmetic::Add => self.add(&left, &right, Lit::FALSE),
             Arithmetic::Subtract => self.subtract(&left, &right),
@@ -176,11 +178,13 @@ impl Algebra {
     /// Restoring division of the magnitudes. A zero divisor gives all ones and leaves the dividend, as Alloy's does.
     fn divide(&mut self, operator: Arithmetic, left: &[Lit], right: &[Lit]) -> Wrapped {
         let width = self.width();
-        let (left_sign, right_sign) = (left[width - 1], right[width - 1]);
+        let left_sign = left[width - 1];
+        let right_sign = right[width - 1];
         let dividend = self.negated_if(left_sign, left);
         let mut divisor = self.negated_if(right_sign, right);
         divisor.extend([Lit::FALSE; 2]);
-        let (mut quotient, mut remainder) = (vec![Lit::FALSE; width], vec![Lit::FALSE; width + 2]);
+        let mut quotient = vec![Lit::FALSE; width];
+        let mut remainder = vec![Lit::FALSE; width + 2];
         for bit in (0..width).rev() {
             remainder.pop();
             remainder.insert(0, dividend[bit]);
@@ -192,7 +196,8 @@ impl Algebra {
         let (result, overflow) = if operator == Arithmetic::Remainder {
             (self.negated_if(left_sign, &remainder[..width]), by_zero)
         } else {
-            let (negative, nonzero) = (self.circuit.xor(left_sign, right_sign), self.circuit.any(left.iter().copied()));
+            let negative = self.circuit.xor(left_sign, right_sign);
+            let nonzero = self.circuit.any(left.iter().copied());
             let quotient = self.choose_bits(nonzero, &quotient, &constant_bits(0, width));
             let too_large = self.circuit.and(!negative, quotient[width - 1]);
             (self.negated_if(negative, &quotient), self.circuit.or(by_zero, too_large))
@@ -203,7 +208,8 @@ impl Algebra {
     fn less(&mut self, left: &[Lit], right: &[Lit]) -> Lit {
         left.iter().zip(right).enumerate().fold(Lit::FALSE, |less_below, (bit, (&a, &b))| {
             let (a, b) = if bit + 1 == left.len() { (b, a) } else { (a, b) };
-            let (less, not_greater) = (self.circuit.and(!a, b), self.circuit.or(!a, b));
+            let less = self.circuit.and(!a, b);
+            let not_greater = self.circuit.or(!a, b);
             let decided_below = self.circuit.and(not_greater, less_below);
             self.circuit.or(less, decided_below)
         })
@@ -244,7 +250,8 @@ impl Algebra {
             digits.resize(limit, Lit::FALSE);
             digits
         };
-        let (left, right) = (unary(left), unary(right));
+        let left = unary(left);
+        let right = unary(right);
         if comparison == Comparison::Equal && !positive {
             // That two counts differ then takes one short clause for each value.
             let mut exactly = |digits: &[Lit], count: usize| {

@@ -148,7 +148,8 @@ impl<'a> Translator<'a> {
             return self.variable(variable, place);
         }
         let timing = self.timing(id);
-        let (breadth, is_lasting) = (expr.free.len() + timing.reach as usize, timing.reach < Reach::Trace);
+        let breadth = expr.free.len() + timing.reach as usize;
+        let is_lasting = timing.reach < Reach::Trace;
         // The value of a recursive call depends on how deep it stands.
         let is_remembered = breadth < context && !expr.operands.is_empty() && self.unrolls.is_none();
         let key = is_remembered.then(|| self.key(id, place, timing));
@@ -182,9 +183,11 @@ impl<'a> Translator<'a> {
             return Err(Halt::Invalid(Diagnostic::new(self.model[id].span, message)));
         }
         let lap = self.now.lap;
-        (self.depth, self.now.lap) = (self.depth + 1, lap.min(timing.past));
+        self.depth += 1;
+        self.now.lap = lap.min(timing.past);
         let value = self.compute(id, &self.model[id], place, breadth)?;
-        (self.depth, self.now.lap) = (self.depth - 1, lap);
+        self.depth -= 1;
+        self.now.lap = lap;
         Ok(value)
     }
 
@@ -219,9 +222,11 @@ impl<'a> Translator<'a> {
                 self.algebra.circuit.implies(premise, conclusion).into()
             }
             Op::Binary(Binary::Iff) => {
-                let (left, right) = (self.both_ways(operands[0], place)?, self.both_ways(operands[1], place)?);
+                let left = self.both_ways(operands[0], place)?;
+                let right = self.both_ways(operands[1], place)?;
                 let circuit = &mut self.algebra.circuit;
-                let (forward, backward) = (circuit.implies(left.1, right.0), circuit.implies(right.1, left.0));
+                let forward = circuit.implies(left.1, right.0);
+                let backward = circuit.implies(right.1, left.0);
                 circuit.and(forward, backward).into()
             }
             Op::IfElse => self.if_else(expr, place, context)?,
@@ -270,7 +275,8 @@ impl<'a> Translator<'a> {
             let otherwise =
                 if asserted == Lit::TRUE { Lit::TRUE } else { self.value(operands[2], place, context)?.truth() };
             let circuit = &mut self.algebra.circuit;
-            let (then, otherwise) = (circuit.implies(denied, then), circuit.or(asserted, otherwise));
+            let then = circuit.implies(denied, then);
+            let otherwise = circuit.or(asserted, otherwise);
             return Ok(circuit.and(then, otherwise).into());
         }
         let values =

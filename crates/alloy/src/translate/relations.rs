@@ -12,7 +12,8 @@ use super::value::{Bound, Matrix};
 
 /// Every tuple of either matrix, with its condition in each.
 fn aligned<'a>(left: &'a Matrix, right: &'a Matrix) -> impl Iterator<Item = (u64, Lit, Lit)> + 'a {
-    let (mut left, mut right) = (left.cells.iter().peekable(), right.cells.iter().peekable());
+    let mut left = left.cells.iter().peekable();
+    let mut right = right.cells.iter().peekable();
     std::iter::from_fn(move || {
         let tuple = |cell: Option<&&(u64, Lit)>| cell.map_or(u64::MAX, |cell| cell.0);
         match tuple(left.peek()).cmp(&tuple(right.peek())) {
@@ -65,7 +66,8 @@ impl Algebra {
 
     /// Keeps the tuples whose first atom, or last, is in `set`.
     pub(super) fn restricted(&mut self, relation: &Matrix, set: &Matrix, last: bool) -> Matrix {
-        let (shift, bits) = (self.bits_of(if last { 0 } else { relation.arity - 1 }), self.bits_of(1));
+        let shift = self.bits_of(if last { 0 } else { relation.arity - 1 });
+        let bits = self.bits_of(1);
         let cells = relation.cells.iter();
         let cells = cells.map(|&(tuple, lit)| (tuple, self.circuit.and(lit, set.get(low_bits(tuple >> shift, bits)))));
         Matrix { functional: relation.functional, ..Matrix::new(relation.arity, cells) }
@@ -83,8 +85,10 @@ impl Algebra {
     }
 
     pub(super) fn join(&mut self, left: &Matrix, right: &Matrix) -> Result<Matrix, Stop> {
-        let (link_bits, suffix_bits) = (self.bits_of(1), self.bits_of(right.arity - 1));
-        let (mut cells, mut ways) = (Vec::new(), Vec::new());
+        let link_bits = self.bits_of(1);
+        let suffix_bits = self.bits_of(right.arity - 1);
+        let mut cells = Vec::new();
+        let mut ways = Vec::new();
         for row in left.cells.chunk_by(|a, b| a.0 >> link_bits == b.0 >> link_bits) {
             ways.clear();
             for &(tuple, a) in row {
@@ -146,7 +150,8 @@ impl Algebra {
     }
 
     pub(super) fn equal(&mut self, left: &Matrix, right: &Matrix) -> Lit {
-        let (forward, backward) = (self.subset(left, right), self.subset(right, left));
+        let forward = self.subset(left, right);
+        let backward = self.subset(right, left);
         self.circuit.and(forward, backward)
     }
 
@@ -166,7 +171,8 @@ impl Algebra {
             Quantifier::Some => self.circuit.any(lits.iter().copied()),
             Quantifier::Lone => self.circuit.at_most_one(lits),
             Quantifier::One => {
-                let (some, lone) = (self.counted(Quantifier::Some, lits), self.counted(Quantifier::Lone, lits));
+                let some = self.counted(Quantifier::Some, lits);
+                let lone = self.counted(Quantifier::Lone, lits);
                 self.circuit.and(some, lone)
             }
         }
@@ -182,7 +188,8 @@ impl Algebra {
             Bound::Plain(matrix) => Ok(matrix.clone()),
             Bound::Counted(_, inner) | Bound::Sequence(inner) => self.extent(inner),
             Bound::Arrow(left, _, _, right) => {
-                let (left, right) = (self.extent(left)?, self.extent(right)?);
+                let left = self.extent(left)?;
+                let right = self.extent(right)?;
                 Ok(self.product(&left, &right)?.into())
             }
         }
@@ -190,7 +197,8 @@ impl Algebra {
 
     pub(super) fn within(&mut self, relation: &Matrix, bound: &Bound) -> Result<Lit, Stop> {
         let extent = self.extent(bound)?;
-        let (inside, counted) = (self.subset(relation, &extent), self.respects(relation, bound)?);
+        let inside = self.subset(relation, &extent);
+        let counted = self.respects(relation, bound)?;
         Ok(self.circuit.and(inside, counted))
     }
 
@@ -204,16 +212,19 @@ impl Algebra {
             }
             Bound::Sequence(arrow) => {
                 parts.push(self.respects(relation, arrow)?);
-                let (shift, mut previous) = (self.bits_of(relation.arity - 1), Lit::TRUE);
+                let shift = self.bits_of(relation.arity - 1);
+                let mut previous = Lit::TRUE;
                 for &index in &self.bounds[crate::model::SigId::SEQ_INT].upper {
                     let used = self.circuit.any(relation.starting_with(index.into(), shift).iter().map(|cell| cell.1));
                     parts.push(self.circuit.implies(used, std::mem::replace(&mut previous, used)));
                 }
             }
             Bound::Arrow(left, before, after, right) => {
-                let (domain, range) = (self.extent(left)?, self.extent(right)?);
+                let domain = self.extent(left)?;
+                let range = self.extent(right)?;
                 self.respect_images(relation, &domain, *after, right, &mut parts)?;
-                let (domain_bits, range_bits) = (self.bits_of(domain.arity), self.bits_of(range.arity));
+                let domain_bits = self.bits_of(domain.arity);
+                let range_bits = self.bits_of(range.arity);
                 let flip = |&(tuple, lit): &(u64, Lit)| {
                     (low_bits(tuple, range_bits) << domain_bits | tuple >> range_bits, lit)
                 };
@@ -253,7 +264,8 @@ impl Algebra {
     pub(super) fn total_order(&mut self, set: &Arc<Matrix>, first: &Matrix, next: &Matrix) -> Result<Lit, Stop> {
         let atoms = Arc::new(Bound::Plain(set.clone()));
         let chain = self.within(next, &Bound::Arrow(atoms.clone(), Multiplicity::Lone, Multiplicity::Lone, atoms))?;
-        let (before_first, paths) = (self.join(next, first)?, self.closure(next)?);
+        let before_first = self.join(next, first)?;
+        let paths = self.closure(next)?;
         let after_first = self.join(first, &paths)?;
         let reached = self.union(first, &after_first);
         let parts = [chain, self.has_multiplicity(first, Multiplicity::One), self.equal(set, &reached)];

@@ -99,7 +99,8 @@ impl Algebra {
     fn declare_primitive(&mut self, model: &Model, sig: SigId, demands: &mut Vec<Lit>) -> Result<(), Stop> {
         let bounds = self.bounds[sig].clone();
         let is_union = sig == SigId::UNIV || (model[sig].qualifiers.is_abstract && !model[sig].children.is_empty());
-        let (settled, is_mutable) = (self.settled(model, sig), model[sig].qualifiers.mutable);
+        let settled = self.settled(model, sig);
+        let is_mutable = model[sig].qualifiers.mutable;
         let mut own = settled.clone().unwrap_or(Matrix::new(1, []));
         if sig != SigId::UNIV && settled.is_none() {
             let lit = |atom: &Atom| {
@@ -134,7 +135,8 @@ impl Algebra {
 
     /// An atom never moves between a `var` signature and the rest of its parent.
     fn stays_home(&mut self, child: SigId, parent: &Matrix) -> Lit {
-        let (atoms, circuit) = (self.present.sigs[child.index()].clone(), &mut self.circuit);
+        let atoms = self.present.sigs[child.index()].clone();
+        let circuit = &mut self.circuit;
         let home = self
             .homes
             .entry(child)
@@ -256,7 +258,8 @@ impl Algebra {
     /// Replaces by constants the inputs that `fact` fixes, which makes all that is translated afterwards smaller.
     /// `fact` must be asserted.
     pub(crate) fn assume(&mut self, fact: Lit) {
-        let (mut units, mut pending) = (rustc_hash::FxHashSet::default(), vec![fact]);
+        let mut units = rustc_hash::FxHashSet::default();
+        let mut pending = vec![fact];
         while let Some(lit) = pending.pop() {
             if units.insert(lit) && !lit.is_negated() {
                 pending.extend_from_slice(self.circuit.operands(lit));

@@ -47,7 +47,8 @@ impl Translator<'_> {
     pub fn close_lasso(&mut self, loops: &[Lit], roots: &[ExprId]) {
         if !loops.is_empty() {
             self.memory.timings = self.model.timings(roots, matches!(self.marks, Marks::Holes(_)));
-            (self.loops, self.is_closed) = (loops.to_vec(), true);
+            self.loops = loops.to_vec();
+            self.is_closed = true;
         }
     }
 
@@ -88,7 +89,8 @@ impl Translator<'_> {
         }
         let captured =
             self.model[argument].free.iter().map(|&free| (free, self.bindings[free.index()].clone())).collect();
-        let (key, unused) = ((argument, self.identities(argument)), self.memory.unused_identity());
+        let key = (argument, self.identities(argument));
+        let unused = self.memory.unused_identity();
         let identity = *self.memory.names.entry(key).or_insert(unused);
         Some((Meaning::Name(Deferred { expr: argument, captured, timing }.into()), identity))
     }
@@ -111,7 +113,8 @@ impl Translator<'_> {
 
     /// The value of `id` one step from now.
     fn next(&mut self, id: ExprId, place: Place) -> Result<Value, Halt> {
-        let (Moment { state, lap }, loops) = (self.now, self.loops.clone());
+        let Moment { state, lap } = self.now;
+        let loops = self.loops.clone();
         if self.may_read_past_end(id) {
             return self.at(Moment { state: state + 1, lap }, id, place);
         }
@@ -144,7 +147,8 @@ impl Translator<'_> {
 
     pub(super) fn temporal(&mut self, id: ExprId, place: Place) -> Result<Value, Halt> {
         use {TemporalBinary::*, TemporalUnary::*};
-        let (op, operands) = (self.model[id].op, &self.model[id].operands);
+        let op = self.model[id].op;
+        let operands = &self.model[id].operands;
         let repeated = place.at_most(Freedom::Repeated);
         Ok(match op {
             Op::Unary(Unary::Prime) => self.next(operands[0], self.exactly(place))?,
@@ -178,7 +182,8 @@ impl Translator<'_> {
 
     /// `p; q; r` is `p and after (q and after r)`.
     fn sequence(&mut self, members: &[ExprId], place: Place) -> Result<Lit, Halt> {
-        let (start, mut parts) = (self.now, Vec::new());
+        let start = self.now;
+        let mut parts = Vec::new();
         // The moments that the next member may be at, each with the condition under which it is.
         let mut moments = vec![(start, Lit::TRUE)];
         for (offset, &member) in members.iter().enumerate() {
@@ -227,7 +232,8 @@ impl Translator<'_> {
 
     /// `always` or `eventually` at the first position, from which every moment lies ahead.
     fn throughout(&mut self, formula: ExprId, is_always: bool, place: Place) -> Result<Lit, Halt> {
-        let (timing, mut lits) = (self.timing(formula), Vec::new());
+        let timing = self.timing(formula);
+        let mut lits = Vec::new();
         for lap in 0..=timing.past {
             let mut is_visited = Lit::constant(lap == 0);
             for state in 0..self.loops.len() {
@@ -246,13 +252,13 @@ impl Translator<'_> {
 
     /// `p until q` or `p since q` at every lap and state. The unary operators have true for `p`, and a dual negates both.
     fn fixpoint(&mut self, id: ExprId, is_dual: bool, place: Place) -> Result<Arc<[Vec<Lit>]>, Halt> {
-        let (operands, length, last_lap) = (&self.model[id].operands, self.loops.len(), self.timing(id).past);
+        let operands = &self.model[id].operands;
+        let length = self.loops.len();
+        let last_lap = self.timing(id).past;
         let step = |this: &mut Self, moment: Moment, onward: Lit| -> Result<Lit, Halt> {
             let mut operand = |id: &ExprId| Ok::<_, Halt>(this.at(moment, *id, place)?.truth().negated_if(is_dual));
-            let (meanwhile, goal) = (
-                operands[..operands.len() - 1].first().map_or(Ok(Lit::TRUE), &mut operand)?,
-                operand(&operands[operands.len() - 1])?,
-            );
+            let meanwhile = operands[..operands.len() - 1].first().map_or(Ok(Lit::TRUE), &mut operand)?;
+            let goal = operand(&operands[operands.len() - 1])?;
             let continues = this.algebra.circuit.and(meanwhile, onward);
             Ok(this.algebra.circuit.or(goal, continues))
         };

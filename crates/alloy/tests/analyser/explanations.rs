@@ -36,10 +36,12 @@ fn a_check_has_a_conflict_only_if_it_is_vacuous() {
 #[test]
 fn overflow_is_noticed_only_where_it_decides() {
     let depends = |text: &str| {
-        let (model, budget) = (read(text), Budget::unlimited());
-        let (command, options) = (&model.commands[0], usual_options());
-        let (bounds, found) =
-            (Bounds::new(&model, command, &budget).unwrap(), instances(&model, command, options, 1).unwrap());
+        let model = read(text);
+        let budget = Budget::unlimited();
+        let command = &model.commands[0];
+        let options = usual_options();
+        let bounds = Bounds::new(&model, command, &budget).unwrap();
+        let found = instances(&model, command, options, 1).unwrap();
         explain::depends_on_overflow(&model, command, found.first().map(|found| (&bounds, found)), options, &budget)
             .unwrap()
     };
@@ -69,9 +71,10 @@ fn queries_see_atoms_witnesses_and_time() {
     let model = read(
         "one sig A, B {} var sig S in A + B {} pred p[x: A] { no S; S = x; always S = B } pred loops { loops } run p",
     );
-    let (command, budget) = (&model.commands[0], Budget::unlimited());
-    let (bounds, found) =
-        (Bounds::new(&model, command, &budget).unwrap(), instances(&model, command, usual_options(), 1).unwrap());
+    let command = &model.commands[0];
+    let budget = Budget::unlimited();
+    let bounds = Bounds::new(&model, command, &budget).unwrap();
+    let found = instances(&model, command, usual_options(), 1).unwrap();
     let ask = |position: usize, text: &str| match answer(&model, &bounds, &found[0], position, text, None, &budget) {
         Err(Unanswered::Rejected(rejected)) => Err(rejected.diagnostics[0].message.clone()),
         other => Ok(other.unwrap()),

@@ -27,7 +27,8 @@ fn read_with(text: &str, files: &[(&str, &str)]) -> Result<Model, Rejected> {
 #[track_caller]
 fn accepted(read: Result<Model, Rejected>) -> Model {
     read.unwrap_or_else(|Rejected { sources, diagnostics }| {
-        let (span, message) = (diagnostics[0].span, &diagnostics[0].message);
+        let span = diagnostics[0].span;
+        let message = &diagnostics[0].message;
         panic!("{message}, at `{}` in\n{}", sources.text(span), sources[span.file].text)
     })
 }

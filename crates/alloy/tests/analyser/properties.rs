@@ -18,7 +18,8 @@ const FORMULAS_PER_MODEL: usize = 6;
 fn random_model(seed: u64, declare: fn(&mut Rng) -> Declarations) -> String {
     let rng = &mut Rng::with_seed(seed);
     let declarations = declare(rng);
-    let (mut formulas, scope) = (Formulas::new(rng, &declarations), &declarations.scope);
+    let mut formulas = Formulas::new(rng, &declarations);
+    let scope = &declarations.scope;
     let mut text = format!("{}{}run {{}} for {scope}\n", declarations.text, formulas.paragraphs());
     for index in 0..FORMULAS_PER_MODEL {
         let formula = formulas.formula(index as u32 % 4);
@@ -30,7 +31,8 @@ fn random_model(seed: u64, declare: fn(&mut Rng) -> Declarations) -> String {
 
 /// Returns how many commands admit some valuations and not others.
 fn compare_with_brute_force(text: &str, options: Options) -> usize {
-    let (model, budget) = (read(text), Budget::unlimited());
+    let model = read(text);
+    let budget = Budget::unlimited();
     let bounds = Bounds::new(&model, &model.commands[0], &budget).unwrap();
     let Some(mut declared) = candidates(&model, &bounds, MOST_CANDIDATES) else { return 0 };
     let accepts =

@@ -31,7 +31,8 @@ fn lassos(model: &Model, bounds: &Bounds) -> Vec<Instance> {
     };
     let states: Vec<Instance> =
         candidates(model, bounds, 1000).unwrap().iter().map(|state| looped(state, 0)).filter(accepts).collect();
-    let (mut paths, mut all) = (states.clone(), Vec::new());
+    let mut paths = states.clone();
+    let mut all = Vec::new();
     for length in 1..=STATES {
         all.extend(paths.iter().flat_map(|path| (0..length).map(|start| looped(path, start))));
         let longer = |path: &Instance, state: &Instance| {
@@ -46,7 +47,9 @@ fn lassos(model: &Model, bounds: &Bounds) -> Vec<Instance> {
 
 #[test]
 fn temporal_formulas_have_exactly_their_lassos() {
-    let (rng, budget, mut telling) = (&mut Rng::with_seed(1), Budget::unlimited(), 0);
+    let rng = &mut Rng::with_seed(1);
+    let budget = Budget::unlimited();
+    let mut telling = 0;
     for (declarations, scope) in DECLARATIONS {
         let mut text = format!("{declarations}\n{PARAGRAPHS}\n");
         for body in ["".to_owned()].into_iter().chain((0..40).map(|index| formula(rng, 1 + index % 4, 0))) {
@@ -86,7 +89,9 @@ fn temporal_formulas_have_exactly_their_lassos() {
 /// With an exact number of steps, and so many, induction is never tried.
 #[test]
 fn what_induction_proves_holds_on_long_traces() {
-    let (rng, budget, mut proofs) = (&mut Rng::with_seed(2), Budget::unlimited(), 0);
+    let rng = &mut Rng::with_seed(2);
+    let budget = Budget::unlimited();
+    let mut proofs = 0;
     for index in 0..300 {
         let (declarations, scope) = DECLARATIONS[index % DECLARATIONS.len()];
         let [start, step, claim] = [1, 1, 0].map(|depth| formula(rng, depth, 0));
@@ -133,7 +138,8 @@ fn moves_keep_and_change_what_they_say() {
     let mut analysis = Analysis::new(&model, &model.commands[0], usual_options(), &budget).unwrap();
     let mut next = |towards| analysis.explore(towards).unwrap().unwrap();
     let atoms = |instance: &Instance| instance.sigs[model.declared_sigs().next().unwrap().index()].clone();
-    let (first, trace) = (next(Move::Next), next(Move::Trace));
+    let first = next(Move::Next);
+    let trace = next(Move::Trace);
     assert!(atoms(&first) == atoms(&trace) && word(&first) != word(&trace));
     let fork = next(Move::Fork(2));
     assert!(word(&fork)[..2] == word(&trace)[..2] && word(&fork)[2] != word(&trace)[2]);

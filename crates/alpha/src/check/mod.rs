@@ -13,7 +13,7 @@ use smallscope_core::{Budget, OneWorker, Span, Workers};
 
 use self::plan::Plan;
 pub use self::search::Tally;
-use self::search::{Quest, Searcher, Tickets};
+use self::search::{Searcher, SharedSearch, Tickets};
 use self::witness::Witness;
 use crate::machine::Signal;
 use crate::program::MOST_SAMPLES;
@@ -128,7 +128,7 @@ fn first_breadth(depth: u32) -> u32 {
 
 struct Checker<'a> {
     program: &'a Program,
-    quest: Quest<'a>,
+    shared: SharedSearch<'a>,
     options: &'a Options,
     workers: &'a dyn Workers,
     witnesses: Vec<Witness>,
@@ -150,15 +150,16 @@ impl Program {
             Ok(plan) => plan,
             Err(fault) => return Outcome { halt: Some(Halt::Refused(fault)), ..Outcome::default() },
         };
-        let (depth, cases) = (AtomicU32::new(bound), AtomicU64::new(0));
+        let depth = AtomicU32::new(bound);
+        let cases = AtomicU64::new(0);
         let watch = |bytes: usize| {
             progress(depth.load(Ordering::Relaxed), cases.load(Ordering::Relaxed));
             budget.poll().and(budget.hold(bytes.saturating_mul(workers.count())))
         };
-        let quest = Quest { plan: &plan, budget, watch: &watch, cases: &cases, known: &[], wanted: 1 };
+        let shared = SharedSearch { plan: &plan, budget, watch: &watch, cases: &cases, known: &[], wanted: 1 };
         let listing = options.listing.then(|| plan.listing()).flatten();
         let outcome = Outcome { listing, ..Outcome::default() };
-        let mut checker = Checker { program: self, quest, options, workers, witnesses: Vec::new(), outcome };
+        let mut checker = Checker { program: self, shared, options, workers, witnesses: Vec::new(), outcome };
         let searched = match options.random_tries {
             Some(tries) => checker.at_random(tries, bound.max(1)),
             None => checker.deepen(&depth, bound),
@@ -210,7 +211,8 @@ impl Checker<'_> {
         let round = self.search(self.workers, tries.saturating_sub(1), &|searcher, tickets| {
             searcher.machine.shuffles = true;
             while let Some(ticket) = tickets.take() {
-                (searcher.ticket, searcher.machine.random) = (ticket, fastrand::Rng::with_seed(seed ^ ticket));
+                searcher.ticket = ticket;
+                searcher.machine.random = fastrand::Rng::with_seed(seed ^ ticket);
                 let bound = searcher.machine.random.u32(bound.div_ceil(3)..=bound);
                 searcher.machine.breadth = first_breadth(bound);
                 searcher.attempt(bound, WORK_PER_RANDOM_TRY, None)?;
@@ -232,7 +234,8 @@ impl Checker<'_> {
             // The first is found by itself, so that the others can differ from what it shrinks to.
             let wanted =
                 if self.witnesses.is_empty() { 1 } else { self.options.counterexamples - self.witnesses.len() };
-            let mut round = run(Quest { known: &self.witnesses, wanted, ..self.quest }, workers, last_ticket, work);
+            let mut round =
+                run(SharedSearch { known: &self.witnesses, wanted, ..self.shared }, workers, last_ticket, work);
             let signal = round.signals.drain(..).min_by_key(|(ticket, _)| *ticket);
             round.found.sort_by_key(|(ticket, _)| *ticket);
             let before = self.witnesses.len();
@@ -241,7 +244,7 @@ impl Checker<'_> {
                     && self.witnesses.iter().all(|known| known.bindings != witness.bindings)
                 {
                     let shrinks = self.witnesses.is_empty() && self.options.shrink;
-                    self.witnesses.push(if shrinks { shrink::shrink(self.quest, witness) } else { witness });
+                    self.witnesses.push(if shrinks { shrink::shrink(self.shared, witness) } else { witness });
                 }
             }
             // One that rests on an escaping name says less, so it counts only where the whole search has no other.
@@ -257,10 +260,10 @@ impl Checker<'_> {
 
     fn record(&mut self, round: Round) {
         let outcome = &mut self.outcome;
-        let definitions = &self.quest.plan.definitions;
+        let definitions = &self.shared.plan.definitions;
         outcome.tally = round.tally;
         let clauses = self
-            .quest
+            .shared
             .plan
             .clauses
             .iter()
@@ -270,16 +273,17 @@ impl Checker<'_> {
 }
 
 fn run(
-    quest: Quest<'_>,
+    shared: SharedSearch<'_>,
     workers: &dyn Workers,
     last_ticket: u64,
     work: &(dyn Fn(&mut Searcher<'_>, &Tickets) -> Result<(), Signal> + Sync),
 ) -> Round {
-    let (tickets, covered) = (Tickets::up_to(last_ticket), vec![false; quest.plan.definitions.clauses.len()]);
+    let tickets = Tickets::up_to(last_ticket);
+    let covered = vec![false; shared.plan.definitions.clauses.len()];
     let round = Mutex::new(Round { covered, ..Round::default() });
-    quest.cases.store(0, Ordering::Relaxed);
+    shared.cases.store(0, Ordering::Relaxed);
     workers.run(workers.count(), &|_| {
-        let mut searcher = Searcher::new(quest, &tickets);
+        let mut searcher = Searcher::new(shared, &tickets);
         let outcome = work(&mut searcher, &tickets);
         let mut round = round.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(signal) = outcome {

@@ -24,11 +24,11 @@ impl Searcher<'_> {
     /// Returns whether some instance lies within the bound and meets the hypotheses.
     pub(super) fn refute(&mut self) -> Result<bool, Signal> {
         self.seals.forget();
-        self.refute_instances(&self.quest.plan.watched)
+        self.refute_instances(&self.shared.plan.watched)
     }
 
     fn refute_instances(&mut self, watched: &[Root]) -> Result<bool, Signal> {
-        let plan = self.quest.plan;
+        let plan = self.shared.plan;
         let before = self.machine.mark();
         let fits = self.machine.seal(&plan.generated, watched, &mut self.seals)?;
         let met = plan.filter.filter(|_| fits).map(|filter| self.test(filter)).transpose()?;
@@ -52,7 +52,7 @@ impl Searcher<'_> {
         self.tally.undecided += 1;
         if self.tally.first_undecided.is_none() {
             let before = self.machine.mark();
-            let instance = Witness::take(self.quest.plan, &mut self.machine, 0)?;
+            let instance = Witness::take(self.shared.plan, &mut self.machine, 0)?;
             self.machine.undo(before);
             self.tally.first_undecided = instance.map(|instance| (self.ticket, instance.bindings));
         }

@@ -90,7 +90,7 @@ impl Tickets {
 
 /// What all workers on one search share.
 #[derive(Clone, Copy)]
-pub(super) struct Quest<'a> {
+pub(super) struct SharedSearch<'a> {
     pub plan: &'a Plan<'a>,
     pub budget: &'a Budget,
     pub watch: Watch<'a>,
@@ -102,7 +102,7 @@ pub(super) struct Quest<'a> {
 }
 
 pub(super) struct Searcher<'a> {
-    pub quest: Quest<'a>,
+    pub shared: SharedSearch<'a>,
     tickets: &'a Tickets,
     pub machine: Machine<'a>,
     beginning: Mark,
@@ -123,10 +123,10 @@ pub(super) struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(quest: Quest<'a>, tickets: &'a Tickets) -> Self {
-        let machine = Machine::new(&quest.plan.definitions, &quest.plan.compiled, quest.watch);
+    pub fn new(shared: SharedSearch<'a>, tickets: &'a Tickets) -> Self {
+        let machine = Machine::new(&shared.plan.definitions, &shared.plan.compiled, shared.watch);
         Self {
-            quest,
+            shared,
             tickets,
             beginning: machine.mark(),
             machine,
@@ -143,11 +143,11 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn is_done(&self) -> bool {
-        self.found.len() >= self.quest.wanted || !self.tickets.matters(self.ticket)
+        self.found.len() >= self.shared.wanted || !self.tickets.matters(self.ticket)
     }
 
     fn hypotheses(&self) -> Position {
-        self.machine.start(self.quest.plan.cases_start)
+        self.machine.start(self.shared.plan.cases_start)
     }
 
     /// Runs from a position, or else from the latest choice above `height`, past any goal that cannot be run.
@@ -167,18 +167,21 @@ impl<'a> Searcher<'a> {
 
     fn next_case(&mut self, from: Option<Position>, height: usize) -> Result<Event, Signal> {
         // A relaxed hypothesis has lost its guards, such as that against a division by zero.
-        self.advance(from, height, self.quest.plan.filter.is_none())
+        self.advance(from, height, self.shared.plan.filter.is_none())
     }
 
     /// Walks the top of the search tree, and explores the subtrees for which it gets the tickets.
     pub fn share(&mut self, bound: u32) -> Result<(), Signal> {
-        let fork_at = if self.quest.plan.forks_early { (bound as i32 - FORK_DEPTH).max(-1) } else { -1 };
-        (self.machine.bound, self.machine.fork_at) = (bound as i32, fork_at);
-        let (mut event, mut met) = (self.next_case(Some(self.hypotheses()), 0)?, 0);
+        let fork_at = if self.shared.plan.forks_early { (bound as i32 - FORK_DEPTH).max(-1) } else { -1 };
+        self.machine.bound = bound as i32;
+        self.machine.fork_at = fork_at;
+        let mut event = self.next_case(Some(self.hypotheses()), 0)?;
+        let mut met = 0;
         while let Some(ticket) = self.tickets.take() {
             self.ticket = ticket;
             while met < ticket && matches!(event, Event::Forked(_)) {
-                (event, met) = (self.next_case(None, 0)?, met + 1);
+                event = self.next_case(None, 0)?;
+                met += 1;
             }
             let Event::Forked(subtree) = event else { break };
             self.machine.fork_at = NO_FORK;
@@ -215,7 +218,7 @@ impl<'a> Searcher<'a> {
                 self.machine.cover();
                 self.tally.cases += 1;
                 if self.tally.cases.is_multiple_of(CASES_PER_REPORT) {
-                    self.quest.cases.fetch_add(CASES_PER_REPORT, Ordering::Relaxed);
+                    self.shared.cases.fetch_add(CASES_PER_REPORT, Ordering::Relaxed);
                 }
             }
             if self.is_done() {
@@ -228,7 +231,7 @@ impl<'a> Searcher<'a> {
 
     /// Looks for counterexamples in one answer to the hypotheses. Returns whether it counts as a case.
     fn examine(&mut self) -> Result<bool, Signal> {
-        let plan = self.quest.plan;
+        let plan = self.shared.plan;
         let undecided = self.tally.undecided;
         // Under elimination too: a complement can miss a failure, and cannot tell a proof from a loop.
         let is_case = self.refute()?;
@@ -243,7 +246,7 @@ impl<'a> Searcher<'a> {
     fn solve_complement(&mut self) -> Result<(), Signal> {
         let before = self.machine.mark();
         let height = self.machine.height();
-        let mut from = Some(self.machine.start(self.quest.plan.complement_start));
+        let mut from = Some(self.machine.start(self.shared.plan.complement_start));
         self.machine.purpose = Purpose::Prove;
         while !self.is_done()
             && let Event::Solved = self.advance(from.take(), height, false)?
@@ -258,7 +261,7 @@ impl<'a> Searcher<'a> {
     /// Takes the smallest instance of the current bindings as a counterexample, if it is new and replays.
     /// `fuel` is the number of clauses within which the conclusion was seen to fail, if it was.
     pub fn consider(&mut self, fuel: Option<u32>) -> Result<(), Signal> {
-        let Quest { plan, budget, known, .. } = self.quest;
+        let SharedSearch { plan, budget, known, .. } = self.shared;
         let before = self.machine.mark();
         let witness = Witness::take(plan, &mut self.machine, fuel.unwrap_or(0))?;
         self.machine.undo(before);
@@ -282,7 +285,7 @@ impl<'a> Searcher<'a> {
             Replay::Rejected if fuel.is_none() => self.tally.rejected += 1,
             Replay::Rejected | Replay::Escaped | Replay::Undecided => self.tally.unconfirmed += 1,
         }
-        if self.found.len() >= self.quest.wanted {
+        if self.found.len() >= self.shared.wanted {
             self.tickets.end_at(self.ticket);
         }
         Ok(())

@@ -3,7 +3,7 @@
 //! The variables of a property depend on each other: a smaller term has another type and takes another step. So one
 //! variable at a time gets a smaller value, and the search finds values for the rest.
 
-use super::search::{Quest, Searcher, Tickets};
+use super::search::{Searcher, SharedSearch, Tickets};
 use super::witness::Witness;
 use crate::program::{Definitions, Type};
 use crate::value::Value;
@@ -12,9 +12,10 @@ const MOST_ATTEMPTS: usize = 2000;
 const WORK_PER_ATTEMPT: u64 = 10_000;
 
 /// Stops, with the smallest so far, if the budget does.
-pub(super) fn shrink(quest: Quest<'_>, mut best: Witness) -> Witness {
-    let (plan, tickets) = (quest.plan, Tickets::up_to(u64::MAX));
-    let mut searcher = Searcher::new(Quest { known: &[], wanted: 1, ..quest }, &tickets);
+pub(super) fn shrink(shared: SharedSearch<'_>, mut best: Witness) -> Witness {
+    let plan = shared.plan;
+    let tickets = Tickets::up_to(u64::MAX);
+    let mut searcher = Searcher::new(SharedSearch { known: &[], wanted: 1, ..shared }, &tickets);
     let mut attempts = 0..MOST_ATTEMPTS;
     'smaller: loop {
         searcher.size_limit = best.size;

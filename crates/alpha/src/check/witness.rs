@@ -63,7 +63,8 @@ fn replay_hypothesis<'a>(
     let (true, Some(&Term::Local(result))) = (is_call, hypothesis.terms().last()) else {
         return interpreter.prove(&[hypothesis], context, &state);
     };
-    let (computed, given) = (state.constraints.variable(), &context.locals[result.index()]);
+    let computed = state.constraints.variable();
+    let given = &context.locals[result.index()];
     let mut agrees = |proof: &mut State<'a>| proof.constraints.unify(&computed, given);
     interpreter.search(&[hypothesis], &context.with(result, computed.clone()), &state, &mut agrees)
 }
@@ -152,7 +153,8 @@ impl Witness {
     }
 
     pub fn replay(&self, plan: &Plan<'_>, budget: &Budget) -> Result<Replay, Stop> {
-        let (mut interpreter, mut constraints) = (Interpreter::new(&plan.definitions, budget), Constraints::default());
+        let mut interpreter = Interpreter::new(&plan.definitions, budget);
+        let mut constraints = Constraints::default();
         if !self.values.iter().all(|value| constraints.accepts(value)) {
             return Ok(Replay::Undecided);
         }
@@ -179,7 +181,8 @@ impl Witness {
 
     /// Of a confirmed witness. The explanation is left out as far as there is no time for it.
     pub fn explain(&self, plan: &Plan<'_>, budget: &Budget) -> Counterexample {
-        let (interpreter, mut constraints) = (&mut Interpreter::new(&plan.definitions, budget), Constraints::default());
+        let interpreter = &mut Interpreter::new(&plan.definitions, budget);
+        let mut constraints = Constraints::default();
         let context = self.context(plan, &mut constraints);
         let proofs = self.prove_hypotheses(plan, interpreter, &context, &mut constraints);
         interpreter.known_names.clear();
@@ -189,7 +192,8 @@ impl Witness {
             explainer.derivation(&mut proof);
         }
         let hypotheses = std::mem::take(&mut explainer.steps);
-        let (conclusion, state) = (&plan.property.conclusion, State::new(constraints, self.fuel));
+        let conclusion = &plan.property.conclusion;
+        let state = State::new(constraints, self.fuel);
         let fails = matches!(explainer.interpreter.prove(&[conclusion], &context, &state), Ok(Outcome::Failed));
         if !fails || explainer.failure(&[conclusion], &context, &state).is_err() {
             explainer.steps.clear();

@@ -45,7 +45,8 @@ impl Deriver<'_> {
             Goal::Or(goals) => all(goals.iter().map(|goal| self.negate(goal, scope)).collect()),
             Goal::Call(symbol, terms, types) if self.definitions[*symbol].role == Role::Function => {
                 let ty = self.definitions[*symbol].result.instantiate(types);
-                let (result, mut arguments) = (scope.add("R", ty.clone(), Sort::Variable), terms.clone());
+                let result = scope.add("R", ty.clone(), Sort::Variable);
+                let mut arguments = terms.clone();
                 let claimed = std::mem::replace(&mut arguments[terms.len() - 1], Term::Local(result));
                 let differs = self.unequal([Term::Local(result), claimed], &ty, scope);
                 Goal::defining(vec![(result, Goal::Call(*symbol, arguments, types.clone()))], differs)
@@ -189,7 +190,8 @@ struct Linear<'a> {
 impl Linear<'_> {
     /// What was set aside, as concretions, which cannot fail, and equations, which can.
     fn conditions(&mut self) -> (Vec<(Local, Goal)>, Vec<Goal>) {
-        let (mut openings, mut equations) = (Vec::new(), Vec::new());
+        let mut openings = Vec::new();
+        let mut equations = Vec::new();
         for (mut variable, mut term) in std::mem::take(&mut self.aside) {
             while let (Term::Apply(Symbol::ABSTRACT, parts), ty @ Type::Apply(_, types)) =
                 (&term.clone(), &self.scope[variable].ty.clone())
@@ -201,7 +203,8 @@ impl Linear<'_> {
                 self.bound.insert(body);
                 let opened = Term::Apply(Symbol::ABSTRACT, vec![parts[0].clone(), Term::Local(body)]);
                 openings.push((body, Goal::Equal([Term::Local(variable), opened], ty.clone())));
-                (variable, term) = (body, parts[1].clone());
+                variable = body;
+                term = parts[1].clone();
             }
             if term != Term::Local(variable) {
                 equations.push(Goal::Equal([term, Term::Local(variable)], self.scope[variable].ty.clone()));

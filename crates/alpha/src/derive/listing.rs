@@ -5,7 +5,8 @@ use crate::value::{Name, Printer, Value};
 
 /// The declarations and clauses of derived predicates, as source text.
 pub(crate) fn listing(definitions: &Definitions, symbols: &[Symbol]) -> String {
-    let (mut text, printer) = (String::new(), Printer::new(definitions, []));
+    let mut text = String::new();
+    let printer = Printer::new(definitions, []);
     for info in symbols.iter().map(|&symbol| &definitions[symbol]) {
         let types = info.arguments.iter().map(|ty| match definitions.show_type(ty, &[]) {
             tuple if ty.id() == Some(crate::program::TypeId::PAIR) => tuple,

@@ -161,7 +161,8 @@ impl Deriver<'_> {
         for (first, these) in &constructors {
             for (second, those) in &constructors {
                 let mut scope = Scope::default();
-                let (this, that) = (instance(*first, these, &mut scope), instance(*second, those, &mut scope));
+                let this = instance(*first, these, &mut scope);
+                let that = instance(*second, those, &mut scope);
                 let body =
                     if first == second { self.any_unequal([this.parts, that.parts], &mut scope) } else { Goal::TRUE };
                 self.add(symbol, vec![Term::pair(this.term, that.term)], body, scope);

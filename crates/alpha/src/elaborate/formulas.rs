@@ -42,7 +42,8 @@ impl Inference<'_> {
     }
 
     fn relation(&mut self, relation: Relation, [left, right]: &[Expression; 2], span: Span) -> Checked<Goal> {
-        let (mut calls, ty) = (Calls::new(), self.unknown());
+        let mut calls = Calls::new();
+        let ty = self.unknown();
         let right_type = if relation == Relation::Fresh { self.unknown() } else { ty.clone() };
         let sides = [self.term(left, &ty, &mut calls)?, self.term(right, &right_type, &mut calls)?];
         let goal = match relation {
@@ -140,14 +141,16 @@ impl Inference<'_> {
             return Err(Diagnostic::new(name.span, format!("`{}` {misuse}", name.text)));
         }
         self.parameters = info.parameters.clone();
-        let (result, mut calls) = (info.result.clone(), Calls::new());
+        let result = info.result.clone();
+        let mut calls = Calls::new();
         let mut head = self.arguments(symbol, &[], arguments, applied.span, &mut calls)?;
         head.extend(value.map(|value| self.term(value, &result, &mut calls)).transpose()?);
 
         // The calls in the head run before the body. Those whose values stand in the head define nothing new.
         let mut in_head = FxHashSet::default();
         head.iter().for_each(|term| term.each_local(&mut |local| _ = in_head.insert(local)));
-        let (mut body, mut inner) = (Vec::new(), Calls::new());
+        let mut body = Vec::new();
+        let mut inner = Calls::new();
         for (local, call) in calls {
             if in_head.contains(&local) {
                 body.push(Goal::defining(std::mem::take(&mut inner), call));
@@ -193,7 +196,8 @@ impl Inference<'_> {
                 self.claim(&sides[1], hypotheses)
             }
             Kind::Quantified(quantifier @ (Quantifier::Forall | Quantifier::New), name, annotation, body) => {
-                let (first_inner, mut inner) = (self.scope.0.len(), Vec::new());
+                let first_inner = self.scope.0.len();
+                let mut inner = Vec::new();
                 let (local, conclusion) =
                     self.bind((*quantifier, name, annotation), |within| within.claim(body, &mut inner))?;
                 if *quantifier == Quantifier::New {

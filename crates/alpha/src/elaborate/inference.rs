@@ -26,7 +26,12 @@ pub(super) struct Inference<'a> {
 
 impl<'a> Inference<'a> {
     pub fn new(signature: &'a mut Signature, span: Span) -> Self {
-        let (scope, parameters, solutions, visible, type_variables, names) = Default::default();
+        let scope = Default::default();
+        let parameters = Default::default();
+        let solutions = Default::default();
+        let visible = Default::default();
+        let type_variables = Default::default();
+        let names = Default::default();
         Self { signature, scope, parameters, depth: 0, span, solutions, visible, type_variables, names }
     }
 
@@ -153,7 +158,8 @@ impl<'a> Inference<'a> {
         for &(name, span) in &self.names {
             self.check_name(&self.scope[name].text, &self.scope[name].ty, span)?;
         }
-        let (mut scope, mut outcome) = (self.scope.clone(), Ok(()));
+        let mut scope = self.scope.clone();
+        let mut outcome = Ok(());
         let mut fill = |ty: &mut Type| match self.known(ty) {
             Ok(known) => *ty = known,
             Err(fault) => outcome = Err(fault),

@@ -39,7 +39,11 @@ struct Loader<'a> {
 }
 
 pub(crate) fn load(input: &Input<'_>) -> Result<Program, Rejected> {
-    let (sources, items, faults, reading, built_in) = Default::default();
+    let sources = Default::default();
+    let items = Default::default();
+    let faults = Default::default();
+    let reading = Default::default();
+    let built_in = Default::default();
     let signature = Signature::new();
     let mut loader = Loader {
         input,
@@ -198,13 +202,16 @@ impl Loader<'_> {
                 let mut inference = Inference::new(signature, span);
                 let mut goal = inference.goal(&written)?;
                 let scope = inference.finish([&mut goal])?;
-                let (clauses, is_traced) = (signature.definitions.clauses.len(), self.is_tracing);
+                let clauses = signature.definitions.clauses.len();
+                let is_traced = self.is_tracing;
                 let query = Query { span: written.span, saving, goal, scope, clauses, is_traced };
                 self.items.push(Item { span, action: Action::Query(query) });
             }
             Declaration::Check(header, written, saving) => {
                 let property = Inference::new(signature, span).property(&written)?;
-                let (name, bound, expects_counterexample) = (header.name, header.bound, header.expects);
+                let name = header.name;
+                let bound = header.bound;
+                let expects_counterexample = header.expects;
                 let check = Check { name, bound, expects_counterexample, span: written.span, saving, property };
                 self.items.push(Item { span, action: Action::Check(check) });
             }
@@ -213,11 +220,13 @@ impl Loader<'_> {
     }
 
     fn add_clauses(&mut self, written: &Expression, span: Span) -> Checked<()> {
-        let (mut inference, mut clauses) = (Inference::new(&mut self.signature, span), Vec::new());
+        let mut inference = Inference::new(&mut self.signature, span);
+        let mut clauses = Vec::new();
         inference.clauses(written, &[], &mut clauses)?;
         let scope = inference.finish(clauses.iter_mut().map(|clause| &mut clause.body))?;
         for mut clause in clauses {
-            (clause.scope, clause.span) = (scope.clone(), Some(span));
+            clause.scope = scope.clone();
+            clause.span = Some(span);
             self.signature.definitions.add_clause(clause);
         }
         Ok(())

@@ -33,7 +33,10 @@ pub(super) fn too_large(span: Span) -> Diagnostic {
 impl Signature {
     /// With the built-in types and operations declared, and the namespace `Prelude` entered.
     pub fn new() -> Self {
-        let (path, types, symbols, namespaces) = Default::default();
+        let path = Default::default();
+        let types = Default::default();
+        let symbols = Default::default();
+        let namespaces = Default::default();
         let mut new = Self { definitions: Definitions::new(), path, types, symbols, namespaces };
         for namespace in ["Name", "Prelude"] {
             new.path.clear();
@@ -167,7 +170,8 @@ impl Signature {
         if let Some(other) = kinds.iter().find(|kind| !matches!(kind.kind, TypeKind::Type | TypeKind::NameType)) {
             return Err(Diagnostic::new(other.span, "expected `type` or `name_type`"));
         }
-        let (is_name, arity) = (matches!(of.kind, TypeKind::NameType), kinds.len());
+        let is_name = matches!(of.kind, TypeKind::NameType);
+        let arity = kinds.len();
         let id = TypeId::from_index(self.definitions.types.len());
         self.definitions.types.push(TypeInfo { name: self.shown(&name.text), is_name, constructors: Vec::new() });
         let applied = Type::Apply(id, (0..arity as u32).map(Type::Parameter).collect());

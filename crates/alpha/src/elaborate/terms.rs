@@ -81,7 +81,8 @@ impl Inference<'_> {
     fn nominal(&mut self, written: &Expression, expected: &Type, calls: &mut Calls) -> Checked<Term> {
         match &written.kind {
             Kind::Abstract(name, body) => {
-                let (name, body_type) = (self.name(name)?, self.unknown());
+                let name = self.name(name)?;
+                let body_type = self.unknown();
                 let whole = Type::abstraction(self.scope[name].ty.clone(), body_type.clone());
                 self.expect(expected, &whole, "this abstraction", written.span)?;
                 Ok(Term::abstraction(name, self.term(body, &body_type, calls)?))
@@ -95,7 +96,8 @@ impl Inference<'_> {
                 Ok(Term::Local(body))
             }
             Kind::Swap(first, written_second, term) => {
-                let (first, second) = (self.name(first)?, self.name(written_second)?);
+                let first = self.name(first)?;
+                let second = self.name(written_second)?;
                 let types = [first, second].map(|name| self.scope[name].ty.clone());
                 self.expect(&types[0], &types[1], &format!("`{}`", written_second.text), written_second.span)?;
                 let term = self.term(term, expected, calls)?;
@@ -149,7 +151,8 @@ impl Inference<'_> {
         };
         let instance = self.instance(symbol);
         let info = &self.signature.definitions[symbol];
-        let (role, result) = (info.role, info.result.instantiate(&instance));
+        let role = info.role;
+        let result = info.result.instantiate(&instance);
         if role == Role::Predicate {
             let message =
                 format!("expected a term of type `{}`, but `{}` is a predicate", self.show(expected)?, name.text);

@@ -34,7 +34,8 @@ impl<'a> Interpreter<'a> {
                 let parts: Vec<_> = parts.collect();
                 let case =
                     Value::node(symbol, bound.into_iter().chain(parts.iter().map(|part| part.0.clone())).collect());
-                let (term, open) = (replace(&term, variable, &case), [&parts, rest].concat());
+                let term = replace(&term, variable, &case);
+                let open = [&parts, rest].concat();
                 split.tasks.push(Task::Cases(goal, context.clone(), term, open));
             }
             others.extend(is_possible.then_some(split));

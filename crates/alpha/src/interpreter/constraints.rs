@@ -70,7 +70,8 @@ impl Constraints {
         if !self.accepts(left) || !self.accepts(right) {
             return false;
         }
-        let (left, right) = (self.apply(left), self.apply(right));
+        let left = self.apply(left);
+        let right = self.apply(right);
         match (left.variable(), right.variable(), left.parts(), right.parts()) {
             (Some(this), Some(that), ..) if this == that => {
                 moved_apart(&left, &right).iter().all(|name| self.fresh(name, &Value::Variable(this)))
@@ -111,7 +112,8 @@ impl Constraints {
         if !self.accepts(term) {
             return false;
         }
-        let (name, term) = (self.apply(name), self.apply(term));
+        let name = self.apply(name);
+        let term = self.apply(term);
         match (&name, &term, term.parts()) {
             (Value::Name(_), _, Some((Symbol::SWAP, [a, b, inner]))) => self.fresh(&name.swap(a, b), inner),
             (Value::Name(known), Value::Variable(variable), _) if self.is_universal(*variable) => {

@@ -51,11 +51,13 @@ impl<'a> Explainer<'_, 'a> {
     /// Adds the proofs of as many of the goals as have one, and why the next has none. The whole must fail finitely.
     /// Returns whether a cut was passed.
     pub fn failure(&mut self, goals: &[&'a Goal], context: &Context<'a>, state: &State<'a>) -> Result<bool, Stop> {
-        let (mut proved, mut reached) = (0, state.clone());
+        let mut proved = 0;
+        let mut reached = state.clone();
         while proved + 1 < goals.len()
             && let Outcome::Proved(further) = self.interpreter.prove(&goals[..=proved], context, state)?
         {
-            (proved, reached) = (proved + 1, further);
+            proved += 1;
+            reached = further;
         }
         self.derivation(&mut reached);
         let Some(goal) = goals.get(proved) else { return Ok(false) };

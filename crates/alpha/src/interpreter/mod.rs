@@ -163,7 +163,8 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Outcome<'a>, Stop> {
         let context = Context { barrier: 0, ..context.clone() };
         let tasks = goals.iter().rev().map(|goal| Task::Prove(goal, context.clone())).collect();
-        let (mut alternatives, mut outcome) = (vec![State { tasks, ..state.clone() }], Outcome::Failed);
+        let mut alternatives = vec![State { tasks, ..state.clone() }];
+        let mut outcome = Outcome::Failed;
         while let Some(mut state) = alternatives.pop() {
             self.steps += 1;
             let held =
@@ -336,7 +337,8 @@ impl<'a> Interpreter<'a> {
     }
 
     fn renamings(&self, clause: ClauseId) -> Vec<Renaming> {
-        let (clause, mut renamings) = (&self.definitions[clause], vec![None]);
+        let clause = &self.definitions[clause];
+        let mut renamings = vec![None];
         for known in &self.known_names {
             let mut locals = clause.body.free_locals();
             clause.head.iter().for_each(|term| {
@@ -361,7 +363,8 @@ impl<'a> Interpreter<'a> {
         others: &mut Vec<State<'a>>,
     ) -> Step {
         let Some(&clause) = self.clauses(goal).get(index) else { return Step::Failed };
-        let (barrier, mut renamings) = (others.len(), self.renamings(clause));
+        let barrier = others.len();
+        let mut renamings = self.renamings(clause);
         let (next_index, next_renaming) =
             if renaming + 1 < renamings.len() { (index, renaming + 1) } else { (index + 1, 0) };
         if next_index < self.clauses(goal).len() {

@@ -57,7 +57,8 @@ impl Machine<'_> {
         let frame = after.frame;
         match op {
             Op::Forall { procedure, closure, shape } => {
-                let (closure, mut open) = (self.store.heap[frame + closure as usize], NO_ENTRY);
+                let closure = self.store.heap[frame + closure as usize];
+                let mut open = NO_ENTRY;
                 let term = self.universal(shape, &mut open);
                 let proof =
                     Proof { body: Word(procedure), closure, term, open, first: term, split: term, case: Word(0) };
@@ -84,10 +85,12 @@ impl Machine<'_> {
     }
 
     fn pick_variable(&mut self, frame: usize) -> Option<Position> {
-        let (mut proof, after) = (self.proof(frame), self.caller(frame));
+        let mut proof = self.proof(frame);
+        let after = self.caller(frame);
         loop {
             let entry = Some(proof.open.0 as usize).filter(|_| proof.open != NO_ENTRY)?;
-            (proof.split, proof.open) = (self.store.heap[entry], self.store.heap[entry + 1]);
+            proof.split = self.store.heap[entry];
+            proof.open = self.store.heap[entry + 1];
             if self.store.heap[proof.split.payload() + 2] != Word(0) {
                 break;
             }
@@ -103,10 +106,12 @@ impl Machine<'_> {
     }
 
     fn next_case(&mut self, frame: usize) -> Option<Position> {
-        let (proof, after) = (self.proof(frame), self.caller(frame));
+        let proof = self.proof(frame);
+        let after = self.caller(frame);
         let constructors = &self.code.shapes[self.shape_of(proof.split)].constructors;
         let Some((symbol, parts)) = constructors.get(proof.case.0 as usize) else { return Some(after) };
-        let (mut open, mut case) = (proof.open, Word::constant(*symbol));
+        let mut open = proof.open;
+        let mut case = Word::constant(*symbol);
         if !parts.is_empty() {
             let address = self.store.allocate(1 + parts.len());
             self.store.heap[address] = Word::header(*symbol, parts.len());

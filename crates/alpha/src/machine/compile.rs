@@ -86,7 +86,11 @@ impl<'a> Compiler<'a> {
             Stage::Fit(_) | Stage::Fork => None,
         });
         let goals: Vec<&Goal> = goals.collect();
-        let (widths, least, procedures, waiting, spellings) = Default::default();
+        let widths = Default::default();
+        let least = Default::default();
+        let procedures = Default::default();
+        let waiting = Default::default();
+        let spellings = Default::default();
         let samples = if settings.generates { Samples::of(definitions, &goals) } else { Samples::default() };
         let code = Code { ops: FORALL.to_vec(), samples, ..Code::default() };
         let mut compiler = Self { definitions, settings, code, widths, least, procedures, waiting, spellings };
@@ -110,7 +114,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn clauses(&self, symbol: Symbol) -> impl Iterator<Item = (ClauseId, &'a Clause)> + use<'a> {
-        let (definitions, visible) = (self.definitions, self.settings.visible_clauses);
+        let definitions = self.definitions;
+        let visible = self.settings.visible_clauses;
         let clauses = definitions[symbol].clauses.iter().map(move |&id| (id, &definitions[id]));
         clauses.filter(move |(id, clause)| id.index() < visible || clause.span.is_none())
     }
@@ -198,7 +203,8 @@ impl<'a> Compiler<'a> {
     fn predicate(&mut self, symbol: Symbol, metering: Metering, first: u32) {
         let arity = self.widths[&symbol].iter().sum::<usize>() as u32;
         let mut frame_size = FIRST_ARGUMENT + arity;
-        let (mut compiled, own_cost) = (Vec::new(), self.definitions[symbol].cost as i32);
+        let mut compiled = Vec::new();
+        let own_cost = self.definitions[symbol].cost as i32;
         for (id, clause) in self.clauses(symbol) {
             let head = self.spread(symbol, &clause.head);
             let cost = match metering {
@@ -214,7 +220,8 @@ impl<'a> Compiler<'a> {
         let mut index = first;
         for start in (0..compiled.len().max(1)).step_by(CLAUSES_PER_PROCEDURE) {
             let chunk = &compiled[start..compiled.len().min(start + CLAUSES_PER_PROCEDURE)];
-            let (this, mut entries) = (index, chunk.iter().map(|(entry, _)| *entry).collect::<Vec<_>>());
+            let this = index;
+            let mut entries = chunk.iter().map(|(entry, _)| *entry).collect::<Vec<_>>();
             if start + chunk.len() < compiled.len() {
                 index = self.add_procedure(Procedure::default());
                 entries.push(Entry { address: self.code.ops.len() as u32, cost: 0, clause: 0 });
@@ -226,7 +233,8 @@ impl<'a> Compiler<'a> {
                     (0..entries.len()).map(|at| chunk.get(at).map(|(_, head)| head[place])).collect();
                 add_columns(FIRST_ARGUMENT as usize + place, Vec::new(), &patterns, &mut columns);
             }
-            let (affordable, is_exact) = (affordable(&entries), metering == Metering::Exact && own_cost > 0);
+            let affordable = affordable(&entries);
+            let is_exact = metering == Metering::Exact && own_cost > 0;
             self.code.procedures[this as usize] =
                 Procedure { entries, affordable, columns, arity, frame_size, is_exact };
         }

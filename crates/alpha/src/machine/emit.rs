@@ -123,7 +123,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
             });
         }
         operands.extend(last);
-        let (header, operands) = (Word::header(symbol, operands.len()), self.operands(operands));
+        let header = Word::header(symbol, operands.len());
+        let operands = self.operands(operands);
         self.emit_into(|into| Op::Build { into, header, operands })
     }
 
@@ -152,7 +153,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
 
     /// Matches the outermost constructor, then the parts that are more than a variable or a constant.
     fn match_structure(&mut self, slot: Slot, symbol: Symbol, parts: &[Term], last: Option<Operand>) {
-        let (mut operands, mut nested) = (Vec::new(), Vec::new());
+        let mut operands = Vec::new();
+        let mut nested = Vec::new();
         for part in parts {
             operands.push(match (self.unset(part), part) {
                 (Some(local), _) => self.first(local),
@@ -164,7 +166,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
             });
         }
         operands.extend(last);
-        let (header, operands) = (Word::header(symbol, operands.len()), self.operands(operands));
+        let header = Word::header(symbol, operands.len());
+        let operands = self.operands(operands);
         self.emit(if header == ABSTRACTION {
             Op::MatchAbstraction { slot, operands }
         } else {
@@ -288,7 +291,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
             }
             Goal::Is([result, expression], _, span) => {
                 self.instantiate(expression);
-                let (expression, span) = (self.build(expression), self.span(*span));
+                let expression = self.build(expression);
+                let span = self.span(*span);
                 let slot = self.emit_into(|into| Op::Evaluate { into, expression, span });
                 return self.match_term(slot, result);
             }
@@ -344,7 +348,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
         {
             self.emit(Op::NotIdentical(left, right));
         }
-        let (procedure, operands) = (self.compiler.procedure(symbol, self.metering), self.operands(arguments));
+        let procedure = self.compiler.procedure(symbol, self.metering);
+        let operands = self.operands(arguments);
         self.emit(Op::Call { procedure, operands, is_last });
     }
 
@@ -355,7 +360,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
 
     fn branches(&mut self, whole: &Goal, branches: &[Goal], is_last: bool) {
         self.settle_locals(whole);
-        let (mut exits, least) = (Vec::new(), self.compiler.least_for(whole));
+        let mut exits = Vec::new();
+        let least = self.compiler.least_for(whole);
         for (at, branch) in branches.iter().enumerate() {
             let alternative = (at + 1 < branches.len()).then(|| self.emit(Op::Try(0)));
             let extra = self.compiler.least_for(branch) - least;
@@ -399,7 +405,8 @@ impl<'c, 'a> Emitter<'c, 'a> {
         let address = inner.here();
         inner.unpack(&closure, variable);
         inner.goal(body, true);
-        let (frame_size, entries) = (inner.frame_size(), vec![Entry { address, cost: 0, clause: 0 }]);
+        let frame_size = inner.frame_size();
+        let entries = vec![Entry { address, cost: 0, clause: 0 }];
         let procedure =
             Procedure { affordable: affordable(&entries), entries, arity: 2, frame_size, ..Procedure::default() };
         let procedure = self.compiler.add_procedure(procedure);

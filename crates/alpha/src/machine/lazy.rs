@@ -41,7 +41,8 @@ impl Machine<'_> {
         most: u32,
         mut visit: impl FnMut(&mut Self, Hole) -> bool,
     ) -> Option<u32> {
-        let (height, shapes) = (self.store.pending.len(), &self.code.shapes);
+        let height = self.store.pending.len();
+        let shapes = &self.code.shapes;
         let mut size = 0;
         loop {
             term = self.store.base(term);
@@ -70,7 +71,8 @@ impl Machine<'_> {
                 return None;
             }
             let Some((next, Word(part))) = self.store.pop(height) else { return Some(size) };
-            (term, shape) = (next, ShapeId::from_index(part as usize));
+            term = next;
+            shape = ShapeId::from_index(part as usize);
         }
     }
 

@@ -116,7 +116,8 @@ pub(crate) struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// A machine in which the outermost variables exist, and have no values.
     pub fn new(definitions: &'a Definitions, compiled: &'a Compiled, watch: Watch<'a>) -> Self {
-        let (code, mut store) = (&compiled.code, Store::new(watch));
+        let code = &compiled.code;
+        let mut store = Store::new(watch);
         let breadth_used = store.push([Word(1)]);
         let outermost = store.allocate(code.frame_size as usize);
         let mut covered = vec![false; definitions.clauses.len() + 1];
@@ -159,7 +160,9 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub fn mark(&self) -> Mark {
-        let (top, trail, used) = (self.store.top as u32, self.store.trail.len() as u32, self.used.len() as u32);
+        let top = self.store.top as u32;
+        let trail = self.store.trail.len() as u32;
+        let used = self.used.len() as u32;
         Mark { top, trail, used, fuel: self.fuel }
     }
 

@@ -60,7 +60,8 @@ impl std::ops::Index<ShapeId> for Shapes {
 
 impl Shapes {
     pub fn of(&mut self, ty: &Type, definitions: &Definitions) -> ShapeId {
-        let (first_new, mut pending) = (self.shapes.len(), Vec::new());
+        let first_new = self.shapes.len();
+        let mut pending = Vec::new();
         let id = self.declare(ty, definitions, &mut pending);
         while let Some((id, ty)) = pending.pop() {
             for (symbol, types) in definitions.constructors(&ty) {
@@ -108,7 +109,8 @@ impl Shapes {
             let size = |parts: &[ShapeId]| shape.cost + parts.iter().map(|&part| self[part].least.0).sum::<u32>();
             let least = shape.constructors.iter().enumerate().map(|(number, (_, parts))| (size(parts), number)).min();
             if let Some(least) = least.filter(|least| least.0 < shape.least.0) {
-                (self.shapes[index].least, has_changed) = (least, true);
+                self.shapes[index].least = least;
+                has_changed = true;
             }
         }
         has_changed

@@ -34,7 +34,8 @@ impl Machine<'_> {
             Visit(Word),
             Join(Symbol, usize),
         }
-        let (mut tasks, mut values) = (vec![Task::Visit(word)], Vec::new());
+        let mut tasks = vec![Task::Visit(word)];
+        let mut values = Vec::new();
         for _ in 0..2 * LARGEST_VALUE {
             let word = match tasks.pop() {
                 None => return values.pop(),
@@ -127,7 +128,9 @@ impl Machine<'_> {
 
     /// The constraints between the variables and the names that show in some values.
     pub fn constraints_among(&mut self, values: &[Value]) -> Result<Vec<[Value; 2]>, Signal> {
-        let (mut variables, mut shown, mut stamps) = (Vec::new(), FxHashSet::default(), FxHashSet::from_iter([0]));
+        let mut variables = Vec::new();
+        let mut shown = FxHashSet::default();
+        let mut stamps = FxHashSet::from_iter([0]);
         for value in values.iter().flat_map(Value::walk) {
             match value {
                 Value::Variable(address) if shown.insert(*address) => variables.push(*address),
@@ -170,7 +173,8 @@ impl Machine<'_> {
         let Some((builtin, [left, right])) = self.operation(expression) else {
             return Some(self.store.base(expression)).filter(|word| word.tag() == INT);
         };
-        let (left, right) = (self.sum(left, 0)?, self.sum(right, 0)?);
+        let left = self.sum(left, 0)?;
+        let right = self.sum(right, 0)?;
         match builtin.compare(left, right) {
             Some(holds) => Some(Word::constant(if holds { Symbol::TRUE } else { Symbol::FALSE })),
             None => builtin.calculate(left, right).map(|number| self.store.int(number)),

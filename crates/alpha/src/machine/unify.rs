@@ -14,14 +14,16 @@ pub(super) const STRUCK_OUT: Word = Word::UNBOUND;
 impl Store<'_> {
     #[inline(always)]
     pub fn unify(&mut self, left: Word, right: Word) -> bool {
-        let (left, right) = (self.follow(left), self.follow(right));
+        let left = self.follow(left);
+        let right = self.follow(right);
         left == right || self.unify_distinct(left, right)
     }
 
     fn unify_distinct(&mut self, mut left: Word, mut right: Word) -> bool {
         let height = self.pending.len();
         loop {
-            (left, right) = (self.resolve(left), self.resolve(right));
+            left = self.resolve(left);
+            right = self.resolve(right);
             let agree = match (left.tag(), right.tag()) {
                 _ if left == right => true,
                 _ if left.is_open() || right.is_open() => self.unify_open(left, right),
@@ -56,12 +58,14 @@ impl Store<'_> {
 
     /// The body of the abstraction at `address`, with `name` for its bound name. Absent if `name` is free in it.
     pub fn open(&mut self, address: usize, name: Word) -> Option<Word> {
-        let (bound, body) = (self.heap[address + 1], self.at(address + 2));
+        let bound = self.heap[address + 1];
+        let body = self.at(address + 2);
         (bound == name || self.fresh_name(name, body)).then(|| self.swap(name, bound, body))
     }
 
     fn unify_open(&mut self, left: Word, right: Word) -> bool {
-        let (left_base, right_base) = (self.base(left), self.base(right));
+        let left_base = self.base(left);
+        let right_base = self.base(right);
         if left_base == right_base {
             return self.agree_on(left, right, left_base);
         }
@@ -111,7 +115,8 @@ impl Store<'_> {
         let middle = self.pending.len();
         self.push_swaps(right);
         let image = |swaps: &[(Word, Word)], name: Word| swaps.iter().rfold(name, |name, &(a, b)| name.swapped(a, b));
-        let (these, those) = (&self.pending[height..middle], &self.pending[middle..]);
+        let these = &self.pending[height..middle];
+        let those = &self.pending[middle..];
         let names = these.iter().chain(those).flat_map(|&(a, b)| [a, b]);
         let names = names.filter(|&name| image(these, name) != image(those, name)).collect();
         self.pending.truncate(height);
@@ -174,7 +179,8 @@ impl Store<'_> {
                 self.fresh_name(constraint, term)
             } else {
                 let pair = constraint.payload();
-                let (name, within) = (self.heap[pair], self.heap[pair + 1]);
+                let name = self.heap[pair];
+                let within = self.heap[pair + 1];
                 name == STRUCK_OUT || {
                     self.set(pair, STRUCK_OUT);
                     self.fresh(name, within)
@@ -214,7 +220,8 @@ impl Store<'_> {
             let address = term.payload();
             let holds = match term.tag() {
                 SWAPPED => {
-                    (name, term) = (name.swapped(self.heap[address], self.heap[address + 1]), self.heap[address + 2]);
+                    name = name.swapped(self.heap[address], self.heap[address + 1]);
+                    term = self.heap[address + 2];
                     continue;
                 }
                 STRUCTURE if self.heap[address] == ABSTRACTION && self.heap[address + 1] == name => true,
@@ -285,7 +292,8 @@ impl Store<'_> {
     }
 
     fn fresh_between_variables(&mut self, name: Word, term: Word) -> bool {
-        let (first, second) = (self.base(name), self.base(term));
+        let first = self.base(name);
+        let second = self.base(term);
         match (self.heap[first.payload()].tag(), self.heap[second.payload()].tag()) {
             (_, LAZY_NAMELESS) => true,
             (FREE | LAZY, _) if first == second && self.disagreement(name, term).is_empty() => false,

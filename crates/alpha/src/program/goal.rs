@@ -174,7 +174,8 @@ impl Goal {
 
     /// The variables and names that it does not bind, in order of appearance.
     pub fn free_locals(&self) -> Vec<Local> {
-        let (mut seen, mut free) = (FxHashSet::default(), Vec::new());
+        let mut seen = FxHashSet::default();
+        let mut free = Vec::new();
         self.visit(&mut |goal| match goal {
             Self::Exists(local, _) | Self::New(local, _) | Self::Forall(local, _) | Self::Cases(local, _) => {
                 seen.insert(*local);

@@ -136,9 +136,11 @@ pub(crate) struct Definitions {
 
 impl Definitions {
     pub fn new() -> Self {
-        let (derived, notation) = Default::default();
+        let derived = Default::default();
+        let notation = Default::default();
         let mut new = Self { types: TypeInfo::built_in(), symbols: Vec::new(), clauses: Vec::new(), derived, notation };
-        let (a, b) = (Type::Parameter(0), Type::Parameter(1));
+        let a = Type::Parameter(0);
+        let b = Type::Parameter(1);
         let list = Type::list(a.clone());
         // In the order of the constants of `Symbol`.
         for (name, arguments, result) in [

@@ -17,7 +17,8 @@ pub(crate) struct Reach {
 
 impl Reach {
     pub fn of<'a>(definitions: &'a Definitions, goals: impl IntoIterator<Item = &'a Goal>) -> Self {
-        let (mut reach, mut seen) = (Self::default(), FxHashSet::default());
+        let mut reach = Self::default();
+        let mut seen = FxHashSet::default();
         let mut pending: Vec<&Goal> = goals.into_iter().collect();
         while let Some(goal) = pending.pop() {
             goal.visit(&mut |goal| match goal {

@@ -108,7 +108,8 @@ impl Definitions {
 
     /// False only if no term of the type has a name in it.
     pub fn may_hold_names(&self, ty: &Type) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![(ty, true)]);
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(ty, true)];
         while let Some((ty, is_outer)) = pending.pop() {
             match ty {
                 Type::Apply(id, _) if self.types[id.index()].is_name => return true,

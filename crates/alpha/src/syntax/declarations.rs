@@ -142,7 +142,8 @@ impl Parser<'_> {
             Token::Text(mode) if mode == "backtrack" || mode == "no_backtrack" => mode == "backtrack",
             _ => return Err(fault),
         };
-        let (saving, fault) = (Some(Saving { path, all }), self.expected("`#query` or a check"));
+        let saving = Some(Saving { path, all });
+        let fault = self.expected("`#query` or a check");
         match self.directive(notation)? {
             Some(Declaration::Query(goal, None)) => Ok(Declaration::Query(goal, saving)),
             Some(Declaration::Check(header, property, None)) => Ok(Declaration::Check(header, property, saving)),
@@ -166,7 +167,8 @@ impl Parser<'_> {
         let start = self.here();
         let mut alternatives = Vec::new();
         while alternatives.is_empty() || self.eat(";") {
-            let (mut sequence, mut before) = (Vec::new(), 0);
+            let mut sequence = Vec::new();
+            let mut before = 0;
             while sequence.is_empty() || self.eat(",") {
                 let (symbol, is_code) = self.grammar_symbol(notation)?;
                 let span = symbol.span;

@@ -65,7 +65,8 @@ impl Parser<'_> {
                     parser.deepen()?;
                 }
                 let kind = parser.operation(left, right, notation)?;
-                (left, is_chained) = (Expression { kind, span: parser.since(start) }, true);
+                left = Expression { kind, span: parser.since(start) };
+                is_chained = true;
                 let is_unassociative = power == RELATION || power % 10 == 2;
                 if is_unassociative && powers(parser.peek(0), notation).is_some_and(|next| next.0 == power) {
                     return Err(Diagnostic::new(parser.here(), "this operator does not chain; add parentheses"));

@@ -68,7 +68,8 @@ type Fault = (&'static str, usize);
 
 pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<(Token<'_>, Span)>, Diagnostic> {
     let mut tokens = Vec::with_capacity(text.len() / 3);
-    let (mut start, mut end_of_last) = (0, 0);
+    let mut start = 0;
+    let mut end_of_last = 0;
     while start < text.len() {
         let (token, length) = next(&text[start..])
             .map_err(|(message, length)| Diagnostic::new(Span::new(file, start..start + length), message))?;
@@ -85,7 +86,8 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<(Token<'_>, Span)>,
 /// The token at the start of `text`, or none for a blank or a comment, and its length.
 fn next(text: &str) -> Result<(Option<Token<'_>>, usize), Fault> {
     let mut characters = text.chars();
-    let (first, second) = (characters.next().unwrap_or_default(), characters.next().unwrap_or_default());
+    let first = characters.next().unwrap_or_default();
+    let second = characters.next().unwrap_or_default();
     let mark = |length: usize| (Token::Mark(&text[..length]), length);
     let (token, length) = match (first, second) {
         _ if first.is_whitespace() || first == '\u{feff}' => return Ok((None, first.len_utf8())),
@@ -130,7 +132,8 @@ fn parenthesised_operator(text: &str) -> Option<&str> {
 }
 
 fn nested_comment(text: &str) -> Result<usize, Fault> {
-    let (mut depth, mut at) = (1, 2);
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 {
         match text.as_bytes().get(at..at + 2).ok_or(("this comment is not closed", 2))? {
             b"(*" => (depth, at) = (depth + 1, at + 2),
@@ -159,7 +162,8 @@ fn character(text: &str) -> Option<(Token<'_>, usize)> {
 }
 
 fn string(text: &str) -> Result<(Token<'_>, usize), Fault> {
-    let (mut content, mut at) = (String::new(), 1);
+    let mut content = String::new();
+    let mut at = 1;
     while !text[at..].starts_with('"') {
         if let Some(continuation) = ["\\\r\n", "\\\n"].iter().find(|ending| text[at..].starts_with(**ending)) {
             at += continuation.len();

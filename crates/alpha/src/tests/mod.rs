@@ -48,7 +48,9 @@ fn answers(program: &Program, query: &Query, bound: Option<u32>) -> Answers {
 
 /// The number of proofs that the interpreter finds, unless it gives up.
 fn count_proofs(program: &Program, query: &Query, bound: u32) -> Option<usize> {
-    let (budget, mut constraints, mut count) = (Budget::unlimited(), Constraints::default(), 0);
+    let budget = Budget::unlimited();
+    let mut constraints = Constraints::default();
+    let mut count = 0;
     let context = Context::new(&query.scope, &mut constraints);
     let mut interpreter = Interpreter::new(&program.definitions, &budget);
     let outcome = interpreter.search(&[&query.goal], &context, &State::new(constraints, bound), &mut |_| {

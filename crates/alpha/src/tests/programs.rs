@@ -99,7 +99,9 @@ impl Writer {
         let mut text = format!("{TERMS}pred p0(tm,tm). pred p1(tm,tm). pred p2(tm,tm).\n");
         for predicate in 0..3 {
             for _ in 0..self.random.u32(2..5) {
-                (self.variables, self.names, self.is_head) = (Vec::new(), Vec::new(), true);
+                self.variables = Vec::new();
+                self.names = Vec::new();
+                self.is_head = true;
                 text += &format!("p{predicate}({},{})", self.term(2), self.term(1));
                 self.is_head = false;
                 let body: Vec<String> = (0..self.random.u32(..3)).map(|_| self.goal(predicate, 2)).collect();

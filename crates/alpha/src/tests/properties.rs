@@ -12,7 +12,9 @@ fn compiled_and_interpreted_programs_have_as_many_answers() {
     for seed in 0..600 {
         let (style, bound) = if seed % 2 == 0 { (Style::Pure, 4) } else { (Style::Control, 1000) };
         let mut writer = Writer::new(seed, style);
-        let (program, first, second) = (writer.program(), writer.ground(2), writer.ground(1));
+        let program = writer.program();
+        let first = writer.ground(2);
+        let second = writer.ground(1);
         let text = format!(
             "{program}? p2(X,Y).\n? p2({first},Y).\n? p1(X,X).\n? p2({first},{second}).\n? forall U. p2(U,Y).\n"
         );
@@ -45,7 +47,8 @@ fn on_ground_terms_exactly_one_of_a_predicate_and_its_complement_holds() {
     let mut held = 0;
     for seed in 0..400 {
         let mut writer = Writer::new(seed, Style::Decidable);
-        let (program, arguments) = (writer.program(), format!("({},{})", writer.ground(2), writer.ground(1)));
+        let program = writer.program();
+        let arguments = format!("({},{})", writer.ground(2), writer.ground(1));
         let text = format!("{program}? p2{arguments}.\n? not_p2{arguments}.\n#check \"c\" 40 : p2{arguments}.");
         let program = read(&text);
         let holds = |query| !program.answer(query, 1, Some(1000), &Budget::unlimited()).answers.is_empty();
@@ -66,7 +69,8 @@ fn a_complement_with_universal_variables_never_holds_with_its_predicate() {
     let mut refuted = 0;
     for seed in 0..400 {
         let mut writer = Writer::new(seed, Style::Pure);
-        let (program, arguments) = (writer.program(), format!("({},{})", writer.ground(1), writer.ground(1)));
+        let program = writer.program();
+        let arguments = format!("({},{})", writer.ground(1), writer.ground(1));
         let text = format!("{program}? p2{arguments}.\n? not_p2{arguments}.");
         let program = read(&text);
         let holds = |query| !program.answer(query, 1, Some(7), &Budget::of_polls(50)).answers.is_empty();

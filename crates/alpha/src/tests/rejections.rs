@@ -93,11 +93,13 @@ fn nesting_is_limited() {
 
 #[test]
 fn no_damage_to_a_program_causes_a_panic() {
-    let (text, mut random) = (include_str!("../../../../examples/alpha/lambda.apl"), fastrand::Rng::with_seed(3));
+    let text = include_str!("../../../../examples/alpha/lambda.apl");
+    let mut random = fastrand::Rng::with_seed(3);
     let pieces =
         ["(", ")", ".", ",", "\\", "@", "#", "'", "\"", "é", "[", "|", "->", "-->", "_", "{", "~", "new ", "1", ""];
     let rejected = (0..1500).filter(|_| {
-        let (start, piece) = (random.usize(..text.len() - 8), pieces[random.usize(..pieces.len())]);
+        let start = random.usize(..text.len() - 8);
+        let piece = pieces[random.usize(..pieces.len())];
         let damaged = [&text[..start], piece, &text[start + random.usize(..8)..]].concat();
         !faults(&Input::new(&[("test.apl", &damaged)])).is_empty()
     });

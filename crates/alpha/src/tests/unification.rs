@@ -114,7 +114,8 @@ impl Nameless {
 /// values only if the solution is correct and most general.
 #[test]
 fn unifiers_and_freshness_agree_with_de_bruijn_terms() {
-    let (mut random, mut held) = (Rng::with_seed(1), 0);
+    let mut random = Rng::with_seed(1);
+    let mut held = 0;
     for _ in 0..2500 {
         let left = term(&mut random, 3, true);
         let right = sibling(&mut random, &left);
@@ -126,7 +127,9 @@ fn unifiers_and_freshness_agree_with_de_bruijn_terms() {
             format!("N = {}", values.name),
         ];
         random.shuffle(&mut given);
-        let (left, right, given) = (left.text(), right.text(), given.join(", "));
+        let left = left.text();
+        let right = right.text();
+        let given = given.join(", ");
         let text = format!(
             "{TERMS}? {left} = {right}, {given}.\n? {given}, {left} = {right}.\n? a # {left}, {given}.\n? N # {left}, {given}.\n"
         );

@@ -33,7 +33,9 @@ impl Builtin {
     /// The operations of a built-in namespace: name, operation, argument types and result type.
     pub fn declared_in(namespace: &str) -> Vec<(&'static str, Self, Vec<Type>, Type)> {
         let [int, bool, char] = [TypeId::INT, TypeId::BOOL, TypeId::CHAR].map(Type::simple);
-        let (a, b, string) = (Type::Parameter(0), Type::Parameter(1), Type::list(char));
+        let a = Type::Parameter(0);
+        let b = Type::Parameter(1);
+        let string = Type::list(char);
         if namespace == "Name" {
             return vec![
                 ("to_string", Self::NameToString, vec![a.clone()], string.clone()),

@@ -129,7 +129,8 @@ impl Value {
 
     /// The elements at the start of a list, and what follows them.
     pub fn elements(&self) -> (Vec<&Self>, &Self) {
-        let (mut elements, mut rest) = (Vec::new(), self);
+        let mut elements = Vec::new();
+        let mut rest = self;
         while let Some((Symbol::CONS, [element, tail])) = rest.parts() {
             elements.push(element);
             rest = tail;

@@ -41,7 +41,9 @@ impl<'a> Printer<'a> {
     /// `reserved` are spellings that already mean something.
     pub fn new(definitions: &'a Definitions, reserved: impl IntoIterator<Item = Arc<str>>) -> Self {
         let taken = definitions.symbols.iter().map(|symbol| symbol.name.as_str().into()).chain(reserved).collect();
-        let (variables, names, tried) = Default::default();
+        let variables = Default::default();
+        let names = Default::default();
+        let tried = Default::default();
         Self { definitions, variables, names, taken, tried }
     }
 
@@ -80,7 +82,8 @@ impl<'a> Printer<'a> {
     }
 
     pub fn value(&mut self, value: &Value) -> String {
-        let (mut text, mut pending) = (String::new(), vec![Piece::Value(value, Place::Anywhere)]);
+        let mut text = String::new();
+        let mut pending = vec![Piece::Value(value, Place::Anywhere)];
         while let Some(piece) = pending.pop() {
             match piece {
                 Piece::Text(piece) => text += piece,
@@ -117,7 +120,8 @@ impl<'a> Printer<'a> {
         };
         let (tightest, mut pieces) = match (symbol, arguments) {
             (Symbol::PAIR, _) => {
-                let (mut components, mut rest) = (Vec::new(), value);
+                let mut components = Vec::new();
+                let mut rest = value;
                 while let Some((Symbol::PAIR, [first, second])) = rest.parts() {
                     components.push(first);
                     rest = second;

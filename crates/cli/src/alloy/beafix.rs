@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, Args, ValueEnum};
 use smallscope_jobs::alloy::{AlloyTask, MutantOptions, RepairOptions, Strategy, TestOptions};
 use smallscope_jobs::{Status, Task};
+use smallscope_native::args::Common;
+use smallscope_native::work::Work;
 
 use super::files::Files;
 use super::view::AlloyView;
-use crate::args::Common;
 use crate::each_file::EachFile;
+use crate::engine::Arguments;
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "UPPER")]
@@ -122,7 +124,8 @@ fn seconds_of_minutes(text: &str) -> Result<f64, &'static str> {
 }
 
 fn beafix_options(depth: u32) -> RepairOptions {
-    let mut options = RepairOptions::of(Strategy::Beafix);
+    let mut options = RepairOptions::default();
+    options.strategy = Strategy::Beafix;
     options.depth = Some(depth);
     options
 }
@@ -135,7 +138,7 @@ fn run(task: AlloyTask, paths: Vec<PathBuf>, common: Common, files: Files, force
 }
 
 impl Beafix {
-    pub fn run(self) -> Result<Status, String> {
+    fn run(self) -> Result<Status, String> {
         let mut repair = beafix_options(self.maxdepth);
         let (task, files) = match self.mode {
             Mode::Repair => {
@@ -145,8 +148,10 @@ impl Beafix {
             Mode::Check => (AlloyTask::Check(repair), Files::Verification),
             Mode::Mutants => {
                 let mut options = MutantOptions::default();
-                (options.depth, options.limit, options.sources) = (self.maxdepth, self.limit, true);
-                options.no_overflow = repair.no_overflow;
+                options.depth = self.maxdepth;
+                options.limit = self.limit;
+                options.sources = true;
+                options.no_overflow = true;
                 (AlloyTask::Mutants(options), Files::Mutants(self.out))
             }
             Mode::Tests => {
@@ -160,7 +165,7 @@ impl Beafix {
 }
 
 impl BeafixBatch {
-    pub fn run(mut self) -> Result<Status, String> {
+    fn run(mut self) -> Result<Status, String> {
         self.common.timeout = self.common.timeout.or(Some(self.seconds));
         let mut paths = vec![self.model.clone()];
         if let Ok(entries) = fs::read_dir(&self.model) {
@@ -175,7 +180,20 @@ impl BeafixBatch {
             return Err(format!("{} has no .als file", self.model.display()));
         }
         let mut options = beafix_options(self.depth);
-        (options.pruning, options.hold_out_perfect_oracle) = (self.pruning == 1, true);
+        options.pruning = self.pruning == 1;
+        options.hold_out_perfect_oracle = true;
         run(AlloyTask::Repair(options), paths, self.common, Files::Summary(self.results, self.depth), self.force)
+    }
+}
+
+impl Arguments for Beafix {
+    fn into_work(self) -> Result<Work, String> {
+        Ok(Work::new(None, || self.run()))
+    }
+}
+
+impl Arguments for BeafixBatch {
+    fn into_work(self) -> Result<Work, String> {
+        Ok(Work::new(None, || self.run()))
     }
 }

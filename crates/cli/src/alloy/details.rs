@@ -4,11 +4,11 @@ use smallscope_jobs::alloy::{
     Change, Conflict, Constraint, Fate, Fix, LargerScope, Location, Mutation, Repair, RepairKind, Run,
 };
 use smallscope_jobs::{Details, Report, Verdict};
+use smallscope_native::terminal::style::{DIM, NAME};
+use smallscope_native::terminal::text::{counted, one_line};
 
 use super::instance;
-use crate::terminal::diff;
-use crate::terminal::style::{DIM, NAME};
-use crate::terminal::text::{counted, one_line};
+use crate::diff;
 
 const SUSPECTS_SHOWN: usize = 8;
 const SURVIVORS_SHOWN: usize = 20;
@@ -83,7 +83,8 @@ fn repair(repair: &Repair, report: &Report) -> Vec<String> {
         let texts: Vec<String> = changed.map(|change| flat(&change.after)).collect();
         lines.push(format!("or: {}  {DIM}({}){DIM:#}", texts.join("  and  "), quality(other)));
     }
-    let (candidates, calls) = (repair.candidates as f64, repair.solver_calls as f64);
+    let candidates = repair.candidates as f64;
+    let calls = repair.solver_calls as f64;
     let mut last = format!("{DIM}{}, {}{DIM:#}", counted(candidates, "candidate"), counted(calls, "solver call"));
     // As part of the last line the diffs are not indented, so `patch` takes them with that of the main file.
     for module in repair.best.modules.iter().filter(|_| report.verdict == Verdict::Repaired) {

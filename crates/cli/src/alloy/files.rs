@@ -6,8 +6,7 @@ use std::sync::Mutex;
 
 use smallscope_jobs::alloy::{Change, CounterexampleTests, Repair};
 use smallscope_jobs::{Details, Report, Verdict};
-
-use crate::save::refuse_existing_in;
+use smallscope_native::save::refuse_existing_in;
 
 /// BeAFix numbers its mutants from here.
 const FIRST_MUTANT: usize = 3;
@@ -92,7 +91,9 @@ fn flat(text: &str) -> String {
 fn with_header(changes: &[Change], source: &str) -> String {
     let header = changes.iter().map(|change| {
         let operators: Vec<&str> = change.operators.iter().map(|operator| operator.name.as_str()).collect();
-        let (line, before, after) = (change.line, flat(&change.before), flat(&change.after));
+        let line = change.line;
+        let before = flat(&change.before);
+        let after = flat(&change.after);
         format!("//Line and OP: Line {line} <{}> \n//ORIGINAL: {before}\n//MUTATION: {after}\n", operators.join(", "))
     });
     header.collect::<String>() + source.trim_start_matches('\u{feff}')
@@ -123,7 +124,8 @@ fn verification(report: &Report) -> String {
 }
 
 fn test_files(CounterexampleTests { tests, .. }: &CounterexampleTests) -> Vec<(String, String)> {
-    let (mut text, mut counts) = (String::new(), BTreeMap::new());
+    let mut text = String::new();
+    let mut counts = BTreeMap::new();
     for test in tests {
         text += &format!("--TEST START\n{}\n--TEST FINISH\n{}\n===TEST===\n", test.predicate, test.run);
         *counts.entry(&test.command).or_insert(0) += 1;

@@ -1,10 +1,9 @@
 //! An instance as a table: each relation's name, and beside it its tuples.
 
 use smallscope_jobs::alloy::{Instance, Relation, RelationKind};
+use smallscope_native::terminal::style::{ACCENT, DIM};
+use smallscope_native::terminal::text::{one_line, pad};
 use unicode_width::UnicodeWidthStr;
-
-use crate::terminal::style::{ACCENT, DIM};
-use crate::terminal::text::{one_line, pad};
 
 /// After the first state of a trace, only what has changed is listed.
 pub fn table(instance: &Instance) -> Vec<String> {

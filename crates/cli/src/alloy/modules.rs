@@ -5,10 +5,9 @@ use std::sync::Mutex;
 
 use smallscope_jobs::Status;
 use smallscope_jobs::alloy::EditedModule;
-
-use crate::save;
-use crate::terminal::text::one_line;
-use crate::terminal::{Console, Output, diagnostic};
+use smallscope_native::save;
+use smallscope_native::terminal::text::one_line;
+use smallscope_native::terminal::{Console, Output, diagnostic};
 
 /// The changes wait until every search is over, since several models may open one module.
 pub struct Modules {

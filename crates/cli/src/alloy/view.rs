@@ -2,14 +2,14 @@ use std::path::{Path, PathBuf};
 
 use smallscope_jobs::alloy::CommandKind;
 use smallscope_jobs::{Details, Progress, Report, Verdict};
+use smallscope_native::terminal::Activity;
+use smallscope_native::terminal::text::counted;
+use smallscope_native::work::Work;
 
 use super::details;
 use super::files::Files;
 use super::modules::Modules;
 use crate::present::{Program, View};
-use crate::terminal::Activity;
-use crate::terminal::text::counted;
-use crate::work::Work;
 
 pub enum AlloyView {
     Plain,
@@ -51,13 +51,22 @@ impl View for AlloyView {
         Some(format!("{}. {keyword} {}", command.index, command.label))
     }
 
+    fn place(&self, report: &Report) -> Option<(String, u32)> {
+        match &report.details {
+            Details::AlloyRun(run) => Some((report.file.clone(), run.command.range.line)),
+            Details::AlloyLocation(location) => location.suspects.first().map(|top| (top.file.clone(), top.range.line)),
+            _ => None,
+        }
+    }
+
     fn details(&self, report: &Report) -> Vec<String> {
         details::lines(report)
     }
 
     fn program<'a>(&self, report: &'a Report) -> Option<Program<'a>> {
         let Details::AlloyRepair(repair) = &report.details else { return None };
-        let (fix, is_repaired) = (&repair.best, report.verdict == Verdict::Repaired);
+        let fix = &repair.best;
+        let is_repaired = report.verdict == Verdict::Repaired;
         // Without its repaired modules, the main file would be saved as repaired and not be so.
         let is_partial = is_repaired && !fix.modules.is_empty();
         if is_partial && matches!(self, Self::Saving(modules) if !modules.is_in_place) {

@@ -17,7 +17,8 @@ pub fn respell(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let verb = given.next_if(|first| VERBS.iter().any(|verb| first == verb)).unwrap_or("repl".into());
     let is_repl = verb == "repl";
     arguments.push(verb);
-    let (mut mode, mut is_custom) = (None, false);
+    let mut mode = None;
+    let mut is_custom = false;
     let mut respelt: Vec<OsString> = Vec::new();
     while let Some(argument) = given.next() {
         match argument.to_str().unwrap_or_default() {

@@ -6,7 +6,26 @@ mod repl;
 mod session;
 mod view;
 
-pub use args::Verb;
+use crate::engine::{Engine, Front};
+use crate::present::View;
 
-/// Shows the results of a link.
-pub const VIEW: &dyn crate::present::View = &view::AlphaView { listing: None, shows_coverage: false };
+const REPL_EXAMPLES: &str = "\
+A goal ends with a full stop, and `;` asks for its next answer. `#help.` lists the directives.
+Without a verb, `smallscope alpha` is this one, and takes αProlog's flags.
+
+Examples:
+  smallscope alpha repl lambda.apl                  Answer the file's queries, then prompt
+  smallscope alpha -q -check-nf lambda.apl          Run its queries and checks, and leave";
+
+pub struct Alpha;
+
+impl Engine for Alpha {
+    const NAME: &str = "alpha";
+    const VIEW: &dyn View = &view::AlphaView { listing: None, shows_coverage: false };
+    const FRONTS: &[Front] = &[
+        Front::of::<args::Run>("run"),
+        Front::of::<args::Query>("query"),
+        Front::of::<args::Check>("check"),
+        Front::of::<args::Repl>("repl").unlisted("Ask goals at a prompt", REPL_EXAMPLES),
+    ];
+}

@@ -7,9 +7,9 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use smallscope_jobs::alpha::{AlphaQueryOptions, AlphaTask};
 use smallscope_jobs::{File, Status};
+use smallscope_native::terminal::diagnostic;
 
 use super::session::Session;
-use crate::terminal::diagnostic;
 
 /// Directives that change what later lines mean.
 const LASTING: [&str; 6] = ["#use", "#open", "#trace", "infixl", "infixr", "infixn"];
@@ -22,7 +22,8 @@ struct Prompt<'a> {
 
 /// Carries out the tasks and then, with `asking`, the user's lines.
 pub fn run(session: &Session, tasks: Vec<AlphaTask>, asking: Option<AlphaQueryOptions>) -> Status {
-    let (directives, mut status) = (File { name: "<prompt>".to_owned(), text: String::new() }, Status::Success);
+    let directives = File { name: "<prompt>".to_owned(), text: String::new() };
+    let mut status = Status::Success;
     for task in tasks {
         if status != Status::Invalid && !session.was_interrupted() {
             status = status.max(session.run(task, &directives, 0).status);
@@ -40,14 +41,16 @@ pub fn run(session: &Session, tasks: Vec<AlphaTask>, asking: Option<AlphaQueryOp
 
 impl Prompt<'_> {
     fn converse(&mut self, asking: &AlphaQueryOptions) -> Result<(), ReadlineError> {
-        let (mut editor, is_terminal) = (DefaultEditor::new()?, io::stdin().is_terminal());
+        let mut editor = DefaultEditor::new()?;
+        let is_terminal = io::stdin().is_terminal();
         let history = history_file().filter(|_| is_terminal);
         // The history is a convenience, and there is none at first.
         let _ = history.as_ref().map(|path| editor.load_history(path));
         if is_terminal {
             eprintln!("End a goal with a full stop. `;` asks for its next answer, and `#help.` lists the directives.");
         }
-        let (mut typed, mut open) = (String::new(), None);
+        let mut typed = String::new();
+        let mut open = None;
         loop {
             let prompt = if typed.is_empty() { "?- " } else { "   " };
             let line = match editor.readline(if is_terminal { prompt } else { "" }) {
@@ -90,7 +93,8 @@ impl Prompt<'_> {
     /// Returns the goal and the number of its answers so far, if there may be more.
     fn ask(&mut self, asking: &AlphaQueryOptions, goal: String, shown: u32) -> Option<(String, u32)> {
         let mut options = asking.clone();
-        (options.goal, options.answers) = (goal.clone(), shown + asking.answers);
+        options.goal = goal.clone();
+        options.answers = shown + asking.answers;
         let ending = self.session.run(AlphaTask::Query(options), &self.directives, shown as usize);
         if ending.status != Status::Invalid && LASTING.iter().any(|directive| goal.starts_with(directive)) {
             self.directives.text += &format!("{goal}\n");

@@ -6,16 +6,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use smallscope_jobs::alpha::{AlphaDetails, AlphaProgramOptions, AlphaTask, GOAL_FILE};
 use smallscope_jobs::{Details, File, Host, Job, MAX_SOURCE_BYTES, Progress, Report, Status, Task, Verdict, Workers};
+use smallscope_native::args::Common;
+use smallscope_native::input::{Decoded, is_standard_stream};
+use smallscope_native::signals::cancel_on_interrupt;
+use smallscope_native::terminal::Console;
+use smallscope_native::work::run_job;
+use smallscope_native::workers::run_lanes;
 
 use super::view::AlphaView;
-use crate::args::Common;
 use crate::each_file::EachFile;
 use crate::host::FileHost;
-use crate::input::{Decoded, is_standard_stream};
-use crate::signals::cancel_on_interrupt;
-use crate::terminal::Console;
-use crate::work::run_job;
-use crate::workers::run_lanes;
 
 pub struct Session {
     /// Says how reports are shown. It is never run.
@@ -39,7 +39,8 @@ impl Session {
     pub fn new(view: AlphaView, common: Common) -> Self {
         let task = Task::Alpha(AlphaTask::Outline(AlphaProgramOptions::default()));
         // However many files a program has, its reports are shown as those of one.
-        let (paths, view) = (vec![PathBuf::new()], Box::leak(Box::new(view)));
+        let paths = vec![PathBuf::new()];
+        let view = Box::leak(Box::new(view));
         Self {
             verb: EachFile { task, paths, common, destination: None, view },
             cancel: OnceLock::new(),
@@ -79,7 +80,8 @@ impl Session {
 
     fn with_host(&self, file: Option<&File>, goal: &str, shown: usize, work: &(dyn Fn(&dyn Host) + Sync)) -> Ending {
         let goal = File { name: GOAL_FILE.to_owned(), text: goal.to_owned() };
-        let (console, answers) = (Console::new(1, Arc::clone(self.cancel())), Mutex::new(None));
+        let console = Console::new(1, Arc::clone(self.cancel()));
+        let answers = Mutex::new(None);
         run_lanes(1, self.verb.common.threads(), |workers| {
             let [of_file, of_goal] =
                 [file, Some(&goal)].map(|file| FileHost::new(&self.verb, 0, file, &console, workers));
@@ -123,7 +125,8 @@ impl Host for SessionHost<'_> {
         if self.shown > 0 && matches!(report.verdict, Verdict::Yes | Verdict::Counterexample) {
             report.message = if total > self.shown { format!("Found number {total}.") } else { "No more.".to_owned() };
             if total <= self.shown && report.verdict == Verdict::Yes {
-                (report.verdict, report.status) = (Verdict::No, Status::Finding);
+                report.verdict = Verdict::No;
+                report.status = Status::Finding;
             }
         }
         let is_about_goal = report.diagnostics.iter().any(|fault| fault.file == GOAL_FILE);

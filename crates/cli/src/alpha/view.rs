@@ -5,13 +5,13 @@ use smallscope_jobs::alpha::{
     AlphaAnswers, AlphaCheck, AlphaCounterexample, AlphaDetails, AlphaPlace, AlphaProgress, AlphaStep,
 };
 use smallscope_jobs::{Details, Progress, Report};
+use smallscope_native::input::read_file;
+use smallscope_native::terminal::Activity;
+use smallscope_native::terminal::style::{ACCENT, DIM, NAME, REMOVED};
+use smallscope_native::terminal::text::{counted, one_line, pad};
 use unicode_width::UnicodeWidthStr;
 
-use crate::input::read_file;
 use crate::present::{Program, View};
-use crate::terminal::Activity;
-use crate::terminal::style::{ACCENT, DIM, NAME, REMOVED};
-use crate::terminal::text::{counted, one_line, pad};
 
 const LISTING_HEADING: &str = "% Derived by negation elimination";
 const LONGEST_SUBJECT: usize = 60;
@@ -80,6 +80,15 @@ impl View for AlphaView {
             AlphaDetails::Check(check) => Some(format!("{}. {}", check.item.index, check.item.name)),
             _ => None,
         }
+    }
+
+    fn place(&self, report: &Report) -> Option<(String, u32)> {
+        let place = match &report.details {
+            Details::Alpha(AlphaDetails::Check(check)) => &check.item.place,
+            Details::Alpha(AlphaDetails::Query(query)) => &query.item.place,
+            _ => return None,
+        };
+        Some((place.file.clone(), place.range.line))
     }
 
     fn details(&self, report: &Report) -> Vec<String> {

@@ -1,28 +1,15 @@
 //! `smallscope go`.
 
-mod check;
-mod compare;
-mod suite;
 mod synth;
+mod view;
 
-use clap::Subcommand;
+use std::path::PathBuf;
 
-use crate::work::Work;
+use smallscope_lab::{compare, suite};
+use smallscope_native::work::Work;
 
-/// Shows the results of a link.
-pub const VIEW: &dyn crate::present::View = &check::CheckView;
-
-const CHECK_EXAMPLES: &str = "\
-Examples:
-  smallscope go check main.go                         Look for a deadlock, a leak, a panic or a race
-  smallscope go check pool_test.go --entry TestStop   Run one test only
-  smallscope go check suite --json                    Check each Go file under a folder";
-
-const SYNTH_EXAMPLES: &str = "\
-Examples:
-  smallscope go synth --out suite                     Make the programs of the built-in contexts and snippets
-  smallscope go synth contexts snippets --out suite   Make those of your own
-  smallscope go synth --templates mine                Copy the built-in contexts and snippets, to edit them";
+use crate::engine::{Arguments, Engine, Front};
+use crate::present::View;
 
 const COMPARE_EXAMPLES: &str = "\
 Examples:
@@ -32,26 +19,26 @@ Examples:
   smallscope go compare --checkers runtime --format latex    Print Benchmark Maker's table for one checker
   smallscope go compare --config mine.toml --programs bugs   Run your checker on the Go files under a folder";
 
-#[derive(Subcommand)]
-#[command(defer = true)]
-pub enum Verb {
-    /// Run a program under every schedule, to find deadlocks, goroutine leaks, panics and data races
-    #[command(after_help = CHECK_EXAMPLES)]
-    Check(check::Check),
-    /// Make benchmark programs by putting each snippet in each context
-    #[command(after_help = SYNTH_EXAMPLES)]
-    Synth(synth::Synth),
-    /// Run checkers on benchmark programs, and tabulate their misses and false alarms
-    #[command(after_help = COMPARE_EXAMPLES)]
-    Compare(compare::Compare),
+pub struct Go;
+
+impl Engine for Go {
+    const NAME: &str = "go";
+    const VIEW: &dyn View = &view::GoView;
+    const FRONTS: &[Front] = &[
+        Front::of::<synth::Synth>("synth"),
+        Front::of::<compare::Compare>("compare").unlisted(
+            "Run checkers on benchmark programs, and tabulate their misses and false alarms",
+            COMPARE_EXAMPLES,
+        ),
+    ];
+
+    fn expand(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, String> {
+        suite::go_files(&paths)
+    }
 }
 
-impl Verb {
-    pub fn into_work(self) -> Result<Work, String> {
-        match self {
-            Self::Check(check) => check.into_work(),
-            Self::Synth(synth) => Ok(Work::new(None, || synth.run())),
-            Self::Compare(compare) => Ok(Work::new(None, || compare.run())),
-        }
+impl Arguments for compare::Compare {
+    fn into_work(self) -> Result<Work, String> {
+        Ok(Work::new(None, || self.run()))
     }
 }

@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use smallscope_jobs::go::{GoDetails, default_contexts, default_snippets};
 use smallscope_jobs::{Details, Status};
+use smallscope_lab::suite::{Folders, GO_MOD, Rejection, print, write_all};
+use smallscope_native::args::Common;
+use smallscope_native::terminal::Output;
+use smallscope_native::terminal::json_line;
+use smallscope_native::terminal::text::{counted, one_line};
+use smallscope_native::work::Work;
 
-use super::suite::{Folders, GO_MOD, Rejection, print, write_all};
-use crate::args::Common;
-use crate::present;
-use crate::terminal::Output;
-use crate::terminal::text::{counted, one_line};
+use crate::engine::Arguments;
 
 #[derive(Args)]
+#[command(mut_args = Common::hide_exports)]
 pub struct Synth {
     #[command(flatten)]
     folders: Folders,
@@ -33,8 +36,15 @@ pub struct Synth {
     common: Common,
 }
 
+impl Arguments for Synth {
+    fn into_work(self) -> Result<Work, String> {
+        Ok(Work::new(None, || self.run()))
+    }
+}
+
 impl Synth {
-    pub fn run(self) -> Result<Status, String> {
+    fn run(self) -> Result<Status, String> {
+        self.common.refuse_exports()?;
         let output = self.templates.as_ref().map_or_else(|| self.make_programs(), |folder| self.copy_templates(folder));
         Ok(output.map_or_else(|rejection| rejection.print(self.common.json), print))
     }
@@ -47,7 +57,8 @@ impl Synth {
     }
 
     fn make_programs(&self) -> Result<Output, Rejection> {
-        let (mut reports, mut output) = (self.folders.synthesise()?, Output::new(Status::Success));
+        let mut reports = self.folders.synthesise()?;
+        let mut output = Output::new(Status::Success);
         if let Some(folder) = &self.out {
             let mut files = vec![(folder.join("go.mod"), GO_MOD)];
             for report in &mut reports {
@@ -63,7 +74,7 @@ impl Synth {
             output.messages = format!("{}; --out DIR writes them\n", counted(reports.len() as f64, "program"));
         }
         if self.common.json {
-            output.verbatim = reports.iter().map(present::json_line).collect();
+            output.verbatim = reports.iter().map(json_line).collect();
         } else {
             output.results = reports.iter().map(|report| one_line(&report.file) + "\n").collect();
         }

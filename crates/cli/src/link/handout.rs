@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use smallscope_jobs::alloy::AlloyTask;
-use smallscope_jobs::exercise::{BRIEF_FILE, ExerciseDetails, ExerciseTask, has_markers};
+use smallscope_exercise::has_markers;
+use smallscope_jobs::alloy::{AlloyTask, Strategy};
+use smallscope_jobs::exercise::{BRIEF_FILE, ExerciseDetails, ExerciseTask};
 use smallscope_jobs::{Details, File, Job, Report, Task};
-
-use crate::input::read_file;
+use smallscope_native::input::read_file;
 
 /// Takes in the brief that lies beside a file with markers.
 pub fn add_brief(job: &mut Job, source: &Path) -> Result<(), Box<Report>> {
@@ -31,14 +31,15 @@ pub fn for_students(job: &Job) -> Result<Job, Box<Report>> {
         brief["judge"] = match &job.task {
             // The judge takes its options from `run` alone.
             Task::Alloy(AlloyTask::Repair(options)) => {
-                json!({ "engine": "alloy", "verb": "run", "options": { "no_overflow": options.no_overflow } })
+                let no_overflow = options.no_overflow.unwrap_or(options.strategy == Strategy::Beafix);
+                json!({ "engine": "alloy", "verb": "run", "options": { "no_overflow": no_overflow } })
             }
             task => json!(task),
         };
         sealing.files.retain(|file| file.name != BRIEF_FILE);
         sealing.files.push(File::new(BRIEF_FILE, brief.to_string()));
     }
-    let mut report = smallscope_jobs::reports(&sealing).swap_remove(0);
+    let mut report = smallscope_exercise::reports(&sealing).swap_remove(0);
     if let Details::Exercise(details) = &report.details
         && let ExerciseDetails::Handout(handout) = &**details
     {

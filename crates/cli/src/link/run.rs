@@ -7,15 +7,18 @@ use std::{fs, io};
 
 use clap::Args;
 use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, Workers, command};
+use smallscope_native::args::Common;
+use smallscope_native::case::jobs_of;
+use smallscope_native::signals::cancel_on_interrupt;
+use smallscope_native::terminal::json_line;
+use smallscope_native::terminal::text::{counted, one_line};
+use smallscope_native::terminal::{Console, Output, diagnostic};
+use smallscope_native::work::run_job;
+use smallscope_native::workers::run_lanes;
 
-use super::case::jobs_of;
-use crate::args::Common;
+use crate::diff;
+use crate::engine::Engine;
 use crate::present::{self, View};
-use crate::signals::cancel_on_interrupt;
-use crate::terminal::text::{counted, one_line};
-use crate::terminal::{Console, Output, diagnostic, diff};
-use crate::work::run_job;
-use crate::workers::run_lanes;
 use crate::{alloy, alpha, go, threads, traces};
 
 const EXAMPLES: &str = "\
@@ -60,7 +63,8 @@ impl Run {
     fn run_each(&self, jobs: &[Job], console: &Console, workers: &dyn Workers) {
         let cancel = console.cancel_flag();
         for (index, job) in jobs.iter().enumerate().take_while(|_| !cancel.load(Ordering::Relaxed)) {
-            let (mut job, given) = (job.clone(), self.common.limits());
+            let mut job = job.clone();
+            let given = self.common.limits();
             job.limits.timeout = given.timeout.or(job.limits.timeout);
             // A link may ask for less memory than the command line allows, but never for more.
             let is_given = given.memory_mb != Limits::default().memory_mb;
@@ -109,11 +113,11 @@ struct LinkHost<'a> {
 impl LinkHost<'_> {
     fn view(&self) -> &'static dyn View {
         match self.job.task {
-            Task::Traces(_) => traces::VIEW,
-            Task::Threads(_) => threads::VIEW,
-            Task::Go(_) => go::VIEW,
-            Task::Alpha(_) => alpha::VIEW,
-            _ => alloy::VIEW,
+            Task::Traces(_) => traces::Traces::VIEW,
+            Task::Threads(_) => threads::Threads::VIEW,
+            Task::Go(_) => go::Go::VIEW,
+            Task::Alpha(_) => alpha::Alpha::VIEW,
+            _ => alloy::Alloy::VIEW,
         }
     }
 
@@ -138,10 +142,10 @@ impl LinkHost<'_> {
 impl Host for LinkHost<'_> {
     fn report(&self, report: Report) {
         let output = match self.json {
-            true => Output { verbatim: present::json_line(&report), ..Output::new(report.status) },
+            true => Output { verbatim: json_line(&report), ..Output::new(report.status) },
             false => self.for_people(&report),
         };
-        self.console.print(self.index, output);
+        self.console.print(self.index, Output { record: present::record(&report, self.view()), ..output });
     }
 
     fn progress(&self, progress: Progress) {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use smallscope_jobs::schedule::{Schedule, ScheduleStepKind};
 use smallscope_jobs::threads::{ThreadsMode, ThreadsRepair, ThreadsSearch};
+use smallscope_native::input::is_standard_stream;
+use smallscope_native::save::{refuse_existing, refuse_existing_in};
+use smallscope_native::terminal::text::one_line;
 
 use super::statistics;
-use crate::input::is_standard_stream;
-use crate::save::{refuse_existing, refuse_existing_in};
-use crate::terminal::text::one_line;
 
 fn stem(input: &Path) -> String {
     let stem = input.file_stem().filter(|_| !is_standard_stream(input));

@@ -1,12 +1,18 @@
 //! `smallscope threads`.
 
-mod args;
 mod cancel;
 mod files;
+mod repair;
 mod statistics;
 mod view;
 
-pub use args::Verb;
+use crate::engine::{Engine, Front};
+use crate::present::View;
 
-/// Shows the results of a link.
-pub const VIEW: &dyn crate::present::View = &view::ThreadsView { folder: None, shows_statistics: false };
+pub struct Threads;
+
+impl Engine for Threads {
+    const NAME: &str = "threads";
+    const VIEW: &dyn View = &view::ThreadsView { folder: None, shows_statistics: false };
+    const FRONTS: &[Front] = &[Front::of::<repair::Repair>("repair")];
+}

@@ -1,9 +1,8 @@
 //! The rounds of one or two searches, side by side, as plain text.
 
 use smallscope_jobs::threads::{ThreadsRound, ThreadsSearch};
+use smallscope_native::terminal::text::{counted, milliseconds, pad};
 use unicode_width::UnicodeWidthStr;
-
-use crate::terminal::text::{counted, milliseconds, pad};
 
 const TABLE_WIDTH: usize = 116;
 
@@ -31,7 +30,8 @@ pub fn table(searches: &[ThreadsSearch]) -> Vec<String> {
 }
 
 fn summary(search: &ThreadsSearch) -> Cell {
-    let (rounds, states) = (counted(search.round_count.into(), "round"), counted(search.states, "state"));
+    let rounds = counted(search.round_count.into(), "round");
+    let states = counted(search.states, "state");
     vec![
         (0, format!("{}: {rounds}, {states}, {}", search.mode.name(), milliseconds(search.ms))),
         (0, search.conclusion.clone()),
@@ -42,8 +42,8 @@ fn learning(search: &ThreadsSearch) -> Cell {
     if search.passing_runs == 0 {
         return Vec::new();
     }
-    let (orders, runs) =
-        (counted(search.orders.len() as f64, "order"), counted(search.passing_runs.into(), "passing run"));
+    let orders = counted(search.orders.len() as f64, "order");
+    let runs = counted(search.passing_runs.into(), "passing run");
     let heading = (0, format!("Learnt {orders} to keep from {runs} ({})", milliseconds(search.learning_ms)));
     let orders =
         search.orders.iter().map(|order| (2, format!("line {} before line {}", order.early_line, order.late_line)));

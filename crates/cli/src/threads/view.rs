@@ -2,12 +2,13 @@ use std::path::{Path, PathBuf};
 
 use smallscope_jobs::threads::{ThreadsDetails, ThreadsProgress, ThreadsRepair};
 use smallscope_jobs::{Details, Progress, Report, Verdict};
+use smallscope_native::terminal::Activity;
+use smallscope_native::terminal::style::DIM;
+use smallscope_native::terminal::text::{counted, one_line};
 
 use super::{files, statistics};
 use crate::present::{Program, View};
-use crate::terminal::style::DIM;
-use crate::terminal::text::{counted, one_line};
-use crate::terminal::{Activity, schedule};
+use crate::schedule;
 
 pub struct ThreadsView {
     /// Where a repair's files go.
@@ -22,6 +23,16 @@ fn repair_of(report: &Report) -> Option<&ThreadsRepair> {
 impl View for ThreadsView {
     fn subject(&self, _report: &Report) -> Option<String> {
         None
+    }
+
+    fn place(&self, report: &Report) -> Option<(String, u32)> {
+        let Details::Threads(ThreadsDetails::Verify(found)) = &report.details else { return None };
+        let (header, line) = match (found.line, &found.race) {
+            (Some(line), _) => (&found.header, line),
+            (None, Some(race)) => race.accesses.first().map(|access| (&access.header, access.line))?,
+            (None, None) => found.waiting.first()?.first().map(|waiter| (&waiter.header, waiter.line))?,
+        };
+        Some((header.as_ref().unwrap_or(&report.file).clone(), line))
     }
 
     fn details(&self, report: &Report) -> Vec<String> {

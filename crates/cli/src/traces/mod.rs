@@ -6,7 +6,21 @@ mod session;
 mod verbs;
 mod view;
 
-pub use args::Verb;
+use crate::engine::{Engine, Front};
+use crate::present::View;
 
-/// Shows the results of a link.
-pub const VIEW: &dyn crate::present::View = &view::TracesView;
+pub struct Traces;
+
+impl Engine for Traces {
+    const NAME: &str = "traces";
+    const VIEW: &dyn View = &view::TracesView;
+    const FRONTS: &[Front] = &[
+        Front::of::<args::Analyze>("analyze").alias("analyse"),
+        Front::of::<args::Explore>("explore"),
+        Front::of::<args::Slice>("slice"),
+        Front::of::<args::Mutate>("mutate"),
+        Front::of::<args::Draw>("draw"),
+        Front::of::<args::Experiment>("experiment"),
+        Front::of::<args::Plot>("plot"),
+    ];
+}

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use smallscope_jobs::traces::{FileKind, MAX_LOG_BYTES, Source, lifelines_in_log};
-
-use crate::input::{Decoded, is_standard_stream};
+use smallscope_jobs::traces::{ColumnNames, FileKind, MAX_LOG_BYTES, Source, lifelines_in_log};
+use smallscope_native::input::{Decoded, is_standard_stream};
 
 /// Folders in which tools keep their own files, or copies.
 const TOOL_FOLDERS: [&str; 8] = [".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".ipynb_checkpoints", "__MACOSX"];
@@ -30,12 +29,12 @@ pub fn holds_traces(path: &Path) -> bool {
 }
 
 /// A folder stands for all that is below it. The logs that are named together, or lie together, are one multi-trace.
-pub fn sources(paths: &[PathBuf], columns: Option<&[String; 3]>) -> Result<Vec<Source>, String> {
+pub fn sources(paths: &[PathBuf], columns: Option<&ColumnNames>) -> Result<Vec<Source>, String> {
     Walk { columns, open: Vec::new() }.gather(paths, None)
 }
 
 struct Walk<'a> {
-    columns: Option<&'a [String; 3]>,
+    columns: Option<&'a ColumnNames>,
     /// The real paths of the folders being read, to which a link may lead back.
     open: Vec<PathBuf>,
 }

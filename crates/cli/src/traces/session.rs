@@ -9,18 +9,19 @@ use std::sync::{Arc, Mutex};
 
 use smallscope_jobs::traces::{Inputs, MAX_LOG_BYTES, TracesTask};
 use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, Workers};
+use smallscope_native::input::{Decoded, ReadError, is_standard_stream};
+use smallscope_native::save;
+use smallscope_native::signals::cancel_on_interrupt;
+use smallscope_native::terminal::json_line;
+use smallscope_native::terminal::text::{counted, one_line};
+use smallscope_native::terminal::{Console, Output, diagnostic};
+use smallscope_native::warnings::Warnings;
+use smallscope_native::work::{Plan, Work, run_job};
+use smallscope_native::workers::run_lanes;
 
 use super::paths::name_of;
 use super::view::{self, Tally, TracesView};
-use crate::input::{Decoded, ReadError, is_standard_stream};
 use crate::present::{self, View};
-use crate::save;
-use crate::signals::cancel_on_interrupt;
-use crate::terminal::text::{counted, one_line};
-use crate::terminal::{Console, Output, diagnostic};
-use crate::warnings::Warnings;
-use crate::work::{Plan, Work, run_job};
-use crate::workers::run_lanes;
 
 pub struct Session {
     pub task: TracesTask,
@@ -108,7 +109,9 @@ impl Session {
 
     pub fn into_work(self) -> Result<Work, String> {
         self.validate()?;
-        let (task, paths, limits) = (Task::Traces(self.task.clone()), self.carried.clone(), self.limits.clone());
+        let task = Task::Traces(self.task.clone());
+        let paths = self.carried.clone();
+        let limits = self.limits.clone();
         Ok(Work::new(Some(Plan { task, paths, limits, json: self.json }), move || self.run()))
     }
 
@@ -119,9 +122,12 @@ impl Session {
         let saves = matches!(self.target, Target::Folder { .. });
         let protected =
             Mutex::new(self.inputs().filter(|_| saves).filter_map(|path| path.canonicalize().ok()).collect());
-        let (console, tally) = (Console::new(1, cancel_on_interrupt()), Mutex::default());
+        let console = Console::new(1, cancel_on_interrupt());
+        let tally = Mutex::default();
         run_lanes(1, self.threads, |workers| {
-            let (piped, protected, tally) = (piped.as_ref(), &protected, &tally);
+            let piped = piped.as_ref();
+            let protected = &protected;
+            let tally = &tally;
             let warnings = Warnings::default();
             SessionHost { session: self, piped, warnings, protected, tally, console: &console, workers }.run();
         });
@@ -216,9 +222,10 @@ impl Host for SessionHost<'_> {
         let subject = report.file.clone();
         self.warnings.attach(&mut report, |file| !self.session.is_of_another_trace(file, &subject));
         let mut output = match self.session.json {
-            true => Output { verbatim: present::json_line(&report), ..Output::new(report.status) },
+            true => Output { verbatim: json_line(&report), ..Output::new(report.status) },
             false => self.for_people(&report),
         };
+        output.record = present::record(&report, &TracesView);
         match self.save(&report) {
             Ok(written) => output.messages.extend(written.map(|written| format!("Wrote {}\n", one_line(&written)))),
             Err(message) => {

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use smallscope_jobs::traces::{Analysis, Conflict, Run, Statistics, TracesDetails, TracesProgress};
 use smallscope_jobs::{Details, File, Progress, Report, Verdict};
+use smallscope_native::terminal::Activity;
+use smallscope_native::terminal::style::{ACCENT, DIM, NAME, REMOVED};
+use smallscope_native::terminal::text::{counted, one_line, pad};
 use unicode_width::UnicodeWidthStr;
 
 use crate::present::{Program, View};
-use crate::terminal::Activity;
-use crate::terminal::style::{ACCENT, DIM, NAME, REMOVED};
-use crate::terminal::text::{counted, one_line, pad};
 
 pub const PLOT_FILE: &str = "plot.svg";
 const STATISTICS_FILE: &str = "statistics.txt";
@@ -32,6 +32,12 @@ fn details(report: &Report) -> Option<&TracesDetails> {
 impl View for TracesView {
     fn subject(&self, report: &Report) -> Option<String> {
         (report.verdict != Verdict::Error).then(|| report.file.clone())
+    }
+
+    fn place(&self, report: &Report) -> Option<(String, u32)> {
+        let Details::Traces(TracesDetails::Analysis(analysis)) = &report.details else { return None };
+        let last = analysis.conflict.as_ref()?.stretches.last()?;
+        Some((last.file.clone(), last.range.end_line))
     }
 
     fn details(&self, report: &Report) -> Vec<String> {
@@ -93,7 +99,8 @@ pub fn files(report: &Report) -> Cow<'_, [File]> {
 
 /// Words, each with its style, on as many indented lines as they need.
 fn wrapped(words: impl Iterator<Item = (String, anstyle::Style)>) -> Vec<String> {
-    let (mut lines, mut column) = (Vec::new(), WIDTH);
+    let mut lines = Vec::new();
+    let mut column = WIDTH;
     for (word, style) in words {
         if column + word.width() > WIDTH {
             lines.push(" ".to_owned());
@@ -106,7 +113,8 @@ fn wrapped(words: impl Iterator<Item = (String, anstyle::Style)>) -> Vec<String>
 }
 
 fn run_lines(run: &Run) -> Vec<String> {
-    let (mut words, mut next) = (Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut next = 0;
     for step in run.events.chunk_by(|first, second| first.step == second.step) {
         if step[0].step > next {
             words.push((format!("… {} …", counted((step[0].step - next).into(), "step")), ACCENT));
@@ -132,7 +140,8 @@ fn conflict_lines(conflict: &Conflict, components: &[String]) -> Vec<String> {
     };
     let mut lines = vec![heading.to_owned()];
     for stretch in &conflict.stretches {
-        let (first, last) = (stretch.start + 1, stretch.start + stretch.length);
+        let first = stretch.start + 1;
+        let last = stretch.start + stretch.length;
         let events = if first == last { format!("event {first}") } else { format!("events {first} to {last}") };
         let place = format!("{}:{}:{}", one_line(&stretch.file), stretch.range.line, stretch.range.column);
         lines.push(format!(

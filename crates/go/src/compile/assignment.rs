@@ -126,7 +126,8 @@ impl<'a> Compiler<'a> {
 
     /// The type and value of each variable of a `var` line. A zero value is `None`.
     fn initial_values(&mut self, line: &'a Values<'a>) -> Result<Vec<(TypeId, Option<Registers>)>> {
-        let (declared, span) = (line.ty.as_ref().map(|ty| self.ty(ty)).transpose()?, line.names[0].span);
+        let declared = line.ty.as_ref().map(|ty| self.ty(ty)).transpose()?;
+        let span = line.names[0].span;
         if let (Some(ty), []) = (declared, &line.values[..]) {
             return Ok(vec![(ty, None); line.names.len()]);
         }
@@ -154,7 +155,8 @@ impl<'a> Compiler<'a> {
         self.initialisers.push((span, initialiser));
         self.builder.span = line.values.last().map_or(span, |last| span.to(last.span));
         self.outermost(initialiser, "init", |compiler| {
-            let (initial, pointer) = (compiler.initial_values(line)?, compiler.register());
+            let initial = compiler.initial_values(line)?;
+            let pointer = compiler.register();
             if compiler.facts.are_new {
                 return Ok(());
             }

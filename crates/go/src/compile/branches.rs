@@ -141,7 +141,9 @@ impl<'a> Compiler<'a> {
         label: Option<&'a str>,
         span: Span,
     ) -> Result<()> {
-        let (mut cases, mut default, mut entries) = (Vec::new(), None, Vec::new());
+        let mut cases = Vec::new();
+        let mut default = None;
+        let mut entries = Vec::new();
         for clause in clauses {
             let Some(statement) = &clause.case else {
                 let target = self.label();

@@ -218,7 +218,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn allocate(&mut self, words: u32) -> Result<Register> {
-        let (to, words) = (self.register(), self.within_size(words)?);
+        let to = self.register();
+        let words = self.within_size(words)?;
         self.classes += 1;
         self.emit(Op::New { to, words, class: Class::of_variable(self.classes) });
         Ok(to)

@@ -75,7 +75,8 @@ impl<'a> Compiler<'a> {
             }
             (_, [first, rest @ ..]) => {
                 let subject = self.operand(first)?;
-                let (ty, whole) = (subject.ty, self.load(&subject)?);
+                let ty = subject.ty;
+                let whole = self.load(&subject)?;
                 match (name, self.types[ty].clone(), rest) {
                     ("close", _, []) => {
                         self.channel_element(ty, Direction::Receive, first.span)?;
@@ -114,7 +115,8 @@ impl<'a> Compiler<'a> {
 
     /// A slice with the elements of `slice_type`; for bytes, a string will do.
     fn elements_of(&mut self, expr: &'a Expr<'a>, slice_type: TypeId) -> Result<Registers> {
-        let (mut operand, ty) = (self.operand(expr)?, self.types.underlying(slice_type));
+        let mut operand = self.operand(expr)?;
+        let ty = self.types.underlying(slice_type);
         if self.types.scalar(operand.ty) == Some(Scalar::String) {
             operand = self.conversion(operand, ty, expr.span)?;
         }
@@ -148,7 +150,8 @@ impl<'a> Compiler<'a> {
     fn extreme(&mut self, name: &str, first: &'a Expr<'a>, rest: &'a [Expr<'a>]) -> Result<Operand> {
         let mut best = self.operand(first)?;
         for expr in rest {
-            let (so_far, next) = (self.snapshot(best)?, self.operand(expr)?);
+            let so_far = self.snapshot(best)?;
+            let next = self.operand(expr)?;
             let next = self.snapshot(next)?;
             let (so_far, next) = self.unify(so_far, next, expr.span)?;
             let is_better =
@@ -157,7 +160,9 @@ impl<'a> Compiler<'a> {
                 Place::Constant(Constant::Bool(true)) => next,
                 Place::Constant(_) => so_far,
                 _ => {
-                    let (result, better, end) = (self.load(&so_far)?, self.load(&next)?, self.label());
+                    let result = self.load(&so_far)?;
+                    let better = self.load(&next)?;
+                    let end = self.label();
                     let condition = self.load(&is_better)?.start;
                     self.jump_unless(condition, end);
                     self.copy(result.start, better);

@@ -154,7 +154,8 @@ impl<'a> Compiler<'a> {
             (Callee::Static(function), None) => (function, target.captured),
             // A method value captures its receiver.
             (callee, receiver) => {
-                let (signature, receiver) = (self.signature_of(target.signature, span)?, receiver.unwrap_or_default());
+                let signature = self.signature_of(target.signature, span)?;
+                let receiver = receiver.unwrap_or_default();
                 let adapter = self.adapter("func".to_owned(), span, |compiler| {
                     let arguments = compiler.registers(compiler.types.total_words(&signature.parameters))?;
                     let receiver = compiler.registers(receiver.len)?;

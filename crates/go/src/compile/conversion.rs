@@ -26,7 +26,8 @@ impl<'a> Compiler<'a> {
 
     /// Gives an untyped value a type that is not an interface.
     pub(super) fn retype(&mut self, operand: Operand, ty: TypeId, span: Span) -> Result<Operand> {
-        let (source, target) = (self.types.scalar(operand.ty), self.types.scalar(ty));
+        let source = self.types.scalar(operand.ty);
+        let target = self.types.scalar(ty);
         match (&operand.place, source, target) {
             (Place::Constant(Constant::Nil), _, None)
                 if !matches!(self.types[ty], Type::Struct(_) | Type::Array(..)) =>
@@ -115,8 +116,11 @@ impl<'a> Compiler<'a> {
         ty: &'a Expr<'a>,
         may_fail: bool,
     ) -> Result<[Operand; 2]> {
-        let ((_, interface), ty) = (self.interface_value(subject)?, self.ty(ty)?);
-        let (result, holds, end) = (self.zero(ty)?, self.has_type(interface, ty)?, self.label());
+        let (_, interface) = self.interface_value(subject)?;
+        let ty = self.ty(ty)?;
+        let result = self.zero(ty)?;
+        let holds = self.has_type(interface, ty)?;
+        let end = self.label();
         if may_fail {
             self.jump_unless(holds, end);
         } else {
@@ -133,14 +137,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn convert_number(&mut self, operand: &Operand, ty: TypeId, source: Scalar, target: Scalar) -> Result<Operand> {
-        let (from, to) = (self.load(operand)?.start, self.register());
+        let from = self.load(operand)?.start;
+        let to = self.register();
         self.emit(Op::Convert { to, from, source, target });
         Ok(Operand::temporary(ty, to))
     }
 
     /// Only from a pointer to `unsafe.Pointer`, and from that to `uintptr`: memory is never read as another type.
     fn unsafe_conversion(&mut self, operand: &Operand, ty: TypeId, span: Span) -> Result<Operand> {
-        let (pointer, address) = (self.load(operand)?, self.library_function("unsafe", "address")?);
+        let pointer = self.load(operand)?;
+        let address = self.library_function("unsafe", "address")?;
         let converted = match (&self.types[operand.ty], self.types.declared_name(ty), address) {
             (Type::Pointer(_), Some("unsafe.Pointer"), _) => self.gather(&[pointer])?,
             (Type::Pointer(_), Some("uintptr"), Some(address)) => self.invoke(address, &[pointer], 1)?,
@@ -154,7 +160,8 @@ impl<'a> Compiler<'a> {
         if [operand.ty, ty].iter().any(|ty| self.types.declared_name(*ty) == Some("unsafe.Pointer")) {
             return self.unsafe_conversion(&operand, ty, span);
         }
-        let (source, target) = (self.types.scalar(operand.ty), self.types.scalar(ty));
+        let source = self.types.scalar(operand.ty);
+        let target = self.types.scalar(ty);
         let element =
             |ty: TypeId| if let Type::Slice(element) = self.types[ty] { self.types.scalar(element) } else { None };
         let helper = match (source, target) {
@@ -171,7 +178,8 @@ impl<'a> Compiler<'a> {
             || referent(ty).is_some() && referent(ty) == referent(operand.ty);
         let registers = match (helper, &operand.place, source, target) {
             (Some(helper), ..) => {
-                let (callee, value) = (self.prelude_function(helper)?.callee, self.load(&operand)?);
+                let callee = self.prelude_function(helper)?.callee;
+                let value = self.load(&operand)?;
                 self.invoke(callee, &[value], self.types.words(ty))?
             }
             (_, Place::Constant(_), Some(_), Some(_)) => return self.retype(operand, ty, span),

@@ -122,7 +122,8 @@ impl<'a> Compiler<'a> {
         let array = self.through_pointer(operand)?;
         let array = self.in_memory(array)?;
         let pointer = self.address(&array, span)?;
-        let (pointer, length) = (self.load(&pointer)?, Registers::one(self.integer(length.into())));
+        let pointer = self.load(&pointer)?;
+        let length = Registers::one(self.integer(length.into()));
         let slice = self.gather(&[pointer, length, length])?;
         Ok(Operand::temporary(self.types.intern(Type::Slice(element)), slice.start))
     }
@@ -164,7 +165,8 @@ impl<'a> Compiler<'a> {
     fn slice(&mut self, subject: &'a Expr<'a>, bounds: &'a [Option<Expr<'a>>; 3]) -> Result<Operand> {
         let operand = self.operand(subject)?;
         let operand = self.array_as_slice(operand, subject.span)?;
-        let (ty, whole) = (operand.ty.or_default(), self.load(&operand)?);
+        let ty = operand.ty.or_default();
+        let whole = self.load(&operand)?;
         let (builtin, length, capacity) = match self.types[ty] {
             Type::Slice(_) => (Builtin::Reslice, whole.part(1, 1), whole.part(2, 1)),
             Type::Basic(_, Scalar::String) => {
@@ -206,7 +208,8 @@ impl<'a> Compiler<'a> {
     pub(super) fn send_case(&mut self, channel: &'a Expr<'a>, value: &'a Expr<'a>, span: Span) -> Result<Case> {
         let operand = self.operand(channel)?;
         let element = self.channel_element(operand.ty, Direction::Receive, channel.span)?;
-        let (channel, value) = (self.load(&operand)?.start, self.value_as(value, element)?);
+        let channel = self.load(&operand)?.start;
+        let value = self.value_as(value, element)?;
         Ok(Case { channel, sends: true, value, target: self.label(), site: self.site(span) })
     }
 

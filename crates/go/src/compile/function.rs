@@ -136,9 +136,11 @@ impl<'a> Compiler<'a> {
         name: &str,
         body: impl Fn(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let (kind, span) = (self.functions[id.index()].kind, self.builder.span);
+        let kind = self.functions[id.index()].kind;
+        let span = self.builder.span;
         loop {
-            (self.builder, self.facts.are_new) = (Builder::new(Some(id), kind, span), false);
+            self.builder = Builder::new(Some(id), kind, span);
+            self.facts.are_new = false;
             body(self)?;
             if !self.facts.are_new {
                 self.functions[id.index()] =
@@ -165,8 +167,10 @@ impl<'a> Compiler<'a> {
         body: &'a Block<'a>,
         span: Span,
     ) -> Result<Target> {
-        let (id, ty) = (self.function_id(span).0, Type::Function(self.signature(signature)?));
-        let (mut captured, mut parts) = (Vec::new(), Vec::new());
+        let id = self.function_id(span).0;
+        let ty = Type::Function(self.signature(signature)?);
+        let mut captured = Vec::new();
+        let mut parts = Vec::new();
         for name in self.facts.captures.get(&id).cloned().unwrap_or_default() {
             if let Some(Binding::Local(variable)) = self.local(name)? {
                 captured.push((name, variable));
@@ -190,7 +194,8 @@ impl<'a> Compiler<'a> {
         captured: &[(&'a str, Variable)],
         statements: &'a [ast::Stmt<'a>],
     ) -> Result<()> {
-        let (types, span) = (self.signature(signature)?, self.builder.span);
+        let types = self.signature(signature)?;
+        let span = self.builder.span;
         let receiver_type = receiver.map(|receiver| self.ty(&receiver.ty)).transpose()?;
         let parameter_types: Vec<TypeId> = receiver_type.into_iter().chain(types.parameters).collect();
         self.builder.next = 0;

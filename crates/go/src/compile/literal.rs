@@ -30,7 +30,8 @@ impl<'a> Compiler<'a> {
         match self.types[ty].clone() {
             Type::Struct(fields) => self.struct_literal(ty, &fields, elements, span),
             Type::Array(length, element) => {
-                let ((positions, needed), array) = (self.positions(elements)?, self.zero(ty)?);
+                let (positions, needed) = self.positions(elements)?;
+                let array = self.zero(ty)?;
                 if needed > length {
                     return Err(Fault::invalid(span, format!("this array has room for {length} elements")));
                 }
@@ -40,7 +41,8 @@ impl<'a> Compiler<'a> {
                 Ok(array)
             }
             Type::Slice(element) => {
-                let ((positions, length), words) = (self.positions(elements)?, self.types.words(element));
+                let (positions, length) = self.positions(elements)?;
+                let words = self.types.words(element);
                 self.within_size(length.saturating_mul(words))?;
                 let slice = self.new_slice(ty, length)?;
                 for (position, Element { value, .. }) in positions.into_iter().zip(elements) {
@@ -112,7 +114,9 @@ impl<'a> Compiler<'a> {
 
     /// The index of each element of an array or a slice, and the length that they need.
     fn positions(&mut self, elements: &'a [Element<'a>]) -> Result<(Vec<u32>, u32)> {
-        let (mut positions, mut next, mut length) = (Vec::new(), 0_u32, 0);
+        let mut positions = Vec::new();
+        let mut next = 0_u32;
+        let mut length = 0;
         for element in elements {
             let position = element.key.as_ref().map_or(Ok(next), |key| self.constant_index(key))?;
             positions.push(position);

@@ -29,7 +29,9 @@ impl<'a> Compiler<'a> {
         let renewed: Vec<Variable> = declared
             .filter_map(|(_, binding)| if let Binding::Local(variable) = binding { Some(*variable) } else { None })
             .collect();
-        let (start, next_round, end) = (self.here(), self.label(), self.label());
+        let start = self.here();
+        let next_round = self.label();
+        let end = self.label();
         if let Some(condition) = &parts.condition {
             self.require(condition, end)?;
         }
@@ -54,7 +56,8 @@ impl<'a> Compiler<'a> {
         body: &'a Block<'a>,
         name: Option<&'a str>,
     ) -> Result<()> {
-        let (expr, end) = (&clause.values[0], self.label());
+        let expr = &clause.values[0];
+        let end = self.label();
         let span = Span { end: expr.span.end, ..self.builder.span };
         self.builder.span = span;
         let subject = self.operand(expr)?;
@@ -66,7 +69,8 @@ impl<'a> Compiler<'a> {
             subject
         };
         let subject = self.array_as_slice(subject, expr.span)?;
-        let (declare, top) = (self.label(), self.label());
+        let declare = self.label();
+        let top = self.label();
         let shares = clause.defines && self.shares_loop_variables();
         if shares {
             self.emit(Op::Jump(declare));
@@ -108,7 +112,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn round(&mut self, subject: &Operand, wants_value: bool, end: Label, span: Span) -> Result<Round> {
-        let (ty, whole) = (subject.ty, self.load(subject)?);
+        let ty = subject.ty;
+        let whole = self.load(subject)?;
         match self.types[ty] {
             Type::Basic(_, scalar) if scalar.is_integer() => {
                 let (start, index, _) = self.count_up(whole.start, scalar, end);
@@ -146,7 +151,9 @@ impl<'a> Compiler<'a> {
 
     /// The top of a loop from zero to `limit`: its label, this round's index, and the next round's.
     fn count_up(&mut self, limit: Register, scalar: Scalar, end: Label) -> (Label, Register, Register) {
-        let (counter, start, index) = (self.integer(0), self.here(), self.register());
+        let counter = self.integer(0);
+        let start = self.here();
+        let index = self.register();
         let goes_on = self.compute(Operator::Less, scalar, counter, limit);
         self.jump_unless(goes_on, end);
         self.copy(index, Registers::one(counter));

@@ -31,11 +31,13 @@ enum MemberKind<'a> {
 impl<'a> Compiler<'a> {
     /// The members with a wanted name, the shallowest first.
     fn members(&self, ty: TypeId, is_wanted: impl Fn(&str) -> bool) -> Vec<Member<'a>> {
-        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut owners = std::collections::VecDeque::from([(ty, Vec::new(), false)]);
         while let Some((mut owner, path, mut is_indirect)) = owners.pop_front() {
             if let Type::Pointer(target) = self.types[owner] {
-                (owner, is_indirect) = (target, true);
+                owner = target;
+                is_indirect = true;
             }
             if !seen.insert(owner) {
                 continue;
@@ -76,7 +78,8 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn no_member(&self, ty: TypeId, name: &str, span: Span) -> Fault {
         let owner = if let Type::Pointer(target) = self.types[ty] { target } else { ty };
-        let (shown, user) = (self.types.show(owner), self.packages[USER].file.package.text);
+        let shown = self.types.show(owner);
+        let user = self.packages[USER].file.package.text;
         if self
             .types
             .declared_name(owner)

@@ -27,16 +27,17 @@ mod type_expression;
 
 use builder::Builder;
 use function::Facts;
+
 #[cfg(test)]
 pub(crate) use library::PACKAGES;
 use names::{Declared, Package};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::{FileId, Span};
 
-use crate::CheckOptions;
 use crate::fault::Result;
 use crate::program::{Function, FunctionId, Method, MethodId, Program, TypeId, Types};
 use crate::syntax::parse;
+use crate::verbs::GoCheckOptions;
 
 /// The file that spans in the user's text name. Each package of the library has a later id.
 const USER_FILE: FileId = FileId::from_index(0);
@@ -44,7 +45,7 @@ const USER_FILE: FileId = FileId::from_index(0);
 const USER: usize = 0;
 const BUILTIN: usize = 1;
 
-pub(crate) fn compile(text: &str, options: &CheckOptions) -> Result<Program> {
+pub(crate) fn compile(text: &str, options: &GoCheckOptions) -> Result<Program> {
     let files = library::with_imports(parse(USER_FILE, text)?)?;
     let mut compiler = Compiler::new(options);
     for (path, file) in &files {
@@ -54,7 +55,7 @@ pub(crate) fn compile(text: &str, options: &CheckOptions) -> Result<Program> {
 }
 
 struct Compiler<'a> {
-    options: &'a CheckOptions,
+    options: &'a GoCheckOptions,
     packages: Vec<Package<'a>>,
     /// The one whose code is being compiled.
     package: usize,
@@ -91,7 +92,7 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(options: &'a CheckOptions) -> Self {
+    fn new(options: &'a GoCheckOptions) -> Self {
         Self {
             options,
             packages: Vec::new(),

@@ -67,7 +67,8 @@ pub(super) fn is_exported(name: &str) -> bool {
 
 /// Each constant of a group, with the line that has its value, its place in that line, and its `iota`.
 pub(super) fn constants<'a>(group: &'a [Values<'a>]) -> Vec<(Name<'a>, &'a Values<'a>, usize, usize)> {
-    let (mut all, mut source) = (Vec::new(), None);
+    let mut all = Vec::new();
+    let mut source = None;
     for (iota, line) in group.iter().enumerate() {
         let line_with_values = *source.insert(source.filter(|_| line.values.is_empty()).unwrap_or(line));
         all.extend(line.names.iter().enumerate().map(|(index, name)| (*name, line_with_values, index, iota)));
@@ -241,7 +242,8 @@ impl<'a> Compiler<'a> {
         (self.package, self.depth, self.iota, self.builder.span) = (package, self.depth + 1, None, span);
         let compiled = compile(self)?;
         (self.package, self.depth, self.iota, self.facts.are_new) = outer;
-        (self.builder, self.enclosing) = (builder, enclosing);
+        self.builder = builder;
+        self.enclosing = enclosing;
         Ok(compiled)
     }
 
@@ -254,7 +256,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn declared_target(&mut self, declared: Declared<'a>) -> Result<Target> {
-        let (signature, name) = (self.declared_signature(declared)?, declared.function.name);
+        let signature = self.declared_signature(declared)?;
+        let name = declared.function.name;
         let callee = match &declared.function.body {
             Some(_) => {
                 let (id, is_new) = self.function_id(name.span);

@@ -64,7 +64,8 @@ impl Compiler<'_> {
         Ok(match operand.place {
             Place::Temporary(start) | Place::Local { register: start, .. } => Registers { start, len },
             Place::Constant(ref value) => {
-                let (to, value) = (self.registers(len)?, self.word(value));
+                let to = self.registers(len)?;
+                let value = self.word(value);
                 self.emit(Op::Fill { to, value });
                 to
             }

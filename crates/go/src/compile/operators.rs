@@ -44,7 +44,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn unary(&mut self, symbol: &str, operand: Operand, span: Span) -> Result<Operand> {
-        let (ty, is_constant) = (operand.ty, matches!(operand.place, Place::Constant(_)));
+        let ty = operand.ty;
+        let is_constant = matches!(operand.place, Place::Constant(_));
         let (binary, left) = match (symbol, self.types.scalar(ty)) {
             ("+", Some(scalar)) if scalar.is_number() => return self.snapshot(operand),
             ("-", Some(Scalar::Float(_))) => ("-", Constant::Float(if is_constant { 0.0 } else { -0.0 })),
@@ -58,7 +59,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn chain(&mut self, first: &'a Expr<'a>, rest: &'a [(&'a str, Expr<'a>)]) -> Result<Operand> {
-        let (free, mut left) = (self.builder.next, self.operand(first)?);
+        let free = self.builder.next;
+        let mut left = self.operand(first)?;
         for (symbol, next) in rest {
             let span = first.span.to(next.span);
             left = if matches!(*symbol, "&&" | "||") {
@@ -79,7 +81,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn short_circuit(&mut self, symbol: &str, left: Operand, next: &'a Expr<'a>, span: Span) -> Result<Operand> {
-        let (decisive, first, end) = (symbol == "||", self.load(&left)?, self.label());
+        let decisive = symbol == "||";
+        let first = self.load(&left)?;
+        let end = self.label();
         let result = self.gather(&[first])?.start;
         self.emit(Op::JumpIf { condition: result, is: decisive, target: end });
         let right = self.operand(next)?;
@@ -118,7 +122,8 @@ impl<'a> Compiler<'a> {
         if let (Place::Constant(left), Place::Constant(right)) = (&left.place, &right.place) {
             return Ok(Operand::constant(ty, self.constant_as(&fold(operator, left, right, span)?, ty, span)?));
         }
-        let (left, right) = (self.load(&left)?.start, self.load(&right)?.start);
+        let left = self.load(&left)?.start;
+        let right = self.load(&right)?.start;
         Ok(Operand::temporary(ty, self.compute(operator, scalar, left, right)))
     }
 
@@ -141,7 +146,8 @@ impl<'a> Compiler<'a> {
             let right = self.retype(right, left.ty, span)?;
             Ok((left, right))
         } else {
-            let (left, right) = (self.types.show(left.ty), self.types.show(right.ty));
+            let left = self.types.show(left.ty);
+            let right = self.types.show(right.ty);
             Err(Fault::invalid(span, format!("the types `{left}` and `{right}` do not match")))
         }
     }
@@ -154,7 +160,8 @@ impl<'a> Compiler<'a> {
         if ty == TypeId::NIL || !has_nil && !self.types.is_comparable(ty) {
             return Err(self.misapplied("==", ty, span));
         }
-        let (left, right) = (self.coerce(left, ty, span)?, self.coerce(right, ty, span)?);
+        let left = self.coerce(left, ty, span)?;
+        let right = self.coerce(right, ty, span)?;
         let (left, right) = if has_nil || matches!(self.types[ty], Type::Pointer(_) | Type::Channel(..)) {
             (left.start, right.start)
         } else {

@@ -27,7 +27,8 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        let (mut inits, mut entries) = (Vec::new(), Vec::new());
+        let mut inits = Vec::new();
+        let mut entries = Vec::new();
         for function in &file.functions {
             let target = self.declared_target(Declared { package: USER, function })?;
             let (Callee::Static(id), None) = (target.callee, &function.receiver) else { continue };
@@ -131,7 +132,8 @@ impl<'a> Compiler<'a> {
     fn initialisation_order(&mut self) -> Vec<FunctionId> {
         self.initialisers.sort_by_key(|(span, _)| (span.file == USER_FILE, span.file, span.start));
         let initialisers: FxHashSet<FunctionId> = self.initialisers.iter().map(|(_, id)| *id).collect();
-        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut order = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut open: Vec<(FunctionId, bool)> = self.initialisers.iter().rev().map(|(_, id)| (*id, false)).collect();
         while let Some((id, is_ready)) = open.pop() {
             if is_ready {
@@ -158,7 +160,8 @@ impl<'a> Compiler<'a> {
             let count = Registers::one(compiler.integer(entries.len() as i64));
             let chosen = compiler.invoke(Callee::Builtin(Builtin::Choose, TypeId::INT), &[count], 1)?.start;
             for (index, &entry) in (0..).zip(entries) {
-                let (index, next) = (compiler.integer(index), compiler.label());
+                let index = compiler.integer(index);
+                let next = compiler.label();
                 let is_chosen = compiler.compute(Operator::Equal, Scalar::INT, chosen, index);
                 compiler.jump_unless(is_chosen, next);
                 let test = Registers::one(compiler.integer(entry.index() as i64 + 1));

@@ -25,7 +25,8 @@ impl<'a> Compiler<'a> {
             ExprKind::FunctionType(signature) => Type::Function(self.signature(signature)?),
             ExprKind::StructType(groups) => Type::Struct(self.fields(groups)?),
             ExprKind::InterfaceType(members) => {
-                let (mut methods, mut embedded) = (Vec::new(), Vec::new());
+                let mut methods = Vec::new();
+                let mut embedded = Vec::new();
                 for Fields { names, ty: member } in members {
                     let ty = self.ty(member)?;
                     match names.first() {
@@ -45,7 +46,8 @@ impl<'a> Compiler<'a> {
     fn fields(&mut self, groups: &'a [Fields<'a>]) -> Result<Vec<Field>> {
         let mut fields = Vec::new();
         for group in groups {
-            let (ty, is_embedded) = (self.ty(&group.ty)?, group.names.is_empty());
+            let ty = self.ty(&group.ty)?;
+            let is_embedded = group.names.is_empty();
             let implied = group.ty.type_name().filter(|_| is_embedded);
             for name in group.names.iter().chain(&implied) {
                 let is_hidden = self.package != USER && !is_exported(name.text);
@@ -63,7 +65,8 @@ impl<'a> Compiler<'a> {
             }
             Ok(types)
         };
-        let (parameters, results) = (list(&signature.parameters)?, list(&signature.results)?);
+        let parameters = list(&signature.parameters)?;
+        let results = list(&signature.results)?;
         Ok(Signature { parameters, results, is_variadic: signature.is_variadic })
     }
 

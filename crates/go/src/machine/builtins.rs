@@ -135,7 +135,7 @@ impl Machine<'_> {
         if !may_go_ahead && !self.is_undisturbed(goroutine) {
             return Err(Trap::Park);
         }
-        self.record(goroutine, |_| String::new());
+        self.record(goroutine, |_| None);
         Ok(())
     }
 

@@ -4,6 +4,8 @@
 //! that the program can tell, so any of them can go first, and a `default` can be taken in spite of a parked partner.
 //! A timer is a channel that can be received from at any moment.
 
+use smallscope_verb::schedule::Event;
+
 use super::heap::{Pointer, Word};
 use super::moves::Action;
 use super::state::{Goroutine, State};
@@ -103,7 +105,8 @@ impl Machine<'_> {
 
     /// Goes through a `select` that has one outcome which nobody else can change. Gives where it leads.
     pub(super) fn select_at_once(&mut self, goroutine: &mut Goroutine) -> Executed<u32> {
-        let (mut count, mut last) = (0, Action::Default);
+        let mut count = 0;
+        let mut last = Action::Default;
         // A wait for a timer has to show in a state, for it may be where the goroutine leaks.
         if self.is_undisturbed(goroutine) && !self.state.waits_for_timer(self.program, goroutine) {
             self.state.solo_cases(self.program, goroutine, |action| (count, last) = (count + 1, action));
@@ -123,27 +126,30 @@ impl Machine<'_> {
         let (cases, default) = select_of(self.program, goroutine);
         let Action::Case(index) = action else {
             let (target, site) = default.unwrap_or_default();
-            self.record_at(goroutine, site, |_| String::new());
+            self.record_at(goroutine, site, |_| None);
             return Ok(target);
         };
         let case = &cases[index as usize];
-        let (channel, heap) = (goroutine.get(case.channel).dereference()?, &mut self.state.heap);
-        let (length, is_closed) = (heap.int(channel, LENGTH), heap.int(channel, IS_CLOSED) != 0);
+        let channel = goroutine.get(case.channel).dereference()?;
+        let heap = &mut self.state.heap;
+        let length = heap.int(channel, LENGTH);
+        let is_closed = heap.int(channel, IS_CLOSED) != 0;
         let note = if case.sends {
             if is_closed {
                 return Err(Trap::RuntimeError("send on closed channel".to_owned()));
             }
             heap.extend(channel, goroutine.read(case.value))?;
             heap.set_int(channel, LENGTH, length + 1);
-            "into the buffer"
+            Event::FillsBuffer
         } else if length > 0 {
-            let (first, words) = (channel.plus(BUFFER), case.value.len as usize - 1);
+            let first = channel.plus(BUFFER);
+            let words = case.value.len as usize - 1;
             goroutine.write(case.value.start, heap.read(first, words));
             goroutine.write(case.value.end() - 1, &[true.into()]);
             heap.remove(first, words);
             heap.set_int(channel, LENGTH, length - 1);
             self.work += length as u64 / 8;
-            "from the buffer"
+            Event::DrainsBuffer
         } else {
             (case.value.start..case.value.end()).for_each(|register| goroutine.write(register, &[Word::ZERO]));
             if !is_closed {
@@ -155,9 +161,9 @@ impl Machine<'_> {
             if heap.int(channel, TIMER) == FIRES_ONCE {
                 heap.set_int(channel, TIMER, 0);
             }
-            if is_closed { "the channel is closed" } else { "the timer fires" }
+            if is_closed { Event::FindsClosed } else { Event::TimerFires }
         };
-        self.record_at(goroutine, case.site, |_| note.to_owned());
+        self.record_at(goroutine, case.site, |_| Some(note));
         Ok(case.target)
     }
 
@@ -165,8 +171,10 @@ impl Machine<'_> {
     pub(super) fn meet(&mut self, sender: &Goroutine, case: u32, receiver: &mut Goroutine, other: u32) -> u32 {
         let sending = &select_of(self.program, sender).0[case as usize];
         let receiving = &select_of(self.program, receiver).0[other as usize];
-        self.record_at(sender, sending.site, |trace| format!("to {}", trace.short_name(receiver)));
-        self.record_at(receiver, receiving.site, |trace| format!("from {}", trace.short_name(sender)));
+        self.record_at(sender, sending.site, |trace| Some(Event::SendsTo { thread: trace.short_name(receiver) }));
+        self.record_at(receiver, receiving.site, |trace| {
+            Some(Event::ReceivesFrom { thread: trace.short_name(sender) })
+        });
         self.state.heap.share(sender.read(sending.value));
         receiver.write(receiving.value.start, sender.read(sending.value));
         receiver.write(receiving.value.end() - 1, &[true.into()]);

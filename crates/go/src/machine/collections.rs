@@ -1,5 +1,6 @@
 //! Slices and maps. A map is its length, then its keys and values in turn, in order of insertion.
 
+use smallscope_verb::schedule::{AccessKind, Event};
 use smallvec::smallvec;
 
 use super::builtins::Words;
@@ -21,7 +22,8 @@ pub(super) fn checked_bounds(bounds: &[Word], capacity: usize) -> Executed<[usiz
 impl Machine<'_> {
     pub(super) fn slice_builtin(&mut self, builtin: Builtin, ty: TypeId, arguments: &[Word]) -> Executed<Words> {
         let Type::Slice(element) = self.program.types[ty] else { unreachable!("the compiler has checked the type") };
-        let (words, class) = (self.program.types.words(element) as usize, Class::of_collection(ty));
+        let words = self.program.types.words(element) as usize;
+        let class = Class::of_collection(ty);
         let size = |index: usize| usize::try_from(arguments[index].int()).unwrap_or(usize::MAX);
         if builtin == Builtin::MakeSlice {
             if !(0..=arguments[1].int()).contains(&arguments[0].int()) {
@@ -34,7 +36,9 @@ impl Machine<'_> {
                 arguments[1]
             ]);
         }
-        let (first, length, capacity) = (arguments[0].as_pointer(), size(1), size(2));
+        let first = arguments[0].as_pointer();
+        let length = size(1);
+        let capacity = size(2);
         if builtin == Builtin::Reslice {
             let [low, high, max] = checked_bounds(&arguments[3..], capacity)?;
             return Ok(smallvec![
@@ -84,7 +88,8 @@ impl Machine<'_> {
                 Ok(Words::new())
             };
         };
-        let (length, stride) = (self.state.heap.int(map, 0) as usize, key_words + value_words);
+        let length = self.state.heap.int(map, 0) as usize;
+        let stride = key_words + value_words;
         if turn.is_granted {
             self.detect_collision(builtin, map, length)?;
         }
@@ -149,7 +154,9 @@ impl Machine<'_> {
         });
         let Some((index, they_write)) = rival else { return Ok(()) };
         let group = self.state.groups.remove(index);
-        self.record(&group, |_| format!("{} at the same time", if they_write { "writes" } else { "reads" }));
+        self.record(&group, |_| {
+            Some(Event::Accesses { access: AccessKind::of(they_write), object: Some("at the same time".to_owned()) })
+        });
         let uses = if i_write && they_write { "writes" } else { "read and map write" };
         Err(Trap::Fatal(format!("concurrent map {uses}")))
     }

@@ -67,7 +67,8 @@ impl Encoder {
                 }
             }
             let Some(&object) = self.order.get(next) else { return };
-            (words, next) = (heap.contents(object), next + 1);
+            words = heap.contents(object);
+            next += 1;
         }
     }
 
@@ -133,17 +134,20 @@ impl State {
         let reader = &mut Reader(bytes.iter());
         self.heap.clear();
         for _ in 0..reader.number() {
-            let (header, len) = (reader.number(), reader.number());
+            let header = reader.number();
+            let len = reader.number();
             self.heap.add(Class((header >> 1) as u32), header & 1 == 1, (0..len as usize).map(|_| reader.word()));
         }
         self.groups.resize_with(reader.number() as usize, Goroutine::default);
         for group in &mut self.groups {
             let header = reader.number();
-            (group.count, group.role) = ((header >> 2) as u32, ROLES[header as usize & 3]);
+            group.count = (header >> 2) as u32;
+            group.role = ROLES[header as usize & 3];
             group.frames.clear();
             group.stack.clear();
             for _ in 0..reader.number() {
-                let (function, place) = (FunctionId::from_index(reader.number() as usize), reader.number());
+                let function = FunctionId::from_index(reader.number() as usize);
+                let place = reader.number();
                 group.enter(program, function, group.stack.len());
                 group.jump((place >> 1) as u32);
                 let deferred = if place & 1 == 1 { reader.number() } else { 0 };
@@ -182,7 +186,8 @@ struct Reader<'a>(std::slice::Iter<'a, u8>);
 
 impl Reader<'_> {
     fn number(&mut self) -> u64 {
-        let (mut value, mut shift) = (0, 0);
+        let mut value = 0;
+        let mut shift = 0;
         for &byte in self.0.by_ref() {
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {

@@ -1,5 +1,7 @@
 //! The interpreter: ops, calls, and unwinding after a panic.
 
+use smallscope_verb::schedule::{AccessKind, Event};
+
 use super::accesses::Touch;
 use super::heap::{Pointer, Word, nil_dereference};
 use super::inputs::require;
@@ -80,7 +82,7 @@ impl Machine<'_> {
             Trap::Panic(value) => (PANICKING, value),
             _ => (EXITING, [Word::ZERO; 2]),
         };
-        self.record(goroutine, |_| if cause == PANICKING { "panics" } else { "ends the goroutine" }.to_owned());
+        self.record(goroutine, |_| Some(if cause == PANICKING { Event::Panics } else { Event::EndsGoroutine }));
         self.unwind(goroutine, [Word::Int(cause), value[0], value[1], site.map_or(0, |site| site.index() + 1).into()]);
         Ok(None)
     }
@@ -107,12 +109,14 @@ impl Machine<'_> {
     /// Runs until the goroutine is in another frame. After a trap, it is at the op that trapped.
     fn run_frame(&mut self, goroutine: &mut Goroutine, turn: &mut Turn, most_work: u64) -> Executed {
         let Frame { function, mut position, base } = goroutine.top();
-        let (function, base) = (&self.program.functions[function.index()], base as usize);
+        let function = &self.program.functions[function.index()];
+        let base = base as usize;
         turn.kind = function.kind;
         loop {
             self.work += 1;
             goroutine.jump(position);
-            let (op, registers) = (&function.code[position as usize], &mut goroutine.stack[base..]);
+            let op = &function.code[position as usize];
+            let registers = &mut goroutine.stack[base..];
             position += 1;
             match *op {
                 Op::Fill { to, value } if to.len == 1 => registers[to.start as usize] = Word::Int(value),
@@ -201,7 +205,7 @@ impl Machine<'_> {
             if !turn.is_granted {
                 return Err(Trap::Park);
             }
-            self.record(goroutine, |_| if touch.writes { "writes" } else { "reads" }.to_owned());
+            self.record(goroutine, |_| Some(Event::Accesses { access: AccessKind::of(touch.writes), object: None }));
         }
         if touch.writes {
             self.writes.record(object, touch.start, touch.len);
@@ -221,13 +225,15 @@ impl Machine<'_> {
                 let mut value = goroutine.get(arguments.start);
                 if !matches!(value, Word::Int(1..)) {
                     let closure = self.state.heap.contents(value.dereference()?.object);
-                    (value, captured) = (closure[0], &closure[1..]);
+                    value = closure[0];
+                    captured = &closure[1..];
                 }
                 arguments = arguments.part(1, arguments.len - 1);
                 FunctionId::from_index(value.int() as usize - 1)
             }
         };
-        let (caller, base) = (goroutine.top().base as usize, goroutine.stack.len());
+        let caller = goroutine.top().base as usize;
+        let base = goroutine.stack.len();
         if base + goroutine.frames.len() > MOST_STACK_WORDS {
             return Err(Trap::Limit("a stack of more than 16 MiB"));
         }
@@ -268,7 +274,8 @@ impl Machine<'_> {
 
     fn spawn(&mut self, parent: &Goroutine, function: FunctionId, arguments: Registers) {
         let mut child = self.spare.pop().unwrap_or_default();
-        (child.count, child.role) = (1, Role::Ordinary);
+        child.count = 1;
+        child.role = Role::Ordinary;
         child.frames.clear();
         child.stack.clear();
         child.stack.extend_from_slice(parent.read(arguments));

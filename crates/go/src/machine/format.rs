@@ -163,7 +163,8 @@ impl<'m> Formatter<'m> {
     }
 
     fn value(&mut self, ty: TypeId, words: &[Word], verb: Verb, depth: usize, is_exported: bool) {
-        let (machine, types) = (self.machine, &self.machine.program.types);
+        let machine = self.machine;
+        let types = &self.machine.program.types;
         let describes_itself =
             machine.program.describers.iter().any(|method| machine.program.methods.contains_key(&(ty, *method)));
         let size = |part: TypeId| types.words(part) as usize;
@@ -207,8 +208,8 @@ impl<'m> Formatter<'m> {
                     if verb.plus {
                         formatter.put(&format!("{}:", field.name));
                     }
-                    let (part, is_exported) =
-                        (rest.split_off(..size(field.ty)), is_exported && field.name.starts_with(char::is_uppercase));
+                    let part = rest.split_off(..size(field.ty));
+                    let is_exported = is_exported && field.name.starts_with(char::is_uppercase);
                     formatter.value(field.ty, part.unwrap_or_default(), verb, depth + 1, is_exported);
                 });
             }

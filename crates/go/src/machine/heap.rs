@@ -191,20 +191,24 @@ impl Heap {
             let words = self.read(from, len).to_vec();
             return self.write(to, &words);
         }
-        let (from, to) = (self.range(from, len), self.range(to, len));
+        let from = self.range(from, len);
+        let to = self.range(to, len);
         self.words.copy_within(from, to.start);
     }
 
     /// Adds words at the end of a channel or a map.
     pub fn extend(&mut self, pointer: Pointer, words: &[Word]) -> Executed {
         let mut object = self.object(pointer);
-        let (end, len) = (pointer.plus(object.len as usize), object.len as usize + words.len());
+        let end = pointer.plus(object.len as usize);
+        let len = object.len as usize + words.len();
         if len > object.capacity as usize {
             self.make_room(2 * len)?;
-            let (old, start) = (self.range(pointer, object.len as usize), self.words.len());
+            let old = self.range(pointer, object.len as usize);
+            let start = self.words.len();
             self.words.extend_from_within(old);
             self.words.resize(start + 2 * len, Word::ZERO);
-            (object.start, object.capacity) = (start as u32, 2 * len as u32);
+            object.start = start as u32;
+            object.capacity = 2 * len as u32;
         }
         self.objects[pointer.object as usize] = Object { len: len as u32, ..object };
         self.write(end, words);

@@ -113,7 +113,8 @@ impl<'p> Machine<'p> {
         self.ready.clear();
         let mut mover = self.begin(group, action)?;
         let mut is_granted = action == Action::Proceed;
-        let (mut position, mut started) = (None, 0);
+        let mut position = None;
+        let mut started = 0;
         loop {
             if started < STARTS_PER_STEP && !self.run(&mut mover, std::mem::take(&mut is_granted))? {
                 self.state.groups.clear();
@@ -126,7 +127,8 @@ impl<'p> Machine<'p> {
                 _ => {}
             }
             let Some(next) = self.ready.pop_front() else { break };
-            (mover, started) = (next, started + 1);
+            mover = next;
+            started += 1;
         }
         self.state.drop_stopped_timers(self.program);
         self.work += 8 + self.state.groups.len() as u64;

@@ -51,7 +51,8 @@ impl State {
 
     /// For each group, whether it can take part in a step.
     pub fn movable(&self, program: &Program) -> Vec<bool> {
-        let (mut movable, mut actions) = (vec![false; self.groups.len()], Vec::new());
+        let mut movable = vec![false; self.groups.len()];
+        let mut actions = Vec::new();
         for index in 0..self.groups.len() {
             actions.clear();
             self.actions(program, index, &mut actions);
@@ -94,7 +95,7 @@ impl Machine<'_> {
         let done = match action {
             Action::Proceed => Ok(mover.top().position),
             Action::Choose(value) => {
-                self.record(&mover, |_| String::new());
+                self.record(&mover, |_| None);
                 if let Op::Call { results, .. } = mover.op(self.program) {
                     mover.write(results.start, &[Word::Int(value.into())]);
                 }

@@ -51,13 +51,15 @@ impl Reach {
 
     /// For each group, whether it could be woken: by a goroutine that can move, or by one that could be woken.
     pub fn wakeable(program: &Program, state: &State, movable: &[bool]) -> Vec<bool> {
-        let (mut reach, mut wakeable) = (Self::default(), vec![false; movable.len()]);
+        let mut reach = Self::default();
+        let mut wakeable = vec![false; movable.len()];
         reach.reset(state);
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (index, group) in state.groups.iter().enumerate() {
                 if !wakeable[index] && (movable[index] || reach.rivals(program, state, index) != 0) {
-                    (wakeable[index], has_grown) = (true, true);
+                    wakeable[index] = true;
+                    has_grown = true;
                     reach.spread(state, &[Pointer::GLOBALS.into()], 1);
                     reach.spread(state, &group.stack, 1);
                 }

@@ -81,7 +81,8 @@ fn float_operation(operator: Operator, scalar: Scalar, left: f64, right: f64) ->
 #[inline]
 fn integer_operation(operator: Operator, scalar: Scalar, left: i64, right: i64) -> Executed<Word> {
     let is_signed = matches!(scalar, Scalar::Signed(_));
-    let (unsigned_left, unsigned_right) = (left as u64, right as u64);
+    let unsigned_left = left as u64;
+    let unsigned_right = right as u64;
     let count = u32::try_from(right).unwrap_or(u32::MAX);
     Ok(Word::Int(scalar.wrap(match operator {
         Operator::Add => left.wrapping_add(right),

@@ -41,7 +41,9 @@ pub(crate) struct Goroutine {
 
 impl Goroutine {
     pub(super) fn copy_from(&mut self, other: &Self) {
-        (self.count, self.role, self.key) = (other.count, other.role, other.key);
+        self.count = other.count;
+        self.role = other.role;
+        self.key = other.key;
         self.frames.clone_from(&other.frames);
         self.stack.clone_from(&other.stack);
     }
@@ -114,7 +116,8 @@ impl Goroutine {
     /// The registers of a frame that will be read again, as bits.
     pub(super) fn live<'p>(&self, program: &'p Program, depth: usize) -> &'p [u64] {
         let Frame { function, position, .. } = self.frames[depth];
-        let (function, position) = (&program.functions[function.index()], position as usize);
+        let function = &program.functions[function.index()];
+        let position = position as usize;
         let is_calling = depth + 1 < self.frames.len() && matches!(function.code[position], Op::Call { .. });
         function.liveness.before(position + usize::from(is_calling))
     }
@@ -122,7 +125,8 @@ impl Goroutine {
     /// Zeroes the dead registers, and sets the key.
     fn settle(&mut self, program: &Program) {
         for depth in 0..self.frames.len() {
-            let (frame, live) = (self.frames[depth], self.live(program, depth));
+            let frame = self.frames[depth];
+            let live = self.live(program, depth);
             let function = &program.functions[frame.function.index()];
             let registers = &mut self.stack[frame.base as usize..][..function.registers as usize];
             for (index, word) in registers.iter_mut().enumerate() {
@@ -186,7 +190,8 @@ impl State {
         let mut member = spare.pop().unwrap_or_default();
         member.copy_from(group);
         member.lanes.extend(group.lanes.pop_front());
-        (member.count, group.count) = (1, group.count - 1);
+        member.count = 1;
+        group.count -= 1;
         member
     }
 

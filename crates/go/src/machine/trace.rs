@@ -1,5 +1,7 @@
 //! What each goroutine did, recorded while a schedule is replayed.
 
+use smallscope_verb::schedule::Event;
+
 use super::state::Goroutine;
 use super::{Halt, Machine};
 use crate::program::{FunctionId, FunctionKind, Site};
@@ -7,10 +9,10 @@ use crate::program::{FunctionId, FunctionKind, Site};
 /// The library's `stdout` and `remark`.
 const STANDARD_OUTPUT: i64 = 0;
 
-pub(crate) struct Event {
+pub(crate) struct Entry {
     pub lane: u32,
     pub site: Site,
-    pub note: String,
+    pub event: Option<Event>,
 }
 
 pub(crate) struct Lane {
@@ -21,7 +23,7 @@ pub(crate) struct Lane {
 
 pub(crate) struct Trace {
     pub lanes: Vec<Lane>,
-    pub events: Vec<Event>,
+    pub events: Vec<Entry>,
     pub output: String,
     /// What the library has remarked outside any line of the user's.
     pub remarks: Vec<String>,
@@ -46,36 +48,44 @@ impl Machine<'_> {
         self.restart();
         self.state.groups[0].lanes.push_back(0);
         let lanes = vec![Lane { function: self.program.entries[0], origin: None }];
-        let (events, output, remarks) = Default::default();
+        let events = Default::default();
+        let output = Default::default();
+        let remarks = Default::default();
         self.trace = Some(Trace { lanes, events, output, remarks, crashed: None, is_call_open: false });
     }
 
     #[inline]
-    pub(super) fn record(&mut self, goroutine: &Goroutine, note: impl FnOnce(&Trace) -> String) {
+    pub(super) fn record(&mut self, goroutine: &Goroutine, note: impl FnOnce(&Trace) -> Option<Event>) {
         if self.trace.is_some() {
             self.record_at(goroutine, None, note);
         }
     }
 
     /// The several steps of one library call make one event, unless others come between them.
-    pub(super) fn record_at(&mut self, goroutine: &Goroutine, site: Option<Site>, note: impl FnOnce(&Trace) -> String) {
+    pub(super) fn record_at(
+        &mut self,
+        goroutine: &Goroutine,
+        site: Option<Site>,
+        note: impl FnOnce(&Trace) -> Option<Event>,
+    ) {
         let Some(trace) = &mut self.trace else { return };
-        let (lane, note) = (goroutine.lanes[0], note(trace));
+        let lane = goroutine.lanes[0];
+        let note = note(trace);
         let Some(site) = site.or_else(|| goroutine.site(self.program)).or(trace.lanes[lane as usize].origin) else {
             return;
         };
         let is_in_call = goroutine.library_call(self.program).is_some();
         match trace.events.last_mut() {
             Some(last) if is_in_call && trace.is_call_open && (last.lane, last.site) == (lane, site) => {
-                last.note = if note.is_empty() { std::mem::take(&mut last.note) } else { note };
+                last.event = note.or(last.event.take());
             }
-            _ => trace.events.push(Event { lane, site, note }),
+            _ => trace.events.push(Entry { lane, site, event: note }),
         }
         trace.is_call_open = is_in_call;
     }
 
     pub(super) fn record_timer(&mut self, goroutine: &Goroutine) {
-        self.record(goroutine, |_| "the timer fires".to_owned());
+        self.record(goroutine, |_| Some(Event::TimerFires));
     }
 
     #[inline]
@@ -92,7 +102,7 @@ impl Machine<'_> {
         let lane = trace.lanes.len() as u32;
         trace.lanes.push(Lane { function, origin: parent.site(self.program) });
         child.lanes.push_back(lane);
-        self.record(parent, |_| format!("starts {}", Trace::lane_name(lane)));
+        self.record(parent, |_| Some(Event::Starts { thread: Trace::lane_name(lane) }));
     }
 
     pub(super) fn write_text(&mut self, goroutine: &Goroutine, stream: i64, text: String) {
@@ -102,7 +112,7 @@ impl Machine<'_> {
         } else if goroutine.site(self.program).is_none() {
             trace.remarks.push(text);
         } else {
-            self.record(goroutine, |_| text);
+            self.record(goroutine, |_| Some(Event::Says { text }));
         }
     }
 

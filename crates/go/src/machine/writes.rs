@@ -32,7 +32,8 @@ impl Writes {
     }
 
     pub(super) fn record(&mut self, object: Object, pointer: Pointer, len: usize) {
-        let (class, bits) = (object.class.0 as usize, mask(object, pointer, len));
+        let class = object.class.0 as usize;
+        let bits = mask(object, pointer, len);
         if object.is_shared && bits & !self.assumed_of(object) != 0 {
             self.unexpected.resize(self.unexpected.len().max(class + 1), 0);
             self.unexpected[class] |= bits;

@@ -47,7 +47,8 @@ fn include(row: &mut [u64], other: &[u64]) {
 
 fn set(row: &mut [u64], registers: Registers, is_live: bool) {
     for register in registers.range() {
-        let (bits, bit) = (&mut row[register / 64], 1 << (register % 64));
+        let bits = &mut row[register / 64];
+        let bit = 1 << (register % 64);
         *bits = if is_live { *bits | bit } else { *bits & !bit };
     }
 }
@@ -67,7 +68,8 @@ fn for_each_successor(op: &Op, position: usize, mut visit: impl FnMut(usize)) {
 
 /// Turns what is live after `op` into what is live before it.
 fn transfer(op: &Op, row: &mut [u64]) {
-    let (one, none) = (Registers::one, Registers::default());
+    let one = Registers::one;
+    let none = Registers::default();
     let (written, read) = match *op {
         Op::Fill { to, .. } => (to, [none, none]),
         Op::Move { to, from } => (Registers { start: to, ..from }, [from, none]),

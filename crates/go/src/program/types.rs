@@ -216,7 +216,8 @@ impl Types {
 
     /// Whether `ty`, or a part that its values hold directly, passes a test.
     pub fn contains(&self, ty: TypeId, test: impl Fn(TypeId) -> bool) -> bool {
-        let (mut open, mut seen) = (vec![ty], FxHashSet::default());
+        let mut open = vec![ty];
+        let mut seen = FxHashSet::default();
         while let Some(part) = open.pop() {
             if test(part) {
                 return true;

@@ -11,15 +11,16 @@ mod walk;
 
 use race::FirstRace;
 pub use race::{Racer, Subject};
-pub use replay::{Bug, BugKind, Step, Stuck};
+pub use replay::{Bug, Step, Stuck};
 use smallscope_core::{Budget, Span, Stop};
 use smallscope_explore::{self as explore, Exhaustive, Move, Reduction};
 use system::GoSystem;
 use walk::Walker;
 
+use crate::Properties;
 use crate::machine::Machine;
 use crate::program::Program;
-use crate::{CheckOptions, Properties};
+use crate::verbs::{GoCheckOptions, MOST_ARGUMENTS};
 
 /// In the machine's units of work: the breadth-first search, the first turn, and the longest.
 const SHALLOW_WORK: u64 = 1 << 16;
@@ -48,7 +49,7 @@ pub enum Outcome {
         may_spin: bool,
     },
     Bug(Box<Bug>),
-    /// No bug was found before the search reached [`CheckOptions::most_states`].
+    /// No bug was found before the search reached [`GoCheckOptions::max_states`].
     TooLarge,
     /// No bug was found, but some run needed what the text describes, at this place.
     Beyond(&'static str, Option<Span>),
@@ -82,16 +83,23 @@ enum Ending {
 
 struct Search<'a, 'p> {
     machine: Machine<'p>,
-    options: &'a CheckOptions,
+    options: &'a GoCheckOptions,
+    properties: Properties,
     budget: &'a Budget,
     progress: &'a dyn Fn(usize),
     states: usize,
     races: FirstRace,
 }
 
-pub(crate) fn search(program: &Program, options: &CheckOptions, budget: &Budget, progress: &dyn Fn(usize)) -> Checked {
-    let machine = Machine::new(program, options.most_arguments.max(1));
-    let mut search = Search { machine, options, budget, progress, states: 0, races: FirstRace::default() };
+pub(crate) fn search(
+    program: &Program,
+    options: &GoCheckOptions,
+    properties: Properties,
+    budget: &Budget,
+    progress: &dyn Fn(usize),
+) -> Checked {
+    let machine = Machine::new(program, options.max_args.clamp(1, MOST_ARGUMENTS));
+    let mut search = Search { machine, options, properties, budget, progress, states: 0, races: FirstRace::default() };
     let outcome = match search.run().unwrap_or_else(Outcome::Stopped) {
         Outcome::Bug(bug) => Outcome::Bug(bug),
         other => search.races.into_outcome().unwrap_or(other),
@@ -128,8 +136,7 @@ impl Search<'_, '_> {
 
     fn attempt(&mut self) -> Result<Ending, Stop> {
         let found = |moves, is_encoded| Ending::Found(Path { moves, is_encoded, ends_in_race: false });
-        let properties =
-            Properties { races: self.options.properties.races && !self.races.is_met(), ..self.options.properties };
+        let properties = Properties { races: self.properties.races && !self.races.is_met(), ..self.properties };
         self.machine.restart();
         let mut system = GoSystem::new(&mut self.machine, properties, self.budget);
         if let explore::Outcome::Found(finding) = system.shortest(SHALLOW_WORK)? {
@@ -139,8 +146,8 @@ impl Search<'_, '_> {
         if properties.races {
             exhaustive = exhaustive.watching_races();
         }
-        let mut walker = Walker::new(self.options.seed, properties);
-        let most_states = self.options.most_states;
+        let mut walker = Walker::new(self.options.seed.into(), properties);
+        let most_states = self.options.max_states as usize;
         let most_work = (most_states as u64).saturating_mul(WORK_PER_STATE).max(LONGEST_TURN);
         let work_after_race = if properties.panics || properties.stuck { WORK_AFTER_RACE } else { 0 };
         let mut turn = FIRST_TURN;

@@ -2,6 +2,7 @@
 
 use smallscope_core::{Budget, Span, Stop};
 use smallscope_explore::Move;
+use smallscope_verb::schedule::Event;
 
 use super::Path;
 use super::race::{Racer, racers};
@@ -9,27 +10,18 @@ use super::stuck::stuck_groups;
 use super::walk::WORK_PER_PROOF;
 use crate::machine::{Encoder, Halt, Machine, Role, Trace};
 use crate::program::Site;
+use crate::verbs::GoBugKind;
 
 const WORK_PER_POLL: u64 = 1 << 14;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BugKind {
-    /// The entry goroutine waits for ever.
-    Deadlock,
-    /// Another one does.
-    Leak,
-    Panic,
-    Race,
-}
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Bug {
-    pub kind: BugKind,
+    pub kind: GoBugKind,
     /// The function that the run starts in, then those of the other goroutines in the order they start.
     pub lanes: Vec<String>,
     pub steps: Vec<Step>,
-    /// For a panic, where it was raised. Its note is Go's message.
+    /// For a panic, where it was raised. Its event has Go's message.
     pub failure: Option<Step>,
     /// The entry goroutine first.
     pub stuck: Vec<Stuck>,
@@ -46,8 +38,7 @@ pub struct Bug {
 pub struct Step {
     pub lane: usize,
     pub span: Span,
-    /// May be empty.
-    pub note: String,
+    pub event: Option<Event>,
 }
 
 /// Identical goroutines that wait for ever.
@@ -103,8 +94,10 @@ pub(super) fn follow(
     is_encoded: bool,
     budget: &Budget,
 ) -> Result<Followed, Stop> {
-    let (mut actions, mut bytes, mut encoder, mut pacer) =
-        (Vec::new(), Vec::new(), Encoder::default(), Pacer::new(machine));
+    let mut actions = Vec::new();
+    let mut bytes = Vec::new();
+    let mut encoder = Encoder::default();
+    let mut pacer = Pacer::new(machine);
     for &Move { thread, choice } in moves {
         actions.clear();
         if (thread as usize) < machine.state.groups.len() {
@@ -135,15 +128,16 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
     let mut stuck = Vec::new();
     let mut failure = None;
     let mut racing = None;
-    let mut kind = BugKind::Leak;
+    let mut kind = GoBugKind::Leak;
     match followed {
         Followed::Impossible => return Ok(None),
         Followed::Crashed(site, note) => {
             let lane = trace.crashed.unwrap_or_default() as usize;
-            (kind, failure) = (BugKind::Panic, Some(Step { lane, span: span(site, lane), note }));
+            kind = GoBugKind::Panic;
+            failure = Some(Step { lane, span: span(site, lane), event: Some(Event::Says { text: note }) });
         }
         Followed::ToEnd if path.ends_in_race => {
-            kind = BugKind::Race;
+            kind = GoBugKind::Race;
             racing = racers(machine, &trace);
         }
         Followed::ToEnd => {
@@ -155,12 +149,13 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
                 let ticks = state.waits_for_timer(program, group);
                 let lane = group.lanes.iter().min().map_or(0, |lane| *lane as usize);
                 let callers = group.callers(program).map(|site| span(Some(site), lane)).collect();
-                let (count, call) = (group.count as usize, group.library_call(program).map(str::to_owned));
+                let count = group.count as usize;
+                let call = group.library_call(program).map(str::to_owned);
                 // The runner of all tests has no place in the file: it is stuck where one of them is.
                 if lane != 0 || group.site(program).is_some() {
                     stuck.push(Stuck { lane, count, span: span(group.site(program), lane), callers, call, ticks });
                 }
-                kind = if group.role == Role::Entry { BugKind::Deadlock } else { kind };
+                kind = if group.role == Role::Entry { GoBugKind::Deadlock } else { kind };
             }
             stuck.sort_by_key(|stuck| stuck.lane);
         }
@@ -170,7 +165,7 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
     let steps = events.into_iter().map(|event| Step {
         lane: event.lane as usize,
         span: program.sites[event.site.index()],
-        note: event.note,
+        event: event.event,
     });
     let bug = Bug { kind, lanes, steps: steps.collect(), failure, stuck, racers: racing, inputs, output };
     Ok((bug.failure.is_some() || !bug.stuck.is_empty() || bug.racers.is_some()).then(|| Box::new(bug)))

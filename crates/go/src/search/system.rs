@@ -40,7 +40,8 @@ pub(super) struct GoSystem<'a, 'p> {
 impl<'a, 'p> GoSystem<'a, 'p> {
     /// Starts from the machine's state.
     pub fn new(machine: &'a mut Machine<'p>, properties: Properties, budget: &'a Budget) -> Self {
-        let (mut encoder, mut initial) = (Encoder::default(), Vec::new());
+        let mut encoder = Encoder::default();
+        let mut initial = Vec::new();
         encoder.encode(machine.program, &mut machine.state, &mut initial);
         let state = &machine.state;
         let watched = state.groups.iter().find(|group| group.role == Role::Watched);
@@ -81,7 +82,8 @@ impl<'a, 'p> GoSystem<'a, 'p> {
 
     /// Runs a little more of a complete search.
     pub fn advance(&mut self, search: &mut Exhaustive<Self>) -> Result<explore::Outcome<()>, Stop> {
-        let (states, work) = (search.states(), self.machine.work);
+        let states = search.states();
+        let work = self.machine.work;
         self.budget.poll()?;
         let outcome = search.run(self, states + self.states_per_advance, self.budget)?;
         self.stored_bytes += (search.states() - states) * search.latest().len();
@@ -122,7 +124,8 @@ impl System for GoSystem<'_, '_> {
     }
 
     fn step(&mut self, group: usize, successors: &mut Successors<u8, ()>) {
-        let (program, mut actions) = (self.machine.program, std::mem::take(&mut self.actions));
+        let program = self.machine.program;
+        let mut actions = std::mem::take(&mut self.actions);
         actions.clear();
         self.entered.actions(program, group, &mut actions);
         for &action in &actions {

@@ -107,7 +107,8 @@ impl Walker {
 
     fn start(&mut self, machine: &mut Machine, most_steps: usize) -> Walk {
         machine.restart();
-        let (state, steps_per_switch) = (std::mem::take(&mut machine.state), 1 << self.random.u32(0..6));
+        let state = std::mem::take(&mut machine.state);
+        let steps_per_switch = 1 << self.random.u32(0..6);
         Walk { state, moves: Vec::new(), most_steps, steps_per_switch, current: None, pacer: Pacer::new(machine) }
     }
 
@@ -178,7 +179,8 @@ fn has_stuck_group(machine: &mut Machine, budget: &Budget) -> Result<bool, Stop>
 
 /// Once stuck, always stuck: cuts a walk where that begins, which is usually early.
 fn until_stuck(machine: &mut Machine, mut moves: Vec<Move>, budget: &Budget) -> Result<Vec<Move>, Stop> {
-    let (mut free, mut stuck) = (0, moves.len());
+    let mut free = 0;
+    let mut stuck = moves.len();
     while stuck - free > 1 {
         let middle = free.midpoint(stuck).min(2 * free + 1);
         machine.restart();

@@ -28,7 +28,8 @@ pub fn synthesise(contexts: &[Context], snippets: &[Snippet]) -> Vec<Synthesised
     contexts.sort_by_key(|context| (context.name != "minimal", &context.name));
     let mut snippets: Vec<Option<&Snippet>> = snippets.iter().map(Some).chain([None]).collect();
     snippets.sort_by_key(|snippet| snippet.map_or(EMPTY, |snippet| &snippet.name));
-    let (mut programs, mut taken) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let mut programs = Vec::new();
+    let mut taken = rustc_hash::FxHashSet::default();
     for snippet in snippets {
         for context in contexts.iter().filter(|context| snippet.is_none_or(|snippet| context.fits(snippet))) {
             let snippet_name = snippet.map_or(EMPTY, |snippet| &snippet.name);

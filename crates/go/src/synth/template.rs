@@ -93,7 +93,8 @@ impl Context {
         let parts = split(file, text)?;
         let primitive =
             parts.ty.as_ref().filter(|header| header.value != "ALL").map(|header| primitive(header, "ALL, "));
-        let (primitive, start) = (primitive.transpose()?, Span::new(file, 0..0));
+        let primitive = primitive.transpose()?;
+        let start = Span::new(file, 0..0);
         let original = holes(&tokenize(file, text)?);
         if original.iter().all(|(_, hole)| *hole != SNIPPET_HOLE) {
             let fault = Diagnostic::new(start, "this context has no hole `CS` for the snippet");
@@ -136,7 +137,8 @@ impl Context {
 
 impl Snippet {
     pub fn read(file: FileId, name: &str, text: &str) -> Result<Self, Diagnostic> {
-        let (parts, start) = (split(file, text)?, Span::new(file, 0..0));
+        let parts = split(file, text)?;
+        let start = Span::new(file, 0..0);
         if name == EMPTY {
             return Err(Diagnostic::new(start, "the name `empty` belongs to the control, which is always made"));
         }
@@ -169,7 +171,8 @@ fn holes(tokens: &[Token]) -> Vec<(Span, usize)> {
 
 fn split(file: FileId, text: &str) -> Result<Parts<'_>, Diagnostic> {
     let tokens = tokenize(file, text)?;
-    let (ty, bounds) = (header(file, text, &tokens, "type")?, header(file, text, &tokens, "bounds")?);
+    let ty = header(file, text, &tokens, "type")?;
+    let bounds = header(file, text, &tokens, "bounds")?;
     let (imports, mut removed) = imports(text, &tokens);
     let lines: Vec<_> = [&ty, &bounds].into_iter().flatten().map(|header| header.line.clone()).collect();
     for line in lines {
@@ -184,7 +187,8 @@ fn split(file: FileId, text: &str) -> Result<Parts<'_>, Diagnostic> {
 }
 
 fn header<'a>(file: FileId, text: &'a str, tokens: &[Token], key: &str) -> Result<Option<Header<'a>>, Diagnostic> {
-    let (mut found, mut end) = (None, 0);
+    let mut found = None;
+    let mut end = 0;
     for line in text.split_inclusive(['\n', '\r']) {
         let start = end;
         end += line.len();
@@ -217,7 +221,8 @@ fn primitive(header: &Header, others: &str) -> Result<&'static Primitive, Diagno
 }
 
 fn bounds(header: &Header) -> Result<Vec<String>, Diagnostic> {
-    let (mut bounds, mut depth) = (Vec::new(), 0);
+    let mut bounds = Vec::new();
+    let mut depth = 0;
     let is_separator = |character: char| {
         depth += i32::from(character == '(') - i32::from(character == ')');
         character == ',' && depth == 0
@@ -245,15 +250,17 @@ fn bounds(header: &Header) -> Result<Vec<String>, Diagnostic> {
 
 /// The imports, and the ranges of the declarations that make them.
 fn imports(text: &str, tokens: &[Token]) -> (Vec<Import>, Vec<Range<usize>>) {
-    let (mut imports, mut ranges, mut rest) = (Vec::new(), Vec::new(), tokens);
+    let mut imports = Vec::new();
+    let mut ranges = Vec::new();
+    let mut rest = tokens;
     while let Some(first) = rest.iter().position(|token| token.is("import")) {
         let close = if rest[first + 1].is("(") { ")" } else { ";" };
         let Some(length) = rest[first..].iter().position(|token| token.is(close)) else { break };
         let declaration;
         (declaration, rest) = rest[first..].split_at(length + 1);
         for pair in declaration.windows(2).filter(|pair| pair[1].kind == TokenKind::String) {
-            let (path, alias) =
-                (pair[1].text, Some(pair[0]).filter(|alias| alias.kind == TokenKind::Name || alias.is(".")));
+            let path = pair[1].text;
+            let alias = Some(pair[0]).filter(|alias| alias.kind == TokenKind::Name || alias.is("."));
             let implied = path.trim_matches(['"', '`']).trim_end_matches("/v2").rsplit('/').next().unwrap_or_default();
             let text = alias.map_or(path.to_owned(), |alias| format!("{} {path}", alias.text));
             imports.push(Import { local_name: alias.map_or(implied, |alias| alias.text).to_owned(), text });

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 
 use super::{name_of, outcome_with, program};
-use crate::{CheckOptions, Properties};
+use crate::verbs::GoCheckOptions;
 
 const GOROUTINES: usize = 3;
 type Clock = [u32; GOROUTINES];
@@ -166,7 +166,7 @@ fn random_code(random: &mut Rng) -> Vec<Vec<Op>> {
 
 #[test]
 fn races_are_those_of_happens_before() {
-    let properties = Properties { panics: false, stuck: false, races: true };
+    let property = Some(smallscope_verb::Property::Race);
     let rounds = std::env::var("SMALLSCOPE_ROUNDS").map_or(400, |rounds| rounds.parse().unwrap());
     let mut random = Rng::with_seed(11);
     let mut racy = 0;
@@ -177,7 +177,7 @@ fn races_are_those_of_happens_before() {
              slice, c, done := []int{{0, 0}}, make(chan int, 1), make(chan int)\n{}\n}}",
             source(&code, 0)
         ));
-        let found = name_of(&outcome_with(&text, &CheckOptions { properties, ..CheckOptions::default() }));
+        let found = name_of(&outcome_with(&text, &GoCheckOptions { property, ..GoCheckOptions::default() }));
         assert_eq!(found, if has_race(&code) { "race" } else { "safe" }, "{text}");
         racy += usize::from(found == "race");
     }

@@ -12,7 +12,8 @@ mod verdicts;
 
 use smallscope_core::Budget;
 
-use crate::{BugKind, CheckOptions, Outcome};
+use crate::Outcome;
+use crate::verbs::{GoBugKind, GoCheckOptions};
 
 /// A file with the imports that `text` needs. Without a `func main` of its own, `text` is the body of one.
 fn program(text: &str) -> String {
@@ -40,8 +41,8 @@ fn program(text: &str) -> String {
     }
 }
 
-fn outcome_with(text: &str, options: &CheckOptions) -> Outcome {
-    crate::check(text, options, &Budget::unlimited(), &|_| {})
+fn outcome_with(text: &str, options: &GoCheckOptions) -> Outcome {
+    crate::check(text, options, options.properties(), &Budget::unlimited(), &|_| {})
         .unwrap_or_else(|fault| panic!("{fault:?} in\n{text}"))
         .outcome
 }
@@ -49,9 +50,9 @@ fn outcome_with(text: &str, options: &CheckOptions) -> Outcome {
 fn name_of(outcome: &Outcome) -> &'static str {
     match outcome {
         Outcome::Safe { .. } => "safe",
-        Outcome::Bug(bug) if bug.kind == BugKind::Deadlock => "deadlock",
-        Outcome::Bug(bug) if bug.kind == BugKind::Leak => "leak",
-        Outcome::Bug(bug) if bug.kind == BugKind::Race => "race",
+        Outcome::Bug(bug) if bug.kind == GoBugKind::Deadlock => "deadlock",
+        Outcome::Bug(bug) if bug.kind == GoBugKind::Leak => "leak",
+        Outcome::Bug(bug) if bug.kind == GoBugKind::Race => "race",
         Outcome::Bug(_) => "panic",
         Outcome::TooLarge | Outcome::Beyond(..) | Outcome::Sampled(..) => "unknown",
         other => panic!("{other:?}"),
@@ -59,7 +60,7 @@ fn name_of(outcome: &Outcome) -> &'static str {
 }
 
 fn verdict(text: &str) -> &'static str {
-    name_of(&outcome_with(text, &CheckOptions { most_states: 20_000, ..CheckOptions::default() }))
+    name_of(&outcome_with(text, &GoCheckOptions { max_states: 20_000, ..GoCheckOptions::default() }))
 }
 
 #[track_caller]

@@ -1,7 +1,10 @@
 //! What is a data race and what is not, and how one is reported.
 
+use smallscope_verb::Property;
+
 use super::{check, name_of, outcome_with, program};
-use crate::{CheckOptions, Outcome, Properties, Subject};
+use crate::verbs::GoCheckOptions;
+use crate::{Outcome, Subject};
 
 /// Two goroutines, of which `main` is one.
 fn beside(declarations: &str, first: &str, second: &str) -> String {
@@ -96,15 +99,13 @@ fn returning_a_result_as_it_is_writes_nothing() {
 fn a_search_can_be_narrowed() {
     let text = program("x := 0; go func() { x = 1 }(); if x == 1 { panic(0) }; select {}");
     let harmless = program("go func() { panic(0) }(); select {}");
-    let verdict = |text: &str, panics, stuck, races| {
-        let properties = Properties { panics, stuck, races };
-        name_of(&outcome_with(text, &CheckOptions { properties, ..CheckOptions::default() }))
+    let verdict = |text: &str, property| {
+        name_of(&outcome_with(text, &GoCheckOptions { property: Some(property), ..GoCheckOptions::default() }))
     };
-    assert_eq!(verdict(&text, true, false, false), "panic");
-    assert_eq!(verdict(&text, false, true, false), "deadlock");
-    assert_eq!(verdict(&text, false, false, true), "race");
-    assert_eq!(verdict(&text, true, false, true), "panic");
-    assert_eq!(verdict(&harmless, false, false, true), "safe");
+    assert_eq!(verdict(&text, Property::Assertion), "panic");
+    assert_eq!(verdict(&text, Property::Deadlock), "deadlock");
+    assert_eq!(verdict(&text, Property::Race), "race");
+    assert_eq!(verdict(&harmless, Property::Race), "safe");
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn both_accesses_are_named() {
     let text = program(
         "type T struct{ n int }; func (t *T) add() { t.n++ }; func main() { t := &T{}; go t.add(); go t.add() }",
     );
-    let Outcome::Bug(bug) = outcome_with(&text, &CheckOptions::default()) else { panic!("no bug") };
+    let Outcome::Bug(bug) = outcome_with(&text, &GoCheckOptions::default()) else { panic!("no bug") };
     let [first, second] = bug.racers.unwrap();
     assert!(first.writes && first.lane != second.lane);
     for racer in [first, second] {

@@ -6,9 +6,9 @@ use std::collections::{BTreeSet, HashSet};
 use fastrand::Rng;
 
 use super::{program, verdict};
-use crate::CheckOptions;
 use crate::compile::compile;
 use crate::machine::{Encoder, Halt, Machine, Role};
+use crate::verbs::GoCheckOptions;
 
 fn has_race(machine: &Machine) -> bool {
     let members = machine.state.groups.iter().enumerate().flat_map(|(index, group)| vec![index; group.count as usize]);
@@ -22,12 +22,16 @@ fn has_race(machine: &Machine) -> bool {
 
 /// Every kind of bug that a program without endless loops has.
 fn bugs(text: &str) -> BTreeSet<&'static str> {
-    let mut program = compile(text, &CheckOptions::default()).unwrap();
+    let mut program = compile(text, &GoCheckOptions::default()).unwrap();
     program.observes_locks = true;
-    let (mut machine, mut encoder, mut initial) = (Machine::new(&program, 1), Encoder::default(), Vec::new());
+    let mut machine = Machine::new(&program, 1);
+    let mut encoder = Encoder::default();
+    let mut initial = Vec::new();
     machine.writes.assume_all();
     encoder.encode(&program, &mut machine.state, &mut initial);
-    let (mut seen, mut open, mut found) = (HashSet::new(), vec![initial], BTreeSet::new());
+    let mut seen = HashSet::new();
+    let mut open = vec![initial];
+    let mut found = BTreeSet::new();
     while let Some(state) = open.pop() {
         if !seen.insert(state.clone()) {
             continue;
@@ -61,8 +65,9 @@ fn bugs(text: &str) -> BTreeSet<&'static str> {
 
 /// Mostly harmless statements, so that whether there is a bug turns on the schedule.
 fn statement(random: &mut Rng, depth: u32) -> String {
-    let (variable, channel, lock) =
-        (["x", "y", "*z"][random.usize(..3)], ["c", "d"][random.usize(..2)], ["m", "n"][random.usize(..2)]);
+    let variable = ["x", "y", "*z"][random.usize(..3)];
+    let channel = ["c", "d"][random.usize(..2)];
+    let lock = ["m", "n"][random.usize(..2)];
     let value = random.u8(..3);
     let choice = random.u8(..if depth == 0 { 9 } else { 17 });
     let mut inner = || statement(random, depth - 1);
@@ -100,11 +105,13 @@ fn random_program(random: &mut Rng) -> String {
 #[test]
 fn the_search_agrees_with_a_plain_one() {
     let mut random = Rng::with_seed(7);
-    let (mut safe, mut racy) = (0, 0);
+    let mut safe = 0;
+    let mut racy = 0;
     let rounds = std::env::var("SMALLSCOPE_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
     for _ in 0..rounds {
         let text = random_program(&mut random);
-        let (found, expected) = (verdict(&text), bugs(&text));
+        let found = verdict(&text);
+        let expected = bugs(&text);
         let agrees = match found {
             "safe" => expected.is_empty(),
             "race" => expected == BTreeSet::from(["race"]),

@@ -4,7 +4,8 @@ use smallscope_core::{Budget, MAX_NESTING, STACK_BYTES};
 
 use super::{program, verdict};
 use crate::compile::{PACKAGES, compile};
-use crate::{CheckOptions, Fault, check, validate};
+use crate::verbs::GoCheckOptions;
+use crate::{Fault, check, validate};
 
 /// The kind of fault, the text that it points at, and its message.
 fn refusal(text: &str) -> (&'static str, &str, String) {
@@ -82,21 +83,22 @@ fn all_of_the_library_compiles() {
         let declared = source.lines().filter_map(|line| line.strip_prefix("func ").or(line.strip_prefix("var ")));
         let uses = declared.filter_map(|line| {
             let (receiver, rest) = line.strip_prefix('(').and_then(|line| line.split_once(") ")).unwrap_or(("", line));
-            let (owner, name) = (receiver.rsplit([' ', '*']).next()?, rest.split(['(', ' ']).next()?);
+            let owner = receiver.rsplit([' ', '*']).next()?;
+            let name = rest.split(['(', ' ']).next()?;
             let is_exported = |name: &str| name.starts_with(char::is_uppercase);
             let used = if owner.is_empty() { format!("p.{name}") } else { format!("(*p.{owner}).{name}") };
             (is_exported(name) && (owner.is_empty() || is_exported(owner))).then(|| format!("_ = {used}\n"))
         });
         let text = format!("package main; import p \"{path}\"; func main() {{\n{}}}", uses.collect::<String>());
-        assert_eq!(compile(&text, &CheckOptions::default()).err(), None, "{path}");
+        assert_eq!(compile(&text, &GoCheckOptions::default()).err(), None, "{path}");
     }
 }
 
 /// Deletes, repeats and swaps words of real programs: each result is refused or checked, and nothing panics.
 #[test]
 fn damaged_programs_get_an_answer() {
-    let (mut random, options) =
-        (fastrand::Rng::with_seed(1), CheckOptions { most_states: 50, ..CheckOptions::default() });
+    let mut random = fastrand::Rng::with_seed(1);
+    let options = GoCheckOptions { max_states: 50, ..GoCheckOptions::default() };
     let rounds = std::env::var("SMALLSCOPE_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
     for (_, text) in super::toolchain::sequential_programs() {
         let words: Vec<&str> = text
@@ -110,10 +112,13 @@ fn damaged_programs_get_an_answer() {
             .collect();
         let solid: Vec<usize> = (0..words.len()).filter(|&index| !words[index].trim().is_empty()).collect();
         for _ in 0..rounds {
-            let (mut damaged, [target, source]) = (words.clone(), [(); 2].map(|()| solid[random.usize(..solid.len())]));
+            let mut damaged = words.clone();
+            let [target, source] = [(); 2].map(|()| solid[random.usize(..solid.len())]);
             damaged[target] = if random.u8(..4) == 0 { "" } else { words[source] };
             let damaged = damaged.concat();
-            let outcome = std::panic::catch_unwind(|| check(&damaged, &options, &Budget::of_polls(5), &|_| {}).is_ok());
+            let outcome = std::panic::catch_unwind(|| {
+                check(&damaged, &options, crate::Properties::ALL, &Budget::of_polls(5), &|_| {}).is_ok()
+            });
             assert!(outcome.is_ok(), "word {target} was changed in\n{damaged}");
         }
     }

@@ -80,8 +80,8 @@ fn the_default_suite_has_the_verdicts_that_its_names_suggest() {
         "cancel-called",
     ];
     for program in programs(CONTEXTS, SNIPPETS) {
-        let (found, is_safe) =
-            (verdict(&program.source), correct.contains(&&program.snippet[..]) || program.context == "dead-branch");
+        let found = verdict(&program.source);
+        let is_safe = correct.contains(&&program.snippet[..]) || program.context == "dead-branch";
         assert!(found != "unknown" && (found == "safe") == is_safe, "{}: {found}", program.name);
     }
 }

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::CheckOptions;
 use crate::compile::compile;
 use crate::machine::Machine;
+use crate::verbs::GoCheckOptions;
 
 /// Names and texts.
 pub(super) fn sequential_programs() -> Vec<(String, String)> {
@@ -38,8 +38,9 @@ fn build(programs: &[(String, String)], arguments: &[&str]) -> Option<tempfile::
 
 /// What the machine prints when the first action is always taken.
 fn output_of(text: &str) -> String {
-    let program = compile(text, &CheckOptions::default()).unwrap_or_else(|fault| panic!("{fault:?}"));
-    let (mut machine, mut actions) = (Machine::new(&program, 1), Vec::new());
+    let program = compile(text, &GoCheckOptions::default()).unwrap_or_else(|fault| panic!("{fault:?}"));
+    let mut machine = Machine::new(&program, 1);
+    let mut actions = Vec::new();
     machine.restart_tracing();
     while !machine.state.groups.is_empty() {
         actions.clear();
@@ -59,8 +60,8 @@ fn arithmetic_program() -> String {
     text.extend(types.iter().enumerate().map(|(index, ty)| format!("v{index} := {ty}({})\n", 100 + index)));
     for _ in 0..600 {
         let [target, left, right] = [(); 3].map(|()| random.usize(..types.len()));
-        let (ty, operator) =
-            (types[target], ["+", "-", "*", "/", "%", "&", "|", "^", "&^", "<<", ">>"][random.usize(..11)]);
+        let ty = types[target];
+        let operator = ["+", "-", "*", "/", "%", "&", "|", "^", "&^", "<<", ">>"][random.usize(..11)];
         let divisor =
             if "<<>>".contains(operator) { format!("(uint8(v{right}) % 70)") } else { format!("({ty}(v{right}) | 1)") };
         let sign = ["", "-", "^"][random.usize(..3)];

@@ -1,7 +1,8 @@
 //! What the checker says of small programs. Each is the smallest that shows a rule of Go or of the model.
 
 use super::{check, name_of, outcome_with, program, verdict};
-use crate::{CheckOptions, Outcome};
+use crate::Outcome;
+use crate::verbs::GoCheckOptions;
 
 #[test]
 fn channels() {
@@ -138,8 +139,8 @@ fn the_wider_library() {
             "import \"golang.org/x/sync/errgroup\"; func main() {{ g, ctx := errgroup.WithContext(context.TODO()); {body} }}"
         )
     };
-    let (waits, fails) =
-        ("g.Go(func() error { <-ctx.Done(); return nil })", "g.Go(func() error { return errors.New(\"\") })");
+    let waits = "g.Go(func() error { <-ctx.Done(); return nil })";
+    let fails = "g.Go(func() error { return errors.New(\"\") })";
     let subtests = |first: &str, second: &str| {
         format!(
             "func TestA(t *testing.T) {{ c := make(chan int); t.Run(\"\", func(t *testing.T) {{ t.Parallel(); {first} }}); {second} }}"
@@ -225,7 +226,7 @@ fn loop_variables_follow_the_chosen_rule() {
         let text = program(&format!(
             "var fs []func() int; for {header} {{ fs = append(fs, func() int {{ return i }}) }}; if fs[0]() != 0 {{ panic(0) }}"
         ));
-        let shared = CheckOptions { shared_loop_variables: true, ..CheckOptions::default() };
+        let shared = GoCheckOptions { shared_loop_variables: true, ..GoCheckOptions::default() };
         assert_eq!((verdict(&text), name_of(&outcome_with(&text, &shared))), ("safe", "panic"), "{header}");
     }
 }
@@ -233,7 +234,7 @@ fn loop_variables_follow_the_chosen_rule() {
 #[test]
 fn identical_goroutines_are_counted() {
     let text = program("c := make(chan int)\nfor range 50000 {\ngo func() {\n<-c\n}()\n}\nc <- 1");
-    let Outcome::Bug(bug) = outcome_with(&text, &CheckOptions::default()) else { panic!("no bug") };
+    let Outcome::Bug(bug) = outcome_with(&text, &GoCheckOptions::default()) else { panic!("no bug") };
     let stuck: Vec<_> = bug.stuck.iter().map(|stuck| (stuck.count, &text[stuck.span.range()])).collect();
     assert_eq!((stuck, bug.lanes.len()), (vec![(49_999, "<-c")], 50_001));
     check(&[(
@@ -245,8 +246,11 @@ fn identical_goroutines_are_counted() {
 #[test]
 fn a_panic_is_placed_where_it_was_raised() {
     let text = program("defer func() { fmt.Println(\"last words\") }(); panic(errors.New(\"boom\"))");
-    let Outcome::Bug(bug) = outcome_with(&text, &CheckOptions::default()) else { panic!("no bug") };
+    let Outcome::Bug(bug) = outcome_with(&text, &GoCheckOptions::default()) else { panic!("no bug") };
     let failure = bug.failure.unwrap();
-    assert_eq!((&text[failure.span.range()], &failure.note[..]), ("panic(errors.New(\"boom\"))", "panic: boom"));
+    assert_eq!(
+        (&text[failure.span.range()], &failure.event.unwrap().to_string()[..]),
+        ("panic(errors.New(\"boom\"))", "panic: boom")
+    );
     assert_eq!(bug.output, "last words\n");
 }

@@ -59,7 +59,8 @@ impl Panel {
         let gate = self.new_variable();
         let kind = rng.u8(..6);
         if kind == 0 {
-            let (a, b) = (inputs[0], inputs[1]);
+            let a = inputs[0];
+            let b = inputs[1];
             [[!gate, a, b], [!gate, !a, !b], [gate, !a, b], [gate, a, !b]].iter().for_each(|clause| self.add(clause));
             return;
         }
@@ -214,7 +215,8 @@ fn a_model_outlives_later_clauses() {
 #[test]
 fn a_stopped_solver_goes_on_to_the_right_answer() {
     let mut panel = Panel::new(0);
-    let (hopeless, feasible) = (panel.add_pigeonhole(14), panel.add_pigeonhole(6));
+    let hopeless = panel.add_pigeonhole(14);
+    let feasible = panel.add_pigeonhole(6);
     for (name, solver) in &mut panel.solvers {
         assert_eq!(solver.solve(&[hopeless], &Budget::of_polls(5)), Err(Stop::Timeout), "{name}");
         assert_eq!(solver.solve(&[], &Budget::new(usize::MAX, || Some(Stop::Cancelled))), Err(Stop::Cancelled));

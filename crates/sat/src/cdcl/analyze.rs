@@ -147,7 +147,8 @@ impl Analysis {
     /// so many that they would drown the others.
     fn involve_reason_side(&mut self, trail: &Trail, clauses: &Clauses) {
         self.involved.iter().for_each(|lit| self.marks[lit.variable()] = Mark::Covered);
-        let (before, limit) = (self.involved.len(), self.involved.len() * REASON_SIDE_FACTOR);
+        let before = self.involved.len();
+        let limit = self.involved.len() * REASON_SIDE_FACTOR;
         for index in 0..self.learned.len() {
             let mut lit = self.learned[index];
             let reason = trail.origin(lit).reason;

@@ -109,9 +109,11 @@ impl Clauses {
     /// Drops retired clauses and lets `rewrite` shorten the others, which invalidates every `ClauseRef`.
     /// `rewrite` moves the literals to keep to the front and returns how many they are: at least two, or none.
     pub fn compact(&mut self, mut rewrite: impl FnMut(&mut [Lit]) -> usize) {
-        let (mut clause, mut kept) = (ClauseRef(0), 0);
+        let mut clause = ClauseRef(0);
+        let mut kept = 0;
         while clause < self.end() {
-            let (header, next) = (self.header(clause), self.after(clause));
+            let header = self.header(clause);
+            let next = self.after(clause);
             let len = if header.retired { 0 } else { rewrite(self.parts_mut(clause).1) };
             if len > 0 {
                 let first = clause.0 as usize + HEADER_WORDS;

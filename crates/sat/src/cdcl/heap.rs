@@ -81,7 +81,8 @@ impl Heap {
     }
 
     fn sift_up(&mut self, mut position: usize) {
-        let (variable, score) = (self.order[position], self.score_at(position));
+        let variable = self.order[position];
+        let score = self.score_at(position);
         while position > 0 && self.score_at((position - 1) / 2) < score {
             self.place(self.order[(position - 1) / 2], position);
             position = (position - 1) / 2;
@@ -90,7 +91,8 @@ impl Heap {
     }
 
     fn sift_down(&mut self, mut position: usize) {
-        let (variable, score) = (self.order[position], self.score_at(position));
+        let variable = self.order[position];
+        let score = self.score_at(position);
         while 2 * position + 1 < self.order.len() {
             let left = 2 * position + 1;
             let child =

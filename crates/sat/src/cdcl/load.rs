@@ -78,7 +78,8 @@ impl Cdcl {
             let latest = (slot..lits.len()).max_by_key(|&index| false_since(lits[index])).unwrap_or(slot);
             lits.swap(slot, latest);
         }
-        let (first, second) = (lits[0], lits[1]);
+        let first = lits[0];
+        let second = lits[1];
         let level = false_since(second);
         if level == u32::MAX || (trail.value(first) == Value::True && trail.origin(first).level <= level) {
             return;

@@ -21,7 +21,8 @@ impl Analysis {
             self.levels[trail.origin(lit).level as usize].count == 1 || !self.causes_are_covered(lit, 0, trail, clauses)
         });
         lits.sort_unstable_by_key(|&lit| Reverse(trail.origin(lit).position));
-        let (mut start, mut kept) = (0, 0);
+        let mut start = 0;
+        let mut kept = 0;
         while start < lits.len() {
             let level = trail.origin(lits[start]).level;
             let end = start + lits[start..].iter().take_while(|&&lit| trail.origin(lit).level == level).count();

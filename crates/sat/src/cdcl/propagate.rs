@@ -86,7 +86,8 @@ fn propagate(trail: &mut Trail, clauses: &mut Clauses, watches: &mut Watches, ti
         let falsified = !lit;
         let list = watches.lists.get_mut(falsified);
         *ticks += 1 + list.len() as u64 / 8;
-        let (mut next, mut kept) = (0, 0);
+        let mut next = 0;
+        let mut kept = 0;
         while next < list.len() {
             let watch = list[next];
             list[kept] = watch;

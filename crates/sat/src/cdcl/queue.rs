@@ -28,7 +28,9 @@ pub struct Queue {
 
 impl Default for Queue {
     fn default() -> Self {
-        let (links, stamps, keys) = Default::default();
+        let links = Default::default();
+        let stamps = Default::default();
+        let keys = Default::default();
         Self {
             links,
             stamps,
@@ -65,7 +67,8 @@ impl Queue {
     pub fn unassigned(&mut self, variable: usize) {
         let stamp = self.stamps[variable];
         if stamp > self.cursor_stamp {
-            (self.cursor, self.cursor_stamp) = (variable as u32, stamp);
+            self.cursor = variable as u32;
+            self.cursor_stamp = stamp;
         }
     }
 

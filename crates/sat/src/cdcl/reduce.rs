@@ -43,7 +43,8 @@ impl Cdcl {
         let learned: Vec<_> = self.clauses.iter().filter(|&clause| self.clauses.header(clause).learned).collect();
         let mut candidates = Vec::new();
         for clause in learned {
-            let (header, len) = (self.clauses.header(clause), self.clauses.lits(clause).len());
+            let header = self.clauses.header(clause);
+            let len = self.clauses.lits(clause).len();
             if header.grace > 0 {
                 self.clauses.set_header(clause, Header { grace: header.grace - 1, ..header });
             } else if len > 2 {

@@ -76,7 +76,9 @@ impl Cdcl {
 
     /// Does the most urgent task that is due, if any. The trail is fully propagated.
     fn pause(&mut self, budget: &Budget) -> Result<(), Stop> {
-        let (now, words, mode) = (self.now(), self.clauses.words(), self.branching.mode());
+        let now = self.now();
+        let words = self.clauses.words();
+        let mode = self.branching.mode();
         let assumed = self.assumptions.len() as u32;
         if self.schedule.elimination_is_due(now, words) {
             self.backtrack(0);

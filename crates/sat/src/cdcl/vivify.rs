@@ -35,9 +35,11 @@ impl Cdcl {
 
     /// The clauses, each with its literals' range in the second result. Frequent literals come first.
     fn vivification_candidates(&self) -> (Vec<(ClauseRef, Range<usize>)>, Vec<Lit>) {
-        let (mut candidates, mut lits) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
+        let mut lits = Vec::new();
         for clause in self.clauses.iter() {
-            let (header, start) = (self.clauses.header(clause), lits.len());
+            let header = self.clauses.header(clause);
+            let start = lits.len();
             let is_promising = header.learned && !header.retired && !header.vivified && header.glue <= MIDDLE_GLUE;
             if is_promising && self.clauses.lits(clause).len() > 2 {
                 lits.extend_from_slice(self.clauses.lits(clause));

@@ -79,7 +79,8 @@ fn offsets(expr: &Expr) -> Option<(usize, usize)> {
         Expr::Bounded(_, length) => Some((0, usize::try_from(length - 1).ok()?)),
         Expr::Binary(operator @ (Operator::Add | Operator::Multiply), _, operands) => {
             let combine = if *operator == Operator::Add { usize::checked_add } else { usize::checked_mul };
-            let (left, right) = (offsets(&operands[0])?, offsets(&operands[1])?);
+            let left = offsets(&operands[0])?;
+            let right = offsets(&operands[1])?;
             combine(left.0, right.0).zip(combine(left.1, right.1))
         }
         _ => None,

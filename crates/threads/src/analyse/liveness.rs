@@ -12,7 +12,8 @@ pub(super) fn find_live_slots(model: &mut Model) {
         let mut note_use = |slot: SlotId, at: usize| {
             if model.roles[slot.index()] == Role::Own(number) {
                 let (first, last) = plan.lifetimes.entry(slot).or_insert((at, at));
-                (*first, *last) = (at.min(*first), at.max(*last));
+                *first = at.min(*first);
+                *last = at.max(*last);
             }
         };
         for (at, op) in thread.ops.iter().enumerate() {

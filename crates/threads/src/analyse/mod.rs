@@ -75,7 +75,7 @@ pub(crate) enum Role {
     /// This thread alone uses it, and only by name, so its value can be forgotten when it is dead.
     Own(usize),
     /// It is never written while another thread may use it.
-    Calm,
+    Uncontended,
     Contended,
 }
 
@@ -129,6 +129,6 @@ impl Model {
     }
 
     pub fn has_endless_loops(&self) -> bool {
-        self.code.ops().any(|op| matches!(op.action, Action::Lap))
+        self.code.ops().any(|op| matches!(op.action, Action::Iteration))
     }
 }

@@ -98,8 +98,10 @@ impl Flow<'_> {
     }
 
     fn sample(&self, chosen: SlotId, (least, most): (i64, i64)) -> Sample {
-        let (mut open, mut seen) = (vec![chosen], FxHashSet::from_iter([chosen]));
-        let (mut comparisons, mut is_exact) = (Vec::new(), true);
+        let mut open = vec![chosen];
+        let mut seen = FxHashSet::from_iter([chosen]);
+        let mut comparisons = Vec::new();
+        let mut is_exact = true;
         while let Some(slot) = open.pop() {
             for &purpose in self.uses.get(&slot).into_iter().flatten() {
                 match purpose {

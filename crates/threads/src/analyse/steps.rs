@@ -102,7 +102,8 @@ pub(super) fn find_roles(model: &mut Model, is_relevant: &[bool]) {
         is_written_in_company: bool,
         is_computed: bool,
     }
-    let (code, mut uses) = (&model.code, vec![Uses::default(); is_relevant.len()]);
+    let code = &model.code;
+    let mut uses = vec![Uses::default(); is_relevant.len()];
     for (number, at, action) in model.busy_ops() {
         let has_company = model.plans[number].has_company[at];
         let mut note = |slot: SlotId, writes: bool| {
@@ -117,10 +118,10 @@ pub(super) fn find_roles(model: &mut Model, is_relevant: &[bool]) {
     }
     let roles = uses.iter().enumerate().map(|(slot, uses)| match code.storage(SlotId::from_index(slot)) {
         _ if !is_relevant[slot] => Role::Irrelevant,
-        Storage::Argument => Role::Calm,
+        Storage::Argument => Role::Uncontended,
         _ if uses.threads.count_ones() == 1 && !uses.is_computed => Role::Own(uses.threads.trailing_zeros() as usize),
         _ if uses.is_written_in_company && uses.threads_in_company.count_ones() > 1 => Role::Contended,
-        _ => Role::Calm,
+        _ => Role::Uncontended,
     });
     model.roles = roles.collect();
 }
@@ -139,42 +140,45 @@ pub(super) fn find_stops(model: &mut Model, assertions: Assertions) {
         while std::mem::take(&mut has_changed) {
             for at in (0..thread.end()).rev() {
                 if !is_visible[at] && thread.successors(at).any(|next| thread.ops[next].continues && is_visible[next]) {
-                    (is_visible[at], has_changed) = (true, true);
+                    is_visible[at] = true;
+                    has_changed = true;
                 }
             }
         }
         let mut stops: Vec<bool> =
             thread.ops.iter().zip(is_visible).map(|(op, is_visible)| is_visible && !op.continues).collect();
-        (stops[UNBORN], stops[ENTRY]) = (true, true);
+        stops[UNBORN] = true;
+        stops[ENTRY] = true;
         for (head, back) in loops(thread) {
             let leaves_line = |at: usize| thread.successors(at).any(|next| next != at + 1 && next <= back);
             let first = (head..=back).find(|&at| stops[at] || leaves_line(at));
             stops[head] |= !thread.ops[head].continues && !first.is_some_and(|first| stops[first]);
         }
-        merge_laps(thread, &model.plans[number].is_idle, &mut stops);
+        merge_iterations(thread, &model.plans[number].is_idle, &mut stops);
         model.plans[number].stops = stops;
     }
 }
 
 /// The top of an endless loop does nothing, so the first visible group after it need not be a step of its own.
-fn merge_laps(thread: &Thread, is_idle: &[bool], stops: &mut [bool]) {
+fn merge_iterations(thread: &Thread, is_idle: &[bool], stops: &mut [bool]) {
     let mut is_target = vec![false; thread.ops.len()];
     for at in 0..thread.end() {
         thread.successors(at).filter(|&next| next != at + 1).for_each(|target| is_target[target] = true);
     }
-    for lap in (0..thread.end()).filter(|&at| matches!(thread.ops[at].action, Action::Lap)) {
+    for iteration in (0..thread.end()).filter(|&at| matches!(thread.ops[at].action, Action::Iteration)) {
         let is_trivial = |at: usize| is_idle[at] || matches!(thread.ops[at].action, Action::Pass | Action::Call);
-        let first = (lap + 1..thread.end()).find(|&at| stops[at] || is_target[at] || !is_trivial(at));
-        if let Some(first) = first.filter(|&at| !is_target[at] && !matches!(thread.ops[at].action, Action::Lap)) {
+        let first = (iteration + 1..thread.end()).find(|&at| stops[at] || is_target[at] || !is_trivial(at));
+        if let Some(first) = first.filter(|&at| !is_target[at] && !matches!(thread.ops[at].action, Action::Iteration)) {
             stops[first] = false;
         }
     }
 }
 
 fn is_visible(model: &Model, thread: usize, at: usize) -> bool {
-    let (action, plan) = (&model.code.threads[thread].ops[at].action, &model.plans[thread]);
+    let action = &model.code.threads[thread].ops[at].action;
+    let plan = &model.plans[thread];
     let mut is_visible = plan.is_watched[at]
-        || matches!(action, Action::Wait(_) | Action::Join(_) | Action::Outgrown(_) | Action::Lap | Action::End);
+        || matches!(action, Action::Wait(_) | Action::Join(_) | Action::Outgrown(_) | Action::Iteration | Action::End);
     if !plan.is_idle[at] && plan.has_company[at] {
         let mut note = |slot: SlotId| is_visible |= model.roles[slot.index()] == Role::Contended;
         model.accesses.reads(&model.code, action, &mut note);

@@ -118,7 +118,8 @@ impl Expr {
             Self::Address(object, offset) => Ok(Code::pointer(*object, *offset)),
             Self::Load(place) => place.load(memory),
             Self::Binary(operator, int, operands) => {
-                let (left, right) = (operands[0].evaluate(memory)?, operands[1].evaluate(memory)?);
+                let left = operands[0].evaluate(memory)?;
+                let right = operands[1].evaluate(memory)?;
                 operator.apply(*int, left, right).ok_or(match right {
                     _ if operator.shifts() => Fault::BadShift,
                     0 => Fault::DivisionByZero,

@@ -126,7 +126,7 @@ pub(crate) enum Action {
     /// Does nothing, but a schedule shows it.
     Call,
     /// The top of a `while (1)`, where a thread counts as finished.
-    Lap,
+    Iteration,
     /// Has an effect outside the program, so its order among others of its kind matters.
     Output,
     Set(Place, Expr),

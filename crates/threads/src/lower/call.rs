@@ -57,7 +57,8 @@ impl<'u> Lowerer<'u> {
             return Ok(value);
         }
         self.emit(if self.frames.is_empty() { Action::Pass } else { Action::Call });
-        let (returns, bindings) = (Exit { site: self.site, jumps: Vec::new() }, FxHashMap::default());
+        let returns = Exit { site: self.site, jumps: Vec::new() };
+        let bindings = FxHashMap::default();
         self.frames.push(Frame {
             function,
             bindings,
@@ -115,7 +116,8 @@ impl<'u> Lowerer<'u> {
 
     /// A name that is not followed by `(` somewhere may be stored in a pointer.
     pub(super) fn find_pointed_functions(&mut self) {
-        let (tokens, parenthesis) = (&self.unit.tokens, ast::hash_token("("));
+        let tokens = &self.unit.tokens;
+        let parenthesis = ast::hash_token("(");
         let uncalled: rustc_hash::FxHashSet<u64> =
             tokens.windows(2).filter(|pair| pair[1] != parenthesis).map(|pair| pair[0]).collect();
         let is_pointed = |&index: &usize| uncalled.contains(&ast::hash_token(&self.unit.functions[index].name));

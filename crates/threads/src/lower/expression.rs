@@ -27,7 +27,8 @@ impl Lowerer<'_> {
                 Ok(self.load(location))
             }
             ExprKind::Binary(operator, left, right) => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
+                let left = self.value(left)?;
+                let right = self.value(right)?;
                 self.arithmetic(*operator, left, right, expr.span)
             }
             ExprKind::Select(test, then, otherwise) => self.select(test, then, otherwise),
@@ -227,7 +228,8 @@ impl Lowerer<'_> {
         }
         let [left_int, right_int] = [&left, &right].map(|operand| operand.ty.int().unwrap_or(Int::INT));
         let int = if operator.shifts() { left_int.promoted() } else { left_int.common(right_int) };
-        let (left, right) = (self.convert(left, &Type::Int(int), span)?, self.convert(right, &Type::Int(int), span)?);
+        let left = self.convert(left, &Type::Int(int), span)?;
+        let right = self.convert(right, &Type::Int(int), span)?;
         let ty = Type::Int(if operator.is_comparison() { Int::BOOL } else { int });
         Ok(Value { expr: Expr::binary(operator, int, left, right), ty })
     }
@@ -235,10 +237,12 @@ impl Lowerer<'_> {
     /// Stays one expression if neither branch needs an operation.
     fn select(&mut self, test: &ast::Expr, then: &ast::Expr, otherwise: &ast::Expr) -> Lowered<Value> {
         let test = self.scalar(test)?;
-        let (start, in_step) = (self.ops.len(), self.in_step);
+        let start = self.ops.len();
+        let in_step = self.in_step;
         let branch = self.emit(Action::Pass);
         let then_value = self.value(then)?;
-        let (then_end, over) = (self.emit(Action::Pass), self.emit(Action::Jump(0)));
+        let then_end = self.emit(Action::Pass);
+        let over = self.emit(Action::Jump(0));
         let otherwise_value = self.value(otherwise)?;
         let ty = match (&then_value.ty, &otherwise_value.ty) {
             (Type::Int(left), Type::Int(right)) => Type::Int(left.common(*right)),
@@ -246,7 +250,8 @@ impl Lowerer<'_> {
         };
         let mut convert =
             |value: Value, span| if ty == Type::Void { Ok(Expr::Const(0)) } else { self.convert(value, &ty, span) };
-        let (then, otherwise) = (convert(then_value, then.span)?, convert(otherwise_value, otherwise.span)?);
+        let then = convert(then_value, then.span)?;
+        let otherwise = convert(otherwise_value, otherwise.span)?;
         if self.ops.len() == start + 3 {
             self.ops.truncate(start);
             self.in_step = in_step;

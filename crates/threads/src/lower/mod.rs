@@ -187,7 +187,8 @@ fn number_namesakes(threads: &mut [Thread]) {
 impl<'u> Lowerer<'u> {
     fn thread(&mut self) -> Lowered<()> {
         let number = self.current_thread();
-        let (function, mut arguments) = (self.births[number].function, self.births[number].arguments.clone());
+        let function = self.births[number].function;
+        let mut arguments = self.births[number].arguments.clone();
         self.span = function.span;
         self.within(function.body, |lowerer| {
             lowerer.emit(Action::Unborn);
@@ -265,7 +266,8 @@ impl<'u> Lowerer<'u> {
             let message = format!("with its calls inlined, the program passes the limit of {MOST_OPS} operations");
             return Err(Diagnostic::new(self.unit[statement].span, message));
         }
-        let (parent, span) = (self.site, self.span);
+        let parent = self.site;
+        let span = self.span;
         self.site = Some(SiteId::from_index(self.code.sites.len()));
         self.code.sites.push(Site { statement, parent, is_barrier: false, is_divisible_only: false });
         self.depth += 1;

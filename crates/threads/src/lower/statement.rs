@@ -35,7 +35,8 @@ impl Lowerer<'_> {
     }
 
     fn begin_step(&mut self, span: Span) {
-        (self.span, self.in_step) = (span, false);
+        self.span = span;
+        self.in_step = false;
     }
 
     fn block(&mut self, id: StatementId, children: &[StatementId]) -> Lowered<()> {
@@ -78,7 +79,8 @@ impl Lowerer<'_> {
         let Loop { start, condition, advance, body, tests_first } = repetition;
         start.map_or(Ok(()), |start| self.statement(start))?;
         self.open_loops += 1;
-        let (head, site) = (self.ops.len(), self.site);
+        let head = self.ops.len();
+        let site = self.site;
         let mut exits = Vec::new();
         let mut is_endless = matches!(condition.value.kind, ast::ExprKind::Number(value, _) if value != 0);
         if *tests_first && !is_endless {
@@ -123,7 +125,7 @@ impl Lowerer<'_> {
         let has_way_out = !never_ends || self.frame().returns.jumps.len() + self.departures > departures;
         let serves = is_endless && !(has_way_out && self.unit.uses_pthreads);
         if let Some(top) = top.filter(|_| serves && self.open_sections == 0) {
-            self.ops[top].action = Action::Lap;
+            self.ops[top].action = Action::Iteration;
         }
         if is_endless {
             self.mark_sites(None, |site| {
@@ -147,7 +149,8 @@ impl Lowerer<'_> {
         let value = self.value(&condition.value)?;
         let int = value.ty.int().ok_or_else(|| Diagnostic::new(condition.value.span, "this is not an integer"))?;
         let value = self.remember(value).expr;
-        let (to_dispatch, site) = (self.jump(0), self.site);
+        let to_dispatch = self.jump(0);
+        let site = self.site;
         self.frame().breaks.push(Exit { site, jumps: Vec::new() });
         self.frame().cases.push(Vec::new());
         self.statement(body)?;
@@ -167,7 +170,8 @@ impl Lowerer<'_> {
     }
 
     fn case(&mut self, label: Option<i64>) -> Lowered<()> {
-        let (target, span) = (self.emit(Action::Pass), self.span);
+        let target = self.emit(Action::Pass);
+        let span = self.span;
         let switch = self.site.and_then(|site| {
             self.code
                 .ancestry(site)
@@ -186,7 +190,8 @@ impl Lowerer<'_> {
     fn return_with(&mut self, value: Option<&ast::Expr>) -> Lowered<()> {
         match (value, self.frame().result) {
             (Some(value), Some(result)) => {
-                let (lowered, ty) = (self.value(value)?, self.code[result].ty.clone());
+                let lowered = self.value(value)?;
+                let ty = self.code[result].ty.clone();
                 let converted = self.convert(lowered, &ty, value.span)?;
                 self.emit(Action::Set(Place::Slot(result), converted));
             }
@@ -204,7 +209,8 @@ impl Lowerer<'_> {
         exit: impl for<'f> FnOnce(&'f mut super::Frame<'_>) -> Option<&'f mut Exit>,
         construct: &str,
     ) -> Lowered<()> {
-        let (jump, span) = (self.jump(0), self.span);
+        let jump = self.jump(0);
+        let span = self.span;
         let exit = exit(self.frame()).ok_or_else(|| Diagnostic::new(span, format!("this is outside {construct}")))?;
         exit.jumps.push(jump);
         let outer = exit.site;

@@ -24,7 +24,8 @@ impl Location {
 
 impl Lowerer<'_> {
     pub(super) fn allocate(&mut self, name: &str, ty: &Type, storage: Storage) -> ObjectId {
-        let (object, first) = (ObjectId::from_index(self.code.objects.len()), self.code.slots.len());
+        let object = ObjectId::from_index(self.code.objects.len());
+        let first = self.code.slots.len();
         let slots = self.scalars(name, ty).into_iter().map(|(part, ty)| Slot {
             name: if name.is_empty() { String::new() } else { part },
             ty,
@@ -155,7 +156,8 @@ impl Lowerer<'_> {
             None => return self.zero(location),
         };
         let parts = self.parts(location);
-        let (mut values, mut next) = (vec![None; parts.len()], 0);
+        let mut values = vec![None; parts.len()];
+        let mut next = 0;
         for (field, item) in items {
             let named = |field| parts.iter().position(|(name, _)| *name == Some(field)).unwrap_or(usize::MAX);
             next = field.as_deref().map_or(next, named);

@@ -30,7 +30,7 @@ impl Machine<'_> {
         let mut successors = Successors::default();
         for state in end.states() {
             for thread in 0..self.enter(state) {
-                if serving >> thread & 1 == 0 && matches!(self.action(thread), Action::Lap) {
+                if serving >> thread & 1 == 0 && matches!(self.action(thread), Action::Iteration) {
                     successors.clear();
                     self.step(thread, &mut successors);
                     serving |= u64::from(!successors.is_empty()) << thread;

@@ -6,7 +6,7 @@ mod program;
 mod run;
 
 pub(crate) use packing::Widths;
-pub(crate) use run::MOST_LAPS;
+pub(crate) use run::MOST_ITERATIONS;
 
 use std::collections::BTreeMap;
 
@@ -35,7 +35,7 @@ pub(crate) enum Signal {
 /// How threads are left where no schedule leads on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ending {
-    /// The threads that will neither end nor begin another lap of an endless loop.
+    /// The threads that will neither end nor begin another iteration of an endless loop.
     pub waiting: u64,
     /// Whether any of them does more than watch.
     pub is_stuck: bool,
@@ -92,7 +92,7 @@ pub(crate) struct Machine<'m> {
     alternatives: Vec<run::Alternative>,
     saved_words: Vec<u64>,
     options: Vec<i64>,
-    laps: FxHashSet<(usize, Vec<u64>)>,
+    iterations: FxHashSet<(usize, Vec<u64>)>,
 }
 
 impl<'m> Machine<'m> {
@@ -127,15 +127,17 @@ impl<'m> Machine<'m> {
             alternatives: Vec::new(),
             saved_words: Vec::new(),
             options: Vec::new(),
-            laps: FxHashSet::default(),
+            iterations: FxHashSet::default(),
             packing,
         }
     }
 
     /// The integer variable that is farthest from zero in a state, with its value.
     pub fn greatest_value(&mut self, state: &[u64]) -> Option<(SlotId, i64)> {
-        let (model, threads) = (self.model, self.enter(state));
-        let shared = (0..model.roles.len()).filter(|&slot| matches!(model.roles[slot], Role::Calm | Role::Contended));
+        let model = self.model;
+        let threads = self.enter(state);
+        let shared =
+            (0..model.roles.len()).filter(|&slot| matches!(model.roles[slot], Role::Uncontended | Role::Contended));
         let own = (0..threads).filter_map(|thread| model.plans[thread].live.get(&self.at(thread))).flatten().copied();
         let is_counter =
             |&slot: &SlotId| matches!(model.code[slot].ty, Type::Int(_)) && !model.code[slot].name.is_empty();
@@ -175,7 +177,8 @@ impl System for Machine<'_> {
 
     fn initial(&mut self) -> Vec<u64> {
         let mut words = vec![0; self.packing.all_words];
-        let (model, fields) = (self.model, &self.packing.slots);
+        let model = self.model;
+        let fields = &self.packing.slots;
         let shared = (0..fields.len()).filter(|&slot| !matches!(model.roles[slot], Role::Own(_)));
         let own = model.plans.iter().filter_map(|plan| plan.live.get(&ENTRY)).flatten().map(|slot| slot.index());
         for slot in shared.chain(own) {
@@ -188,7 +191,8 @@ impl System for Machine<'_> {
 
     fn enter(&mut self, state: &[u64]) -> usize {
         copy(state, &mut self.state);
-        (self.unfinished, self.held_up) = (0, 0);
+        self.unfinished = 0;
+        self.held_up = 0;
         for (thread, (position, stop)) in self.packing.positions.iter().zip(&mut self.stops).enumerate() {
             *stop = position.get(state) as usize;
             self.unfinished |= u64::from(*stop + 1 != self.programs[thread].stops.len()) << thread;

@@ -158,7 +158,8 @@ fn ranges(model: &Model, widths: &Widths) -> Vec<(i64, i64)> {
                 sample.values.iter().for_each(|&value| include(*slot, (value, value)))
             }
             _ => model.accesses.writes(code, action, |slot| {
-                let (declared, bits) = (code[slot].ty.int().unwrap_or(Int::LONG), widths.of(code[slot].object));
+                let declared = code[slot].ty.int().unwrap_or(Int::LONG);
+                let bits = widths.of(code[slot].object);
                 // The declared range is only a guess: a store through a cast pointer can pass it.
                 let is_first_guess = bits == FIRST_WIDTH && declared.bits <= FIRST_WIDTH;
                 include(slot, if is_first_guess { declared.range() } else { Int { bits, signed: true }.range() });

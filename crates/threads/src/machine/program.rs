@@ -92,7 +92,8 @@ pub(super) struct Program<'m> {
 
 impl<'m> Program<'m> {
     pub fn new(model: &'m Model, packing: &Packing, bits: &[u128], number: usize) -> Self {
-        let (thread, plan) = (&model.code.threads[number], &model.plans[number]);
+        let thread = &model.code.threads[number];
+        let plan = &model.plans[number];
         let mut nodes: Vec<Node<'m>> = (0..thread.ops.len()).map(|at| node(model, packing, number, at)).collect();
         let (steps, futures) = footprints(model, bits, number);
         let own: Vec<Field> = (0..model.roles.len())
@@ -181,7 +182,7 @@ fn node<'m>(model: &'m Model, packing: &Packing, number: usize, at: usize) -> No
     let instruction = match action {
         _ if model.plans[number].is_idle[at] => Instruction::Pass,
         Action::Jump(head) if *head <= at && thread.ops[*head].continues => Instruction::Repeat,
-        Action::Pass | Action::Call | Action::Lap | Action::Output | Action::Jump(_) => Instruction::Pass,
+        Action::Pass | Action::Call | Action::Iteration | Action::Output | Action::Jump(_) => Instruction::Pass,
         Action::Unless(condition, target) => Instruction::Unless(test(condition, packing), *target as u32),
         Action::Wait(condition) => Instruction::Wait(test(condition, packing)),
         Action::Check(condition, fault) => Instruction::Check(test(condition, packing), *fault),
@@ -228,7 +229,8 @@ fn comparison(condition: &Expr) -> Option<(SlotId, i64, bool)> {
 
 /// Per operation, the footprint up to the next stop, and that up to the thread's end.
 fn footprints(model: &Model, bits: &[u128], number: usize) -> (Vec<Footprint>, Vec<Footprint>) {
-    let (thread, plan) = (&model.code.threads[number], &model.plans[number]);
+    let thread = &model.code.threads[number];
+    let plan = &model.plans[number];
     let mut steps = vec![Footprint::default(); thread.ops.len()];
     let counts = |at: usize| plan.is_watched[at] || (!plan.is_idle[at] && plan.has_company[at]);
     for (at, own) in steps.iter_mut().enumerate().filter(|&(at, _)| counts(at)) {
@@ -239,7 +241,8 @@ fn footprints(model: &Model, bits: &[u128], number: usize) -> (Vec<Footprint>, V
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for at in (0..thread.end()).rev() {
-            let (mut step, mut future) = (steps[at], futures[at]);
+            let mut step = steps[at];
+            let mut future = futures[at];
             for next in thread.successors(at) {
                 future |= futures[next];
                 if !plan.stops[next] {
@@ -247,7 +250,8 @@ fn footprints(model: &Model, bits: &[u128], number: usize) -> (Vec<Footprint>, V
                 }
             }
             has_changed |= (step, future) != (steps[at], futures[at]);
-            (steps[at], futures[at]) = (step, future);
+            steps[at] = step;
+            futures[at] = future;
         }
     }
     (steps, futures)

@@ -9,7 +9,7 @@ use crate::analyse::Assertions;
 use crate::code::{Action, Code, ENTRY, Fault, Memory, SlotId};
 
 /// Of loops inside one atomic step, along all its ways together.
-pub(crate) const MOST_LAPS: usize = 20_000;
+pub(crate) const MOST_ITERATIONS: usize = 20_000;
 /// Of the ways through one step.
 const MOST_WAYS: usize = 1 << 20;
 
@@ -70,7 +70,7 @@ impl Machine<'_> {
         let offered = successors.len();
         copy(&self.state, &mut self.words);
         self.picks.clear();
-        if self.rules.may_quit && matches!(self.action(thread), Action::Lap) {
+        if self.rules.may_quit && matches!(self.action(thread), Action::Iteration) {
             self.finish(thread, Halt::Arrived(self.programs[thread].stops.len() as u32 - 1), successors);
             copy(&self.state, &mut self.words);
         }
@@ -79,8 +79,8 @@ impl Machine<'_> {
         if !self.alternatives.is_empty() {
             self.take_alternatives(thread, successors);
         }
-        if !self.laps.is_empty() {
-            self.laps.clear();
+        if !self.iterations.is_empty() {
+            self.iterations.clear();
         }
         if successors.len() == offered {
             self.accesses.clear();
@@ -235,10 +235,10 @@ impl Machine<'_> {
     }
 
     fn repeat(&mut self, thread: usize, at: usize) -> Result<(), Halt> {
-        if self.laps.len() >= MOST_LAPS {
+        if self.iterations.len() >= MOST_ITERATIONS {
             return Err(Halt::Cut(Gap::LongStep(self.model.code.threads[thread].ops[at].span)));
         }
-        if self.laps.insert((at, self.words[..self.state.len()].to_vec())) { Ok(()) } else { Err(Halt::Nowhere) }
+        if self.iterations.insert((at, self.words[..self.state.len()].to_vec())) { Ok(()) } else { Err(Halt::Nowhere) }
     }
 
     fn act(&mut self, thread: usize, at: usize, action: &Action) -> Result<(), Halt> {
@@ -278,7 +278,8 @@ impl Machine<'_> {
         if self.gap.is_none() && self.model.plans[thread].samples.get(&at).is_some_and(|sample| !sample.is_exact) {
             self.gap = Some(Gap::Sampled(self.model.code.threads[thread].ops[at].span));
         }
-        let (saved, picks) = (self.saved_words.len(), self.picks.len());
+        let saved = self.saved_words.len();
+        let picks = self.picks.len();
         self.saved_words.extend_from_slice(&self.words[..self.state.len()]);
         self.alternatives.extend(options.iter().rev().map(|&value| Alternative { at, value, saved, picks }));
         self.options = options;

@@ -73,7 +73,9 @@ pub(super) fn block_of(unit: &Unit, code: &Code, site: SiteId) -> Option<Stateme
 impl Blocks {
     /// `model` is that of the program as it is written.
     pub fn of(subject: &Subject<'_>, model: &Model) -> Self {
-        let (unit, code, sites) = (&subject.unit, &model.code, Sites::of(model));
+        let unit = &subject.unit;
+        let code = &model.code;
+        let sites = Sites::of(model);
         let mut blocks = Self { editable: BTreeMap::new(), untouchable: Vec::new() };
         let workers = unit.uses_pthreads.then(|| Workers::of(model));
         for site in (0..code.sites.len()).map(SiteId::from_index) {
@@ -117,7 +119,8 @@ impl Blocks {
 
 /// Whether each statement has a stretch of text to itself.
 fn is_written_out(subject: &Subject<'_>, block: StatementId, statements: &[StatementId]) -> bool {
-    let (unit, whole) = (&subject.unit, subject.unit[block].span);
+    let unit = &subject.unit;
+    let whole = subject.unit[block].span;
     let spans: Vec<Span> = statements.iter().map(|&statement| unit[statement].span).collect();
     spans.iter().all(|span| span.file == FILE && whole.start < span.start && span.end < whole.end)
         && spans.windows(2).all(|pair| pair[0].end <= pair[1].start)

@@ -146,7 +146,8 @@ struct Timing<'t> {
 impl<'t> Timing<'t> {
     fn of(model: &Model, trace: &'t Trace) -> Self {
         let events: Vec<&Event> = trace.events.iter().chain(trace.attempts.iter().flatten()).collect();
-        let (ran, is_stuck) = (trace.events.len(), matches!(trace.flaw, Flaw::Stuck(_)));
+        let ran = trace.events.len();
+        let is_stuck = matches!(trace.flaw, Flaw::Stuck(_));
         let last_turn = trace.switches() + 2;
         let mut turns = vec![last_turn; events.len()];
         for index in 0..ran {
@@ -171,7 +172,8 @@ impl<'t> Timing<'t> {
             readers = FxHashMap::default();
             for step in 0..in_order.len() {
                 let index = in_order[if is_forward { step } else { in_order.len() - 1 - step }];
-                let (event, own) = (events[index], bit(index));
+                let event = events[index];
+                let own = bit(index);
                 let written = event.write.filter(|_| index < ran).map(|write| write.slot);
                 let others = |users: &FxHashMap<SlotId, u64>, slot| users.get(slot).is_some_and(|set| set & !own != 0);
                 let conflicts = event.reads.iter().chain(&written).any(|slot| others(&writers, slot))
@@ -249,7 +251,8 @@ struct Learner<'l> {
 
 impl Learner<'_> {
     fn follow(&mut self, thread: usize, trace: &Trace) {
-        let (code, ops) = (&self.model.code, &self.model.code.threads[thread].ops);
+        let code = &self.model.code;
+        let ops = &self.model.code.threads[thread].ops;
         let is_failing =
             matches!(trace.flaw, Flaw::Fails(_)) && trace.events.last().is_some_and(|last| last.thread == thread);
         self.thread = thread;

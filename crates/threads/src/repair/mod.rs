@@ -247,7 +247,8 @@ impl Repairer<'_> {
     }
 
     fn pursue(&mut self, proposer: &mut Proposer<'_>, mut goal: Goal, patience: usize) -> Result<Pursuit, Halt> {
-        let (states_before, mut rounds) = (self.searcher.states, 0);
+        let states_before = self.searcher.states;
+        let mut rounds = 0;
         while let Some(candidate) = proposer.cheapest(&mut goal, self.searcher.budget)? {
             let cost = describe::cost(self.blocks, &candidate);
             if self.best.as_ref().is_some_and(|best| best.cost <= cost) {

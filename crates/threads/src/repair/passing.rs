@@ -47,7 +47,9 @@ pub(super) fn learn(unit: &Unit, blocks: &Blocks, model: &Model, budget: &Budget
 
 /// A random schedule in which a step that would fail is not taken.
 fn passing_run(model: &Model, seed: u64, budget: &Budget) -> Result<Vec<Event>, Stop> {
-    let (mut random, mut interpreter, mut events) = (Rng::with_seed(seed), Interpreter::new(model), Vec::new());
+    let mut random = Rng::with_seed(seed);
+    let mut interpreter = Interpreter::new(model);
+    let mut events = Vec::new();
     let threads = model.code.threads.len() as u32;
     let mut last = 0;
     for _ in 0..MOST_TURNS {
@@ -120,7 +122,8 @@ impl<'r> Run<'r> {
 
     /// Pairs of events in different threads whose order decides an assertion.
     fn needs(&mut self) -> Vec<(usize, usize)> {
-        let (model, events) = (self.model, self.events);
+        let model = self.model;
+        let events = self.events;
         let would_fail = |passed: &Passed<'_>, replaced| {
             passed
                 .condition

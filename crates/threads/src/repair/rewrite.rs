@@ -54,7 +54,8 @@ fn declaration(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) 
 }
 
 pub(super) fn chunks(subject: &Subject<'_>, block: StatementId) -> Vec<Chunk> {
-    let (text, block) = (subject.text, &subject.unit[block]);
+    let text = subject.text;
+    let block = &subject.unit[block];
     let StatementKind::Block(statements, bracket) = &block.kind else { return Vec::new() };
     let opener = match bracket {
         Bracket::Bare => None,
@@ -124,9 +125,11 @@ struct Rewriter<'r> {
 
 impl Rewriter<'_> {
     fn copy(&self, range: Range<usize>, output: &mut String) {
-        let (text, mut copied) = (self.subject.text, range.start);
+        let text = self.subject.text;
+        let mut copied = range.start;
         for (chunks, id, layout) in &self.blocks {
-            let (start, end) = (chunks[0].gap.start, chunks[chunks.len() - 1].text.end);
+            let start = chunks[0].gap.start;
+            let end = chunks[chunks.len() - 1].text.end;
             if start <= copied || end > range.end {
                 continue;
             }

@@ -41,7 +41,8 @@ impl Repairer<'_> {
             return Ok(Outcome::SemaphoresFail);
         }
         let (ruling, verdict) = self.judge_text(&self.with_pairs(&pairs), Assertions::Checked)?;
-        let (changes, states) = (self.describe_pairs(&pairs), self.searcher.states);
+        let changes = self.describe_pairs(&pairs);
+        let states = self.searcher.states;
         let properties = Properties { races: false, ..Properties::ALL };
         self.observer.round(Round { changes, verdict, properties, escapes: Vec::new(), states });
         if !matches!(ruling, Ruling::Passes) {
@@ -53,7 +54,8 @@ impl Repairer<'_> {
                 pairs.insert(index, pair);
             }
         }
-        let (source, changes) = (self.with_pairs(&pairs), self.describe_pairs(&pairs));
+        let source = self.with_pairs(&pairs);
+        let changes = self.describe_pairs(&pairs);
         Ok(Outcome::Repaired(Fix {
             source,
             changes,
@@ -70,7 +72,8 @@ impl Repairer<'_> {
 
     /// The innermost statement around a site that is outside every atomic section and can have another put beside it.
     fn place(&self, model: &Model, site: SiteId) -> Option<Place> {
-        let (unit, code) = (&self.subject.unit, &model.code);
+        let unit = &self.subject.unit;
+        let code = &model.code;
         let is_atomic =
             |outer: &SiteId| matches!(unit[code[*outer].statement].kind, StatementKind::Block(_, Bracket::Atomic));
         let outside = code.ancestry(site).filter(is_atomic).last().unwrap_or(site);
@@ -103,7 +106,8 @@ impl Repairer<'_> {
         let chunk = |(block, position): Place| -> Chunk { chunks(self.subject, block).swap_remove(position) };
         let names = (1..).map(|number| format!("signal{number}")).filter(|name| !text.contains(name));
         let edits = pairs.iter().zip(names).flat_map(|(&(first, second), name)| {
-            let (first, second) = (chunk(first), chunk(second));
+            let first = chunk(first);
+            let second = chunk(second);
             [
                 insert(self.subject.unit.start, format!("int {name} = 0;{}", line_break(text))),
                 insert(first.text.end, format!("{}{name} = 1;", separator(text, &first))),

@@ -70,7 +70,9 @@ impl<'p> Proposer<'p> {
         let [truth, keeps_orders, keeps_assertions] = [(); 3].map(|()| solver.new_variable());
         let nothing = MEASURES.map(|_| solver.new_variable());
         solver.add_clause(&[truth]);
-        let (variables, counted, counters) = Default::default();
+        let variables = Default::default();
+        let counted = Default::default();
+        let counters = Default::default();
         Self {
             blocks,
             learnt_orders,
@@ -174,7 +176,8 @@ impl<'p> Proposer<'p> {
         }
         let block: &Block = &self.blocks.editable[&id];
         let count = block.len();
-        let (mut before, mut together) = (vec![vec![!self.truth; count]; count], vec![vec![!self.truth; count]; count]);
+        let mut before = vec![vec![!self.truth; count]; count];
+        let mut together = vec![vec![!self.truth; count]; count];
         let mut moved = Vec::new();
         for late in 0..count {
             moved.push(!self.likely());
@@ -184,7 +187,8 @@ impl<'p> Proposer<'p> {
                 before[late][early] = !before[early][late];
                 let joint =
                     if block.fits_section[early] && block.fits_section[late] { !self.likely() } else { !self.truth };
-                (together[early][late], together[late][early]) = (joint, joint);
+                together[early][late] = joint;
+                together[late][early] = joint;
                 self.solver.add_clause(&[before[early][late], moved[early], moved[late]]);
                 [early, late]
                     .into_iter()
@@ -196,7 +200,8 @@ impl<'p> Proposer<'p> {
             // A section is counted at the member that comes first in the text.
             let leads = !self.likely();
             self.solver.add_clause(&[&together[late][..late], &[!together[late][late], leads]].concat());
-            let (section, movement) = ((leads, 1), (moved[late], 1));
+            let section = (leads, 1);
+            let movement = (moved[late], 1);
             let counted =
                 [&[section][..], &[movement], &[(together[late][late], block.sizes[late])], &[section, movement]];
             for (index, terms) in counted.into_iter().enumerate() {
@@ -238,7 +243,8 @@ impl<'p> Proposer<'p> {
             return inputs.iter().flat_map(|&(input, weight)| vec![input; weight.min(MOST_COUNTED)]).collect();
         }
         let (left, right) = inputs.split_at(inputs.len() / 2);
-        let (left, right) = (self.count(left), self.count(right));
+        let left = self.count(left);
+        let right = self.count(right);
         let outputs: Vec<Lit> = (0..(left.len() + right.len()).min(MOST_COUNTED)).map(|_| !self.likely()).collect();
         for from_left in 0..=left.len() {
             for from_right in
@@ -268,7 +274,8 @@ impl<'p> Proposer<'p> {
 
     /// Every broken rule involves a pair that is swapped or in one section.
     fn broken_rules(&self, Variables { before, together }: &Variables) -> Vec<Vec<Lit>> {
-        let (count, holds) = (before.len(), |literal: Lit| self.solver.value(literal));
+        let count = before.len();
+        let holds = |literal: Lit| self.solver.value(literal);
         let mut broken = Vec::new();
         for (a, c) in (0..count).flat_map(|a| (0..count).map(move |c| (a, c))) {
             if a == c || !((a > c && holds(before[a][c])) || holds(together[a][c])) {
@@ -292,7 +299,8 @@ impl<'p> Proposer<'p> {
         let layouts = self.variables.iter().map(|(&id, Variables { before, together })| {
             let mut order: Vec<usize> = (0..before.len()).collect();
             order.sort_by_cached_key(|&late| before.iter().filter(|row| holds(row[late])).count());
-            let (mut sections, mut start) = (Vec::new(), 0);
+            let mut sections = Vec::new();
+            let mut start = 0;
             for run in order.chunk_by(|&one, &other| holds(together[one][other])) {
                 sections.extend(holds(together[run[0]][run[0]]).then_some(start..start + run.len()));
                 start += run.len();

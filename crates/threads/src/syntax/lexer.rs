@@ -30,7 +30,8 @@ const SYMBOLS: [&str; 23] = [
 /// The last token is [`Kind::End`].
 pub(super) fn tokens(file: FileId, text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    let (mut offset, mut starts_line) = (0, true);
+    let mut offset = 0;
+    let mut starts_line = true;
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
         if let Some(length) = blank_length(rest, first) {
@@ -40,7 +41,8 @@ pub(super) fn tokens(file: FileId, text: &str) -> Vec<Token<'_>> {
         }
         let (kind, length) = token_at(rest, first);
         tokens.push(Token { kind, text: &rest[..length], span: Span::new(file, offset..offset + length), starts_line });
-        (offset, starts_line) = (if rest.starts_with("/*") { text.len() } else { offset + length }, false);
+        offset = if rest.starts_with("/*") { text.len() } else { offset + length };
+        starts_line = false;
     }
     let end = tokens.last().map_or(0, |last| last.span.range().end);
     tokens.push(Token { kind: Kind::End, text: "", span: Span::new(file, end..end), starts_line: true });

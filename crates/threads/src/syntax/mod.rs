@@ -8,7 +8,7 @@ mod program;
 pub mod survey;
 mod system;
 
-pub use program::{Lookup, Program, folder_of};
+pub use program::{Program, folder_of};
 
 use smallscope_core::{Diagnostic, FileId, MAX_SOURCE_BYTES, Span};
 

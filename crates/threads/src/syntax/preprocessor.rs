@@ -236,7 +236,8 @@ impl<'s> Preprocessor<'_, 's> {
             }
             _ => Some(*token),
         });
-        let (decided, mut expanded) = (decided.collect::<Vec<_>>(), Vec::new());
+        let decided = decided.collect::<Vec<_>>();
+        let mut expanded = Vec::new();
         self.expand(&decided, &mut expanded)?;
         expanded.iter_mut().filter(|token| token.kind == Kind::Name).for_each(|token| *token = truth(token, false));
         expanded.push(Token { kind: Kind::End, text: "", ..*keyword });
@@ -311,7 +312,9 @@ fn split_arguments<'t, 's>(
     parameters: &[&str],
 ) -> Result<(Vec<&'t [Token<'s>]>, usize), Diagnostic> {
     let is_variadic = parameters.last() == Some(&"__VA_ARGS__");
-    let (mut arguments, mut start, mut depth) = (Vec::new(), 1, 0);
+    let mut arguments = Vec::new();
+    let mut start = 1;
+    let mut depth = 0;
     for (index, token) in tokens.iter().enumerate() {
         match token.text {
             "(" => depth += 1,

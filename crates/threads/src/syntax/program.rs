@@ -2,15 +2,12 @@
 //! need no lookup. One that fails matters only if the preprocessor gets to it.
 
 use rustc_hash::FxHashMap;
-use smallscope_core::{FileId, MAX_SOURCE_BYTES, Sources};
+use smallscope_core::{FileId, Files, MAX_SOURCE_BYTES, Sources};
 
 use super::lexer::{Kind, Token, tokens};
 use super::{FILE, system};
 
 const MOST_HEADERS: usize = 1000;
-
-/// The text at a path: `None` if there is no such file, and the cause if there is one that cannot be read.
-pub type Lookup<'l> = &'l dyn Fn(&str) -> Option<Result<String, String>>;
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -39,7 +36,7 @@ impl HeaderName {
 
 impl Program {
     /// A header is looked for beside the file that includes it, if its name is in quotes, and then in `folders`.
-    pub fn load(name: &str, text: &str, folders: &[String], lookup: Lookup<'_>) -> Self {
+    pub fn load(name: &str, text: &str, folders: &[String], lookup: Files<'_>) -> Self {
         let mut program = Self { sources: Sources::default(), headers: FxHashMap::default() };
         let mut known = FxHashMap::default();
         known.insert(plain_path(name), program.sources.add(name, text.to_owned()));
@@ -84,7 +81,7 @@ impl Program {
         &mut self,
         path: &str,
         known: &mut FxHashMap<String, FileId>,
-        lookup: Lookup<'_>,
+        lookup: Files<'_>,
     ) -> Option<Result<FileId, String>> {
         let plain = plain_path(path);
         if let Some(&file) = known.get(&plain) {

@@ -48,12 +48,15 @@ struct Surveyor<'a> {
 /// `is_given` tells the teacher's text from the student's.
 pub fn survey(program: &Program, is_given: &dyn Fn(Span) -> bool) -> Result<Survey, Diagnostic> {
     let unit = &parse(program)?;
-    let (survey, testers, calls) = Default::default();
+    let survey = Default::default();
+    let testers = Default::default();
+    let calls = Default::default();
     let mut surveyor =
         Surveyor { unit, is_given, survey, function: "", is_certain: false, failures: 0, jumps: 0, testers, calls };
     surveyor.definitions(&unit.statics);
     for function in &unit.functions {
-        (surveyor.function, surveyor.is_certain) = (&function.name, true);
+        surveyor.function = &function.name;
+        surveyor.is_certain = true;
         surveyor.statement(function.body);
     }
     let sources = program.sources().iter().enumerate();
@@ -98,7 +101,9 @@ impl<'a> Surveyor<'a> {
     }
 
     fn statement(&mut self, id: StatementId) {
-        let (span, failures, jumps) = (self.unit[id].span, self.failures, self.jumps);
+        let span = self.unit[id].span;
+        let failures = self.failures;
+        let jumps = self.jumps;
         let mut is_test = false;
         match &self.unit[id].kind {
             StatementKind::Empty | StatementKind::Case(_) => {}
@@ -189,7 +194,8 @@ impl<'a> Surveyor<'a> {
         let declared = declarations(tokens);
         let used = self.survey.uses.iter().filter(|used| !used.is_function).map(|used| used.span);
         let variables: FxHashSet<Span> = used.chain(self.unit.variables.iter().map(|variable| variable.span)).collect();
-        let (resolved, mut students_macros) = (std::mem::take(&mut self.survey.uses), Vec::new());
+        let resolved = std::mem::take(&mut self.survey.uses);
+        let mut students_macros = Vec::new();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let is_macro = matches!(line, [hash, keyword, ..] if hash.text == "#" && keyword.text == "define");
             for (index, token) in line.iter().enumerate().filter(|(_, token)| token.kind == Kind::Name) {

@@ -49,7 +49,8 @@ impl Generator {
     }
 
     fn condition(&mut self) -> String {
-        let (left, operator) = (self.variable(), ["==", "==", "!=", "<="][self.random.usize(0..4)]);
+        let left = self.variable();
+        let operator = ["==", "==", "!=", "<="][self.random.usize(0..4)];
         let right =
             if self.random.u8(0..3) == 0 { self.variable().to_owned() } else { (self.random.u8(0..3) % 2).to_string() };
         format!("{left} {operator} {right}")

@@ -41,7 +41,8 @@ enum Mode {
 impl Reference {
     pub fn read(text: &str) -> Self {
         let lines: Vec<String> = text.lines().map(|line| line.split("//").next().unwrap().trim().to_owned()).collect();
-        let (mut partners, mut open) = (vec![0; lines.len()], Vec::new());
+        let mut partners = vec![0; lines.len()];
+        let mut open = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             if line.ends_with('{') {
                 open.push(index);
@@ -58,8 +59,9 @@ impl Reference {
         let mode = if checks_assertions { Mode::Checked } else { Mode::Unchecked };
         let threads: Vec<Thread> =
             self.threads.iter().map(|&line| Thread { local: 0, calls: vec![(line + 1, 0)] }).collect();
-        let (mut findings, mut seen, mut open) =
-            (Findings::default(), HashSet::new(), vec![(Globals::default(), threads)]);
+        let mut findings = Findings::default();
+        let mut seen = HashSet::new();
+        let mut open = vec![(Globals::default(), threads)];
         while let Some(state) = open.pop() {
             if !seen.insert(state.clone()) {
                 continue;
@@ -92,7 +94,9 @@ impl Reference {
             self.threads.iter().map(move |&line| (store, Thread { local: 0, calls: vec![(line + 1, 0)] }))
         });
         let results = runs.map(|start| {
-            let (mut results, mut seen, mut open) = (BTreeSet::new(), HashSet::new(), vec![start]);
+            let mut results = BTreeSet::new();
+            let mut seen = HashSet::new();
+            let mut open = vec![start];
             while let Some((globals, thread)) = open.pop() {
                 results.extend(thread.calls.is_empty().then_some((globals, thread.local)));
                 let successors = self.line(globals, thread, Mode::Alone).into_iter().flatten();
@@ -105,7 +109,9 @@ impl Reference {
 
     /// One line, or all the lines of an atomic section.
     fn step(&self, globals: Globals, thread: &Thread, mode: Mode) -> Vec<Successor> {
-        let (mut done, mut seen, mut open) = (Vec::new(), HashSet::new(), vec![(globals, thread.clone())]);
+        let mut done = Vec::new();
+        let mut seen = HashSet::new();
+        let mut open = vec![(globals, thread.clone())];
         while let Some((globals, thread)) = open.pop() {
             for successor in self.line(globals, thread, mode) {
                 match successor {
@@ -134,7 +140,9 @@ impl Reference {
             [left, "<=", right] => value(left) <= value(right),
             _ => panic!("no condition in {line}"),
         };
-        let (mut targets, mut sections, mut calls_helper) = (vec![at + 1], sections, false);
+        let mut targets = vec![at + 1];
+        let mut sections = sections;
+        let mut calls_helper = false;
         match words[..] {
             ["return"] => return vec![Ok((globals, thread))],
             ["}"] if self.lines[self.partners[at]].starts_with("void") => return vec![Ok((globals, thread))],

@@ -86,7 +86,8 @@ impl<'m> Interpreter<'m> {
 
     /// Runs a thread to its next stop. An interrupted turn leaves its events, but no change.
     pub fn turn(&mut self, thread: usize, pick: Picker<'_>, events: &mut Vec<Event>) -> Result<(), Interruption> {
-        let (first, positions) = (events.len(), self.positions.clone());
+        let first = events.len();
+        let positions = self.positions.clone();
         let mut outcome = Err(Interruption::Impossible);
         for _ in 0..MOST_OPS_PER_TURN {
             let mut event = Event { thread, at: self.positions[thread], reads: Vec::new(), write: None, result: 0 };
@@ -110,7 +111,9 @@ impl<'m> Interpreter<'m> {
     }
 
     fn execute(&mut self, event: &mut Event, pick: Picker<'_>) -> Result<usize, Interruption> {
-        let (model, thread, at) = (self.model, event.thread, event.at);
+        let model = self.model;
+        let thread = event.thread;
+        let at = event.at;
         let action = &model.code.threads[thread].ops[at].action;
         let memory = &mut Recorder { code: &model.code, values: &self.values, reads: &mut event.reads };
         event.result = action.operand().map_or(Ok(0), |operand| operand.evaluate(memory))?;

@@ -10,11 +10,12 @@ use smallscope_core::{Budget, Diagnostic, Stop};
 use crate::analyse::{Assertions, Focus, Model};
 use crate::arrangement::Arrangement;
 use crate::code::{Action, Bound, Fault, MOST_THREADS, SlotId};
-use crate::machine::{Ending, Gap, MOST_LAPS};
+use crate::machine::{Ending, Gap, MOST_ITERATIONS};
 use crate::syntax::ast::hash_token;
 use crate::{Line, Program, Semantics, Subject};
-use schedule::{Schedule, narrate};
+use schedule::narrate;
 use search::{Answer, Halt, Question, Searcher};
+use smallscope_verb::schedule::{AccessKind, Schedule, ScheduleStepKind};
 use trace::{Flaw, Trace};
 
 /// The states that a breadth-first search may spend on a shorter schedule.
@@ -84,7 +85,7 @@ pub struct Racer {
     pub line: Line,
     pub writes: bool,
     /// As in "the thread … the variable".
-    pub verb: &'static str,
+    pub verb: AccessKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -254,15 +255,22 @@ impl Searcher<'_> {
                     let access = race.accesses[side];
                     let op = &thread.ops[access.label as usize];
                     let line = self.subject.line(op.span);
-                    Racer { thread: thread.name.clone(), line, writes: access.writes, verb: schedule::verb(op, access) }
+                    Racer {
+                        thread: thread.name.clone(),
+                        line,
+                        writes: access.writes,
+                        verb: schedule::access_kind(op, access),
+                    }
                 });
                 let variable = model.code[SlotId::from_index(race.accesses[0].start as usize)].name.clone();
                 Verdict::Race { variable, accesses, schedule, may_hide_faults: false }
             }
             Flaw::Stuck(_) => {
-                let waits = schedule.steps.iter().filter(|step| step.kind == schedule::StepKind::Waits);
-                let waiters =
-                    waits.map(|step| Waiter { thread: schedule.threads[step.thread].clone(), line: step.line.clone() });
+                let waits = schedule.steps.iter().filter(|step| step.kind == ScheduleStepKind::Waits);
+                let waiters = waits.map(|step| Waiter {
+                    thread: schedule.threads[step.thread as usize].clone(),
+                    line: Line { number: step.line, header: step.file.clone() },
+                });
                 Verdict::Deadlock { waiters: waiters.collect(), schedule, no_run_finishes }
             }
         }
@@ -295,7 +303,7 @@ impl Searcher<'_> {
             Gap::Fault(fault, span) if fault.is_unmodelled() => format!("{} {}", line(span), fault.predicate()),
             Gap::Fault(fault, span) => format!("{} {}, and C does not say what follows", line(span), fault.predicate()),
             Gap::LongStep(span) => format!(
-                "the atomic step at {} goes past the limit of {MOST_LAPS} laps or its limit of choices",
+                "the atomic step at {} goes past the limit of {MOST_ITERATIONS} iterations or its limit of choices",
                 line(span)
             ),
         }

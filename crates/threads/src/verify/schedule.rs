@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use smallscope_core::Span;
 use smallscope_explore::Access;
+use smallscope_verb::schedule::{self, AccessKind, Schedule, ScheduleStep, ScheduleStepKind, ScheduleValue};
 
 use super::interpreter::Event;
 use super::trace::{Flaw, Trace};
@@ -16,37 +18,6 @@ const MOST_ROWS: usize = 600;
 const MOST_INITIAL_VALUES: usize = 200;
 /// A step notes the values of at most this many variables that it reads.
 const MOST_READS: usize = 4;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Schedule {
-    pub threads: Vec<String>,
-    /// Names and values of the globals that it touches.
-    pub initial: Vec<(String, String)>,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Step {
-    pub thread: usize,
-    pub line: Line,
-    pub text: String,
-    pub kind: StepKind,
-    pub changes: Vec<(String, String)>,
-    pub note: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StepKind {
-    Runs,
-    Fails,
-    Waits,
-    /// It is about to make one of the two accesses of a race.
-    Races,
-    /// Stands for the middle of a long schedule.
-    Gap,
-}
 
 impl Fault {
     /// What the failing statement does, as in "the statement at line 3 …".
@@ -99,7 +70,7 @@ pub(crate) fn narrate(subject: &Subject<'_>, model: &Model, trace: &Trace) -> Sc
     for (index, row) in rows.iter().enumerate() {
         let fails = matches!(trace.flaw, Flaw::Fails(_)) && index + 1 == rows.len();
         if !gap.contains(&index) {
-            steps.extend(narrator.row(row, if fails { StepKind::Fails } else { StepKind::Runs }));
+            steps.extend(narrator.row(row, if fails { ScheduleStepKind::Fails } else { ScheduleStepKind::Runs }));
         } else if index == gap.start {
             steps.push(narrator.gap(&rows[gap.clone()]));
         }
@@ -109,41 +80,44 @@ pub(crate) fn narrate(subject: &Subject<'_>, model: &Model, trace: &Trace) -> Sc
         steps.extend(attempts.zip(race.accesses).map(|(row, access)| narrator.racing(&row[row.len() - 1], access)));
     } else {
         let waits = attempts.filter(|row| !code.threads[row[0].thread].only_watches);
-        steps.extend(waits.filter_map(|row| narrator.row(row, StepKind::Waits)));
+        steps.extend(waits.filter_map(|row| narrator.row(row, ScheduleStepKind::Waits)));
     }
     Schedule { threads: code.threads.iter().map(|thread| thread.name.clone()).collect(), initial, steps }
 }
 
 /// What an access of a race does to its variable.
-pub(crate) fn verb(op: &Op, access: Access) -> &'static str {
+pub(crate) fn access_kind(op: &Op, access: Access) -> AccessKind {
     match op.action {
-        Action::Set(_, Expr::Const(UNSET)) => "discards",
-        _ if op.purpose != Purpose::Plain => "uses",
-        _ if access.writes => "writes",
-        _ => "reads",
+        Action::Set(_, Expr::Const(UNSET)) => AccessKind::Discards,
+        _ if op.purpose != Purpose::Plain => AccessKind::Uses,
+        _ => AccessKind::of(access.writes),
     }
 }
 
 impl Narrator<'_> {
     /// Adjacent events of one statement, unless they do nothing that a reader could see.
-    fn row(&mut self, events: &[Event], kind: StepKind) -> Option<Step> {
-        let (model, thread) = (self.model, events[0].thread);
-        let (code, ops) = (&model.code, &model.code.threads[thread].ops);
-        let (mut changed, mut read, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut is_told = kind != StepKind::Runs;
+    fn row(&mut self, events: &[Event], kind: ScheduleStepKind) -> Option<ScheduleStep> {
+        let model = self.model;
+        let thread = events[0].thread;
+        let code = &model.code;
+        let ops = &model.code.threads[thread].ops;
+        let mut changed = Vec::new();
+        let mut read = Vec::new();
+        let mut notes = Vec::new();
+        let mut is_told = kind != ScheduleStepKind::Runs;
         for event in events {
             // With fine steps it matters when a shared variable is read, and what the thread then believes.
             let is_telling = |slot: SlotId| {
-                kind != StepKind::Runs
+                kind != ScheduleStepKind::Runs
                     || (self.subject.is_fine
                         && (model.roles[slot.index()] == Role::Contended || model.is_watched[slot.index()])
                         && matches!(code[slot].ty, Type::Int(_)))
             };
             for &slot in event.reads.iter().filter(|&&slot| !code[slot].name.is_empty() && is_telling(slot)) {
-                read.extend(read.iter().all(|&(seen, _)| seen != slot).then(|| (slot, self.binding(slot).1)));
+                read.extend(read.iter().all(|&(seen, _)| seen != slot).then(|| (slot, self.binding(slot).value)));
             }
             let is_unused = matches!(ops[event.at].action, Action::Choose(..)) && model.plans[thread].is_idle[event.at];
-            if let Some(write) = event.write.filter(|_| kind != StepKind::Waits && !is_unused) {
+            if let Some(write) = event.write.filter(|_| kind != ScheduleStepKind::Waits && !is_unused) {
                 self.values[write.slot.index()] = write.new;
                 // That a variable is gone is of interest only if another thread may still use it.
                 let is_news =
@@ -153,67 +127,65 @@ impl Narrator<'_> {
             }
             match ops[event.at].action {
                 Action::Choose(_, Choice::Spurious) if event.write.is_some_and(|write| write.new == 1) => {
-                    notes.push("will wake with no signal".to_owned())
+                    notes.push(schedule::Event::WakesSpuriously)
                 }
                 Action::Pass | Action::Jump(_) | Action::Set(..) | Action::Choose(..) => {}
                 Action::Start(started) if code.threads[started].name.contains('#') => {
-                    notes.push(format!("starts {}", code.threads[started].name))
+                    notes.push(schedule::Event::Starts { thread: code.threads[started].name.clone() })
                 }
                 _ => is_told = true,
             }
         }
-        notes.extend(read.iter().take(MOST_READS).map(|(slot, value)| format!("{} is {value}", code[*slot].name)));
-        let (first, last) = (&ops[events[0].at], events.last()?);
+        notes.extend(
+            read.into_iter()
+                .take(MOST_READS)
+                .map(|(slot, value)| schedule::Event::Sees { object: code[slot].name.clone(), value }),
+        );
+        let first = &ops[events[0].at];
+        let last = events.last()?;
         let is_test = matches!(
             self.subject.unit[code[first.site].statement].kind,
             StatementKind::If(..) | StatementKind::Loop(_)
         );
-        if is_test && kind == StepKind::Runs && matches!(ops[last.at].action, Action::Unless(..)) {
-            notes.push((last.result != 0).to_string());
+        if is_test && kind == ScheduleStepKind::Runs && matches!(ops[last.at].action, Action::Unless(..)) {
+            notes.push(schedule::Event::Branches { taken: last.result != 0 });
         }
-        (is_told || !changed.is_empty() || !notes.is_empty()).then(|| Step {
-            thread,
-            line: self.subject.line(first.span),
-            text: self.subject.excerpt(first.span),
-            kind,
-            changes: changed.into_iter().map(|slot| self.binding(slot)).collect(),
-            note: (!notes.is_empty()).then(|| notes.join(", ")),
+        (is_told || !changed.is_empty() || !notes.is_empty()).then(|| {
+            let changes = changed.into_iter().map(|slot| self.binding(slot)).collect();
+            ScheduleStep { changes, ..self.step(thread, first.span, kind) }.telling(notes)
         })
     }
 
-    fn racing(&self, event: &Event, access: Access) -> Step {
+    fn racing(&self, event: &Event, access: Access) -> ScheduleStep {
         let op = &self.model.code.threads[event.thread].ops[event.at];
         let name = &self.model.code[SlotId::from_index(access.start as usize)].name;
-        let verb = verb(op, access);
-        Step {
-            thread: event.thread,
-            line: self.subject.line(op.span),
-            text: self.subject.excerpt(op.span),
-            kind: StepKind::Races,
-            changes: Vec::new(),
-            note: Some(format!("{verb} {name}")),
-        }
+        let accesses = schedule::Event::Accesses { access: access_kind(op, access), object: Some(name.clone()) };
+        self.step(event.thread, op.span, ScheduleStepKind::Races).telling(vec![accesses])
     }
 
-    fn gap(&mut self, rows: &[&[Event]]) -> Step {
+    fn step(&self, thread: usize, span: Span, kind: ScheduleStepKind) -> ScheduleStep {
+        let Line { number, header } = self.subject.line(span);
+        let text = self.subject.excerpt(span);
+        ScheduleStep { thread: thread as u32, file: header, line: number, text, kind, ..ScheduleStep::default() }
+    }
+
+    fn gap(&mut self, rows: &[&[Event]]) -> ScheduleStep {
         let mut changed = BTreeSet::new();
         for write in rows.iter().copied().flatten().filter_map(|event| event.write) {
             self.values[write.slot.index()] = write.new;
             changed.extend((!self.model.code[write.slot].name.is_empty()).then_some(write.slot));
         }
         let Event { thread, at, .. } = rows[0][0];
-        Step {
-            thread,
-            line: self.subject.line(self.model.code.threads[thread].ops[at].span),
+        ScheduleStep {
             text: format!("{} steps are left out", rows.len()),
-            kind: StepKind::Gap,
             changes: changed.into_iter().map(|slot| self.binding(slot)).collect(),
-            note: None,
+            ..self.step(thread, self.model.code.threads[thread].ops[at].span, ScheduleStepKind::Gap)
         }
     }
 
-    fn binding(&self, slot: SlotId) -> (String, String) {
-        let (code, value) = (&self.model.code, self.values[slot.index()]);
+    fn binding(&self, slot: SlotId) -> ScheduleValue {
+        let code = &self.model.code;
+        let value = self.values[slot.index()];
         let thread_name = |number: usize| code.threads.get(number).map_or("?", |thread| &*thread.name);
         let text = match &code[slot].ty {
             _ if value == UNSET => "(no value)".to_owned(),
@@ -235,7 +207,7 @@ impl Narrator<'_> {
             Type::Int(int) if !int.signed => (value as u64).to_string(),
             _ => value.to_string(),
         };
-        (self.name(slot), text)
+        ScheduleValue { name: self.name(slot), value: text }
     }
 
     fn name(&self, slot: SlotId) -> String {

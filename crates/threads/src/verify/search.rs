@@ -152,7 +152,9 @@ impl<'s> Searcher<'s> {
 
     /// Depth-first search can lose itself in one corner of a large space, so others look for shallow faults beside it.
     fn search(&mut self, machine: &mut Machine<'_>, model: &Model) -> Result<Option<Finding<Signal>>, Halt> {
-        let (budget, reduction, before) = (self.budget, self.subject.reduction, self.states);
+        let budget = self.budget;
+        let reduction = self.subject.reduction;
+        let before = self.states;
         let watches_races = model.is_watched.contains(&true);
         let exhaustive = Exhaustive::new(machine, reduction);
         let mut exhaustive = if watches_races { exhaustive.watching_races() } else { exhaustive };

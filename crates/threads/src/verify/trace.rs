@@ -167,7 +167,8 @@ fn attempt_access(interpreter: &Interpreter<'_>, turn: &Turn, access: Access) ->
 
 /// Merges the threads' queues. A thread that can finish goes first, and failing that the one that can run longest.
 fn longest_runs_first(mut queues: Vec<&[usize]>, before: &[Vec<usize>]) -> Vec<usize> {
-    let (mut order, mut is_done) = (Vec::new(), vec![false; before.len()]);
+    let mut order = Vec::new();
+    let mut is_done = vec![false; before.len()];
     loop {
         let runs = queues.iter().enumerate().map(|(thread, queue)| {
             let is_met = |earlier: &usize| is_done[*earlier] || queue.binary_search(earlier).is_ok();

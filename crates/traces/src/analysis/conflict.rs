@@ -70,7 +70,8 @@ impl<'a> Narrowing<'a> {
 
     /// The events that would end the conflict in the place of the last one of `component`.
     fn alternatives(&mut self, component: usize) -> Vec<Event> {
-        let (logs, engine) = (self.cut(), &mut *self.engine);
+        let logs = self.cut();
+        let engine = &mut *self.engine;
         let written = engine.model.steps_with.values().flatten();
         let mut candidates: Vec<_> =
             written.filter_map(|&step| engine.terms[step].event.on(logs[component].lifelines)).collect();
@@ -91,7 +92,8 @@ impl<'a> Narrowing<'a> {
 
 /// The least number for which `holds`, by doubling and then halving. It holds for `limit`, and for all above the least.
 fn least(limit: usize, mut holds: impl FnMut(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, limit);
+    let mut low = 0;
+    let mut high = limit;
     while low < high {
         let probe = if high == limit { (2 * low).saturating_sub(1).clamp(low, high - 1) } else { low.midpoint(high) };
         if holds(probe) { high = probe } else { low = probe + 1 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::model::{Analysis, Event, Kind, Lifelines, MultiTrace};
 
 /// The first of these that a multi-trace is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesClass"))]
+#[serde(rename_all = "lowercase")]
 pub enum Class {
     /// The projection of a complete trace.
     Accepted,

@@ -30,7 +30,8 @@ impl Lookahead {
         skipped: Lifelines,
     ) -> Result<bool, Stop> {
         for component in cursor.running().filter(|&component| !cursor.logs[component].lifelines.meets(skipped)) {
-            let (lifelines, position) = (cursor.logs[component].lifelines, cursor.positions[component]);
+            let lifelines = cursor.logs[component].lifelines;
+            let position = cursor.positions[component];
             let projected = engine.terms.rewrite(term, Rewrite::Project(lifelines));
             let is_allowed = match self.known.get(&(projected, component, position)) {
                 Some(&known) => known,
@@ -57,7 +58,9 @@ impl Engine {
         let start = self.terms.rewrite(term, Rewrite::Project(log.lifelines));
         let class = if starts_late { Class::Slice } else { Class::Prefix };
         let first = Cursor { logs: &[log], positions: &[0] }.cover(class, log.lifelines, self.model.concurrent);
-        let (mut stack, mut visited, mut furthest) = (vec![(start, 0)], FxHashSet::default(), 0);
+        let mut stack = vec![(start, 0)];
+        let mut visited = FxHashSet::default();
+        let mut furthest = 0;
         while let Some((term, position)) = stack.pop() {
             furthest = furthest.max(position);
             let Some(&event) = log.events.get(position) else { break };

@@ -59,7 +59,8 @@ impl<'a> Analyser<'a> {
     /// The verdict, the class, and the run or the conflict behind them.
     pub fn explain(&mut self, trace: &MultiTrace, method: Method, budget: &Budget) -> Result<Judgement, Stop> {
         let events = self.prepare(trace, budget);
-        let (logs, engine) = (logs_of(trace, &events), &mut self.engine);
+        let logs = logs_of(trace, &events);
+        let engine = &mut self.engine;
         let (mut judgement, mut classification) = engine.judge(&logs, method)?;
         let extra = EXTRA_STATES.0 + EXTRA_STATES.1 * (engine.states + trace.len() as u64);
         if judgement.class.is_none() && classification.found.is_none() && classification.undecided.is_none() {
@@ -67,7 +68,8 @@ impl<'a> Analyser<'a> {
             let Ok(rest) = engine.classify(&logs, Class::ALL[method.admits() as usize + 1], Class::Slice) else {
                 return Ok(judgement);
             };
-            (judgement.class, classification) = (rest.class(Class::Slice), rest);
+            judgement.class = rest.class(Class::Slice);
+            classification = rest;
         }
         engine.state_limit = engine.states + extra;
         if let Some(found) = classification.found {
@@ -90,7 +92,8 @@ impl<'a> Analyser<'a> {
             self.engine = Engine::new(self.model);
         }
         let Engine { terms, model, clocks, states, state_limit } = &mut self.engine;
-        (*states, *state_limit) = (0, u64::MAX);
+        *states = 0;
+        *state_limit = u64::MAX;
         terms.set_budget(budget);
         let partition = trace.components.iter().map(|component| component.lifelines);
         if !partition.clone().eq(clocks.partition.iter().copied()) {

@@ -105,14 +105,17 @@ impl Engine {
     pub fn search(&mut self, logs: &[Log<'_>], class: Class) -> Result<Option<Found>, Stop> {
         let mut states = States::new(&State::new(self.model.start, logs));
         let mut stack = vec![(States::FIRST, Stage::Begun)];
-        let (mut lookahead, mut found) = (Lookahead::new(LOOKAHEAD), None);
+        let mut lookahead = Lookahead::new(LOOKAHEAD);
+        let mut found = None;
         let is_short = logs.iter().map(|log| log.events.len()).sum::<usize>() <= SHORT;
         // Long logs come to the same situations again and again.
-        let (mut scratch, mut known) = (Expansion::default(), FxHashMap::<Situation, Expansion>::default());
+        let mut scratch = Expansion::default();
+        let mut known = FxHashMap::<Situation, Expansion>::default();
         while let Some((id, stage)) = stack.pop() {
             self.spend(states.bytes())?;
             let state = states.get(id);
-            let (term, cursor) = (state.term, Cursor { logs, positions: &state.positions });
+            let term = state.term;
+            let cursor = Cursor { logs, positions: &state.positions };
             if cursor.running().next().is_none() {
                 let is_accepted = class == Class::Prefix && self.terms[term].can_end();
                 if is_accepted || class != Class::Prefix {
@@ -194,7 +197,8 @@ impl Engine {
 
     /// `None` if some log can never go on.
     fn needs(&mut self, place: &Place<'_>) -> Option<Needs> {
-        let (finished, mut needs) = (place.cursor.finished() | Lifelines::ANY, Needs::new());
+        let finished = place.cursor.finished() | Lifelines::ANY;
+        let mut needs = Needs::new();
         for (component, log) in place.cursor.logs.iter().enumerate() {
             needs.push(match place.cursor.next(component) {
                 None => Lifelines::NONE,
@@ -212,7 +216,8 @@ impl Engine {
 
     /// Appends the moves that read the next event of `component`.
     fn successors(&mut self, place: &Place<'_>, component: usize, found: &mut Vec<Successor>) -> Result<(), Stop> {
-        let (Self { terms, clocks, model, .. }, &Place { cursor, class, .. }) = (self, place);
+        let Self { terms, clocks, model, .. } = self;
+        let &Place { cursor, class, .. } = place;
         for &step in cursor.next(component).map_or(&[][..], |event| clocks.causes(event)) {
             let is_emission = terms[step].event.actions()[0].is_emission();
             let leap = match place.lifelines(component).meets(place.unstarted) {

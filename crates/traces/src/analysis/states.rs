@@ -63,8 +63,10 @@ impl States {
     pub const FIRST: usize = 0;
 
     pub fn new(first: &State) -> Self {
-        let (width, room) = (first.positions.len(), 28);
-        let (links, positions) = (Vec::with_capacity(room), Vec::with_capacity(room * width));
+        let width = first.positions.len();
+        let room = 28;
+        let links = Vec::with_capacity(room);
+        let positions = Vec::with_capacity(room * width);
         let mut states =
             Self { links, positions, width, pioneers: Vec::with_capacity(room), table: HashTable::with_capacity(room) };
         states.add(first, Self::FIRST, Step::from_index(0));

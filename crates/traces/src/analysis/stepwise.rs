@@ -29,7 +29,8 @@ pub(super) enum Answer {
 impl Engine {
     /// The transitions that the logs allow, each with the lifelines that show it.
     fn moves(&mut self, term: Term, cursor: Cursor<'_>, class: Class) -> Result<Vec<(Transition, Lifelines)>, Stop> {
-        let (hidden, mut moves) = (cursor.hidden(class), Vec::new());
+        let hidden = cursor.hidden(class);
+        let mut moves = Vec::new();
         for &transition in self.terms.transitions(term)?.iter() {
             self.clocks.learn_step(transition.step, &mut self.terms);
             moves.extend(self.clocks.sightings(transition.step, cursor, hidden).iter().map(|&seen| (transition, seen)));
@@ -42,7 +43,8 @@ impl Engine {
         let mut states = States::new(&State::new(self.model.start, logs));
         let mut queue = VecDeque::from([States::FIRST]);
         let mut allowance = UNSEEN_STATES + 4 * logs.iter().map(|log| log.events.len()).sum::<usize>();
-        let (largest, mut is_cut) = (self.terms[self.model.start].size.saturating_add(UNSEEN_GROWTH), false);
+        let largest = self.terms[self.model.start].size.saturating_add(UNSEEN_GROWTH);
+        let mut is_cut = false;
         while let Some(id) = queue.pop_front() {
             self.spend(states.bytes())?;
             let state = states.get(id);
@@ -72,7 +74,8 @@ impl Engine {
     /// analysis blames a lack of observation.
     pub fn lacks_observation(&mut self, logs: &[Log<'_>], checks_locally: bool) -> Result<bool, Stop> {
         let mut states = States::new(&State::new(self.model.start, logs));
-        let (mut stack, mut lookahead) = (vec![States::FIRST], Lookahead::new(LOOKAHEAD));
+        let mut stack = vec![States::FIRST];
+        let mut lookahead = Lookahead::new(LOOKAHEAD);
         let checks_locally = checks_locally && !self.model.has_sync;
         while let Some(id) = stack.pop() {
             self.spend(states.bytes())?;
@@ -97,7 +100,8 @@ impl Engine {
         let mut first = State::new(self.model.start, logs);
         first.allowance = self.allowance(bounds, &first, logs);
         let mut states = States::new(&first);
-        let (mut stack, mut lookahead) = (vec![States::FIRST], Lookahead::new(LOOKAHEAD));
+        let mut stack = vec![States::FIRST];
+        let mut lookahead = Lookahead::new(LOOKAHEAD);
         while let Some(id) = stack.pop() {
             self.spend(states.bytes())?;
             let state = states.get(id);
@@ -132,7 +136,8 @@ impl Engine {
 
     /// The loop instances and the steps that a simulation may make up from `state` on. `u32::MAX` is no bound.
     fn allowance(&self, bounds: Simulation, state: &State, logs: &[Log<'_>]) -> [u32; 2] {
-        let (facts, cursor) = (&self.terms[state.term], Cursor { logs, positions: &state.positions });
+        let facts = &self.terms[state.term];
+        let cursor = Cursor { logs, positions: &state.positions };
         let unread = || cursor.running().map(|component| cursor.unread(component).len() as u32).sum();
         let factor = if bounds.multiplies { unread() } else { 1 };
         let loops = match bounds.loops {

@@ -57,8 +57,11 @@ impl Engine {
     fn retrace(&mut self, logs: &[Log<'_>], found: &Found) -> Result<Option<Unseen>, Stop> {
         let first =
             Attempt { moves: 0, term: self.model.start, calendar: Calendar::new(), known: 0, added: Vec::new() };
-        let (mut stack, mut visited, mut unseen) = (vec![first], FxHashSet::default(), Unseen::new());
-        let (mut positions, mut read) = (vec![0; logs.len()], 0);
+        let mut stack = vec![first];
+        let mut visited = FxHashSet::default();
+        let mut unseen = Unseen::new();
+        let mut positions = vec![0; logs.len()];
+        let mut read = 0;
         while let Some(Attempt { moves, term, mut calendar, known, added }) = stack.pop() {
             self.spend(visited.capacity() * size_of::<(Term, usize)>() + stack.capacity() * size_of::<Attempt>())?;
             unseen.truncate(known);
@@ -78,7 +81,8 @@ impl Engine {
             let cover = Cover { leaves_ghosts: true, ..cursor.cover(found.class, seen, self.model.concurrent) };
             let finished = cursor.finished_after(found.class, seen);
             for &next in self.terms.after_unseen(term, step, cover)?.iter() {
-                let (mut added, mut calendar) = (Vec::new(), calendar.clone());
+                let mut added = Vec::new();
+                let mut calendar = calendar.clone();
                 let next = self.terms.harvest(next, time_before(moves), &mut calendar, &mut added);
                 let next = self.terms.settle(next, finished, true);
                 let next = self.terms.harvest(next, time_before(moves) + 1, &mut calendar, &mut added);
@@ -119,7 +123,8 @@ impl Engine {
 
     /// Whether the run is a complete trace of the model.
     fn replays(&mut self, run: &[Move]) -> Result<bool, Stop> {
-        let (mut stack, mut visited) = (vec![(self.model.start, 0)], FxHashSet::default());
+        let mut stack = vec![(self.model.start, 0)];
+        let mut visited = FxHashSet::default();
         while let Some((term, index)) = stack.pop() {
             self.spend(visited.capacity() * size_of::<(Term, usize)>())?;
             let Some(made) = run.get(index) else {

@@ -118,7 +118,9 @@ impl Diagram<'_> {
     }
 
     fn frame(&mut self, label: &str, operands: &[Interaction]) -> Extent {
-        let (top, mut extent, mut bottoms) = (self.y + 6.0, None, Vec::new());
+        let top = self.y + 6.0;
+        let mut extent = None;
+        let mut bottoms = Vec::new();
         self.y += 22.0;
         for operand in operands {
             let start = self.y;
@@ -127,7 +129,8 @@ impl Diagram<'_> {
             bottoms.push(self.y);
         }
         let [left, right] = extent.unwrap_or([self.left; 2]);
-        let (left, tab) = (left - INSET, width_of(label) + 10.0);
+        let left = left - INSET;
+        let tab = width_of(label) + 10.0;
         let right = (right + INSET).max(left + tab + 12.0);
         let bottom = bottoms.pop().unwrap_or(self.y);
         self.svg.path(&format!("M{left} {top}H{right}V{bottom}H{left}z"), FAINT);
@@ -180,7 +183,8 @@ impl Diagram<'_> {
     fn finish(mut self) -> String {
         let bottom = self.y + 14.0;
         for (column, &lifeline) in self.columns.iter().enumerate() {
-            let (x, name) = (self.left + column as f64 * self.gap, self.signature.lifelines.name(lifeline));
+            let x = self.left + column as f64 * self.gap;
+            let name = self.signature.lifelines.name(lifeline);
             let width = width_of(name) + 18.0;
             self.svg.path(&format!("M{} 2h{width}V{HEAD}h-{width}z", x - width / 2.0), LINE);
             self.svg.heading([x, 18.0], Anchor::Middle, name);

@@ -102,7 +102,8 @@ impl<'a> Plot<'a> {
 
     fn panel(&self, svg: &mut Svg, block: usize, origin: Origin) {
         let [left, top] = corner(block, origin as usize);
-        let ([width, height], mut grid) = (PANEL, String::new());
+        let [width, height] = PANEL;
+        let mut grid = String::new();
         for decade in decade_ticks(self.decades) {
             let y = (top + self.down(f64::from(decade))).round();
             grid += &format!("M{left} {y}h{width}");
@@ -132,7 +133,8 @@ fn corner(block: usize, cell: usize) -> [f64; 2] {
 
 /// All marks of a verdict are one path, which a browser draws far faster than an element for each.
 fn marks(svg: &mut Svg, verdict: Verdict, places: impl Iterator<Item = [f64; 2]>) {
-    let ((shape, stroke), mut drawn) = (mark(verdict), FxHashSet::default());
+    let (shape, stroke) = mark(verdict);
+    let mut drawn = FxHashSet::default();
     let fresh = places.map(|place| place.map(|coordinate| coordinate as i32)).filter(|&place| drawn.insert(place));
     svg.path(&fresh.map(|[x, y]| format!("M{x} {y}{shape}")).collect::<String>(), stroke);
 }

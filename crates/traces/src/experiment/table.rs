@@ -21,13 +21,17 @@ pub struct Measurement {
 impl Case {
     /// A line of the table. Without a measurement, a limit was reached. `quickest` names the fastest method of each try.
     pub fn to_line(&self, measurement: Option<&Measurement>, quickest: &[&str]) -> String {
-        let (name, kind, length) = (&self.name, self.origin.code(), self.trace.len());
+        let name = &self.name;
+        let kind = self.origin.code();
+        let length = self.trace.len();
         let Some(Measurement { verdict, class, seconds }) = measurement else {
             return format!("{name};{kind};{TIMEOUT};{length};[];[];None;None\n");
         };
         let tries: Vec<String> = seconds.iter().map(|seconds| format!("{seconds:.9}")).collect();
         let quickest: Vec<String> = quickest.iter().map(|method| format!("'{method}'")).collect();
-        let (verdict, class, median) = (verdict.name(), class.map_or("None", Class::name), median(seconds));
+        let verdict = verdict.name();
+        let class = class.map_or("None", Class::name);
+        let median = median(seconds);
         format!(
             "{name};{kind};{verdict};{length};[{}];[{}];{median:.9};{class}\n",
             tries.join(", "),

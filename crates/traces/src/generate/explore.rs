@@ -94,7 +94,8 @@ impl Exploration {
 
 impl Explorer<'_> {
     fn enumerate(&mut self, start: Run) -> Result<Ending, Ending> {
-        let (mut pending, mut visited) = (VecDeque::from([start]), FxHashSet::default());
+        let mut pending = VecDeque::from([start]);
+        let mut visited = FxHashSet::default();
         for _ in 0..self.options.max_nodes.map_or(u64::MAX, u64::from) {
             let next = if self.options.is_breadth_first { pending.pop_front() } else { pending.pop_back() };
             let Some(run) = next else { break };
@@ -113,7 +114,8 @@ impl Explorer<'_> {
 
     fn sample(&mut self, start: &Run, seed: u64) -> Result<Ending, Ending> {
         let mut rng = random(seed, [0, 0]);
-        let (mut run, mut walks) = (start.clone(), 0);
+        let mut run = start.clone();
+        let mut walks = 0;
         for _ in 0..self.options.max_nodes.map_or(u64::MAX, u64::from) {
             if Some(walks) == self.options.walks {
                 break;

@@ -27,7 +27,8 @@ pub fn mutate(
     signature: &Signature,
     (seed, number): (u64, usize),
 ) -> Option<MultiTrace> {
-    let (mut mutant, mut rng) = (trace.clone(), random(seed, [2, number]));
+    let mut mutant = trace.clone();
+    let mut rng = random(seed, [2, number]);
     let made = (0..times).take_while(|_| change(&mut mutant, mutation, signature, &mut rng).is_some()).count();
     (made > 0).then_some(mutant)
 }
@@ -57,7 +58,8 @@ fn change(trace: &mut MultiTrace, mutation: Mutation<'_>, signature: &Signature,
         }
         Mutation::Insert | Mutation::Append => {
             let Component { lifelines, events } = pick(rng, components)?;
-            let (lifeline, message) = (pick(rng, lifelines.iter())?, pick(rng, 0..signature.messages.len())?);
+            let lifeline = pick(rng, lifelines.iter())?;
+            let message = pick(rng, 0..signature.messages.len())?;
             let place = if matches!(mutation, Mutation::Append) { events.len() } else { below(rng, events.len() + 1) };
             events.insert(place, Event::single(Action::new(lifeline, rng.bool(), message)));
         }

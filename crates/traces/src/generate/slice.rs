@@ -53,7 +53,8 @@ impl Slicing {
     pub fn cuts(&self, trace: &MultiTrace, seed: u64, number: usize, limit: usize) -> Option<Vec<Cut>> {
         let lengths = trace.components.iter().map(|component| component.events.len());
         if let Some(count) = self.sample {
-            let (mut rng, mut seen) = (random(seed, [1, number]), FxHashSet::default());
+            let mut rng = random(seed, [1, number]);
+            let mut seen = FxHashSet::default();
             let drawn = (0..count).map(|_| Cut(lengths.clone().map(|length| self.draw(length, &mut rng)).collect()));
             return (count as usize <= limit).then(|| drawn.filter(|cut| seen.insert(cut.clone())).collect());
         }
@@ -80,7 +81,8 @@ impl Slicing {
 
     fn draw(&self, length: usize, rng: &mut fastrand::Rng) -> Range<usize> {
         let (early, late) = self.losses(length);
-        let (start, end) = (below(rng, early + 1), length - below(rng, late + 1));
+        let start = below(rng, early + 1);
+        let end = length - below(rng, late + 1);
         if start == end { 0..0 } else { start.min(end)..start.max(end) }
     }
 }

@@ -51,7 +51,8 @@ fn kind<'a>(value: &Setting<'a>) -> Read<'a, (Kind, Simulation)> {
 }
 
 fn simulation<'a>(items: &[Setting<'a>]) -> Read<'a, (Kind, Simulation)> {
-    let (mut slices, mut bounds) = (false, Simulation::default());
+    let mut slices = false;
+    let mut bounds = Simulation::default();
     for item in items {
         match item.key.to_lowercase().replace('_', "").as_str() {
             "slice" | "before" | "preamble" => slices = flag(item)?,
@@ -165,7 +166,8 @@ fn partition<'a>(value: &Setting<'a>, signature: &Signature) -> Read<'a, Partiti
         }
         _ => {}
     }
-    let (mut components, mut used) = (Vec::new(), Lifelines::NONE);
+    let mut components = Vec::new();
+    let mut used = Lifelines::NONE;
     for group in &value.groups {
         let before = used;
         for &name in group {

@@ -55,7 +55,8 @@ struct Log<'a> {
 impl Log<'_> {
     fn add(&mut self, row: &str, fields: [&str; 4]) -> Result<(), Diagnostic> {
         let action = self.action(row, fields)?;
-        let (event, span) = (Event::single(action), span_of(self.rows.file, self.rows.source, row));
+        let event = Event::single(action);
+        let span = span_of(self.rows.file, self.rows.source, row);
         self.component.lifelines |= Lifelines::only(action.lifeline());
         match (self.component.events.last_mut(), self.spans.last_mut()) {
             (Some(last), Some(extent)) if !fields[3].is_empty() && fields[3] == self.group => {
@@ -64,7 +65,8 @@ impl Log<'_> {
                         .rows
                         .fault(row, "this action is twice among rows that are simultaneous".to_owned()));
                 }
-                (*last, *extent) = (last.with(&event), extent.to(span));
+                *last = last.with(&event);
+                *extent = extent.to(span);
             }
             _ => {
                 self.component.events.push(event);

@@ -92,7 +92,9 @@ impl<'a> Reader<'a> {
                 allowed |= Lifelines::only(lifeline);
             }
         }
-        let (mut events, mut spans, mut mentioned) = (Vec::new(), Vec::new(), Lifelines::NONE);
+        let mut events = Vec::new();
+        let mut spans = Vec::new();
+        let mut mentioned = Lifelines::NONE;
         let mut has_more = !matches!(space(input)?.0.chars().next(), None | Some(';' | '}'));
         while has_more {
             let (start, ()) = space(input)?;

@@ -37,7 +37,8 @@ impl Terms {
 
     fn awaited_in_spine(&mut self, join: Join, term: Term, step: Step, own: Lifelines) -> Option<Lifelines> {
         let order = self.order(join);
-        let (mut heads, mut rest) = (Vec::new(), Some(term));
+        let mut heads = Vec::new();
+        let mut rest = Some(term);
         while let Some(suffix) = rest.filter(|&suffix| self[suffix].actions & self[step].actions != 0) {
             let head;
             (head, rest) = self.split(join, suffix);

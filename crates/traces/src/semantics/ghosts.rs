@@ -80,7 +80,9 @@ impl Terms {
                 self.join(Join::SEQ, &ghosts)
             }
             Node::Pair(join, ..) => {
-                let (mut parts, mut inner, mut rest) = (Operands::new(), flush, Some(term));
+                let mut parts = Operands::new();
+                let mut inner = flush;
+                let mut rest = Some(term);
                 while let Some(suffix) = rest.filter(|&suffix| self.can_flush(suffix, inner)) {
                     let head;
                     (head, rest) = self.split(join, suffix);
@@ -121,7 +123,8 @@ impl Terms {
 
     /// Dates the new ghosts at `time`, and moves to `run` the ghosts that are sure to have happened, each with its time.
     pub fn harvest(&mut self, term: Term, time: u32, calendar: &mut Calendar, run: &mut Vec<(u32, Step)>) -> Term {
-        let (start, stamp) = (run.len(), calendar.book(self[term].stamps, time));
+        let start = run.len();
+        let stamp = calendar.book(self[term].stamps, time);
         let rest = self.harvest_behind(term, stamp, run, &mut 0);
         calendar.dated(&mut run[start..]);
         rest
@@ -136,7 +139,8 @@ impl Terms {
                 Term::EMPTY
             }
             Node::Pair(join, ..) if join != Join::ALT => {
-                let (mut parts, mut rest) = (Operands::new(), Some(term));
+                let mut parts = Operands::new();
+                let mut rest = Some(term);
                 while let Some(suffix) = rest.filter(|&suffix| self[suffix].stamps != 0) {
                     let head;
                     (head, rest) = self.split(join, suffix);

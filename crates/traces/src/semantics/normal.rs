@@ -44,7 +44,8 @@ impl Terms {
 
     /// Carries as a counter does: of more than `BLOCK` neighbours of one level, the first become one of the next level.
     fn in_blocks(&mut self, order: Lifelines, operands: &[Term]) -> Operands {
-        let (mut list, mut carried) = (Operands::new(), Operands::new());
+        let mut list = Operands::new();
+        let mut carried = Operands::new();
         for &operand in operands {
             list.push(operand);
             while let Some(start) = list.len().checked_sub(BLOCK + 1)
@@ -82,7 +83,8 @@ impl Terms {
 
     /// Whether `part` is `whole`, pruned. Other inclusions go unnoticed.
     fn includes(&mut self, whole: Term, part: Term) -> bool {
-        let (all, used) = (self[whole].lifelines, self[part].lifelines);
+        let all = self[whole].lifelines;
+        let used = self[part].lifelines;
         used.is_within(all) && self.prune(whole, all - used) == part
     }
 

@@ -66,7 +66,8 @@ impl Terms {
                 }
             }
             (Node::Sync(shared, left, right), _) => {
-                let (left, right) = (self.rewrite(left, rule), self.rewrite(right, rule));
+                let left = self.rewrite(left, rule);
+                let right = self.rewrite(right, rule);
                 self.synchronise(shared, left, right)
             }
             (Node::Pair(join, ..), _) => self.rewrite_spine(join, term, rule),
@@ -91,7 +92,8 @@ impl Terms {
             let operands: Operands = operands.into_iter().map(|operand| self.rewrite(operand, rule)).collect();
             return self.join(join, &operands);
         }
-        let (mut suffixes, mut rest) = (Operands::new(), term);
+        let mut suffixes = Operands::new();
+        let mut rest = term;
         while let (_, Some(tail)) = self.split(join, rest)
             && (rest == term || self.rewritten(rest, rule).is_none())
         {

@@ -70,7 +70,9 @@ impl Terms {
     ) -> Result<(), Stop> {
         let order = self.order(join);
         let (usable, actions) = wanted.map_or((Lifelines::ALL, u64::MAX), |it| (self[it].lifelines, self[it].actions));
-        let (mut before, mut blocked, mut rest) = (Operands::new(), Lifelines::NONE, Some(term));
+        let mut before = Operands::new();
+        let mut blocked = Lifelines::NONE;
+        let mut rest = Some(term);
         while let Some(suffix) = rest
             && !blocked.meets(Lifelines::ANY)
             && self[suffix].lifelines.meets(usable - blocked - Lifelines::ANY)

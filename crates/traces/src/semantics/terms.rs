@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallscope_core::{Budget, MAX_NESTING, Stop};
 
 use super::ghosts::Flush;
-use super::unobserved::{Demand, Outcome, Request};
+use super::unobserved::{Demand, Request, Residual};
 use super::{Cover, Rewrite, Transition};
 use crate::model::{Event, Lifelines, LoopKind};
 
@@ -112,7 +112,7 @@ pub(crate) struct StepFacts {
 pub(super) struct Memos {
     pub rewritten: FxHashMap<(Term, Rewrite), Term>,
     pub transitions: FxHashMap<(Term, Option<Step>), Arc<[Transition]>>,
-    pub outcomes: FxHashMap<(Term, Request, Demand), Box<[Outcome]>>,
+    pub residuals: FxHashMap<(Term, Request, Demand), Box<[Residual]>>,
     pub flushed: FxHashMap<(Term, Flush), Term>,
     pub moved: FxHashMap<(Term, Step, Cover), Arc<[Term]>>,
     pub awaited: FxHashMap<(Term, Step, Lifelines), Option<Lifelines>>,
@@ -239,11 +239,11 @@ impl Terms {
             + table_bytes(&self.ids)
             + table_bytes(&memos.rewritten)
             + table_bytes(&memos.transitions)
-            + table_bytes(&memos.outcomes)
+            + table_bytes(&memos.residuals)
             + table_bytes(&memos.flushed)
             + table_bytes(&memos.moved)
             + table_bytes(&memos.awaited)
-            + memos.items * size_of::<Outcome>()
+            + memos.items * size_of::<Residual>()
     }
 
     pub fn step(&mut self, event: &Event) -> Step {
@@ -292,7 +292,8 @@ impl Terms {
         if let Some(&term) = self.ids.get(&node) {
             return term;
         }
-        let (term, facts) = (Term::from_index(self.facts.len()), self.facts_of(node));
+        let term = Term::from_index(self.facts.len());
+        let facts = self.facts_of(node);
         self.deepest = self.deepest.max(facts.nesting);
         self.work += 1;
         self.facts.push(facts);
@@ -351,7 +352,8 @@ impl Terms {
                     tail,
                     u16::from(!is_spine),
                 );
-                let (head, tail) = (&self[head], &self[tail]);
+                let head = &self[head];
+                let tail = &self[tail];
                 match join {
                     Join::ALT => Facts {
                         required: head.required & tail.required,
@@ -365,7 +367,8 @@ impl Terms {
     }
 
     fn both(&self, node: Node, operator: u64, left: Term, right: Term, right_nesting: u16) -> Facts {
-        let (left, right) = (&self[left], &self[right]);
+        let left = &self[left];
+        let right = &self[right];
         Facts {
             node,
             lifelines: left.lifelines | right.lifelines,

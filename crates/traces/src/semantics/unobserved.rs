@@ -78,15 +78,15 @@ impl Demand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Outcome {
+pub(super) struct Residual {
     /// The watched lifelines on which steps were taken.
     used: Lifelines,
     rest: Term,
 }
 
-type Outcomes = SmallVec<[Outcome; 2]>;
+type Residuals = SmallVec<[Residual; 2]>;
 
-/// Which operation a remembered list of outcomes belongs to.
+/// Which operation a remembered list of residuals belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Request {
     Advance,
@@ -94,8 +94,8 @@ pub(super) enum Request {
     Observe(Step),
 }
 
-fn untouched(term: Term) -> Outcomes {
-    if term == Term::IMPOSSIBLE { Outcomes::new() } else { smallvec![Outcome { used: Lifelines::NONE, rest: term }] }
+fn untouched(term: Term) -> Residuals {
+    if term == Term::IMPOSSIBLE { Residuals::new() } else { smallvec![Residual { used: Lifelines::NONE, rest: term }] }
 }
 
 impl Terms {
@@ -104,7 +104,8 @@ impl Terms {
         if let Some(known) = self.memos.moved.get(&(term, step, cover)) {
             return Ok(Arc::clone(known));
         }
-        let (none, hidden) = (Lifelines::NONE, cover.hidden | Lifelines::ANY);
+        let none = Lifelines::NONE;
+        let hidden = cover.hidden | Lifelines::ANY;
         let demand = Demand {
             clear: none,
             free: none,
@@ -116,7 +117,7 @@ impl Terms {
         let mut found = Vec::new();
         for opened in self.advance(term, Demand { free: cover.starting, ..demand })?.iter() {
             let demand = Demand { hidden: hidden - cover.starting, ..demand };
-            found.extend(self.observe(opened.rest, step, demand)?.iter().map(|outcome| outcome.rest));
+            found.extend(self.observe(opened.rest, step, demand)?.iter().map(|residual| residual.rest));
         }
         let found: Arc<[Term]> = distinct(found).into();
         self.memos.items += found.len();
@@ -124,44 +125,48 @@ impl Terms {
         Ok(found)
     }
 
-    fn recall(&self, term: Term, request: Request, demand: Demand) -> Option<Outcomes> {
-        self.memos.outcomes.get(&(term, request, demand)).map(|known| Outcomes::from_slice(known))
+    fn recall(&self, term: Term, request: Request, demand: Demand) -> Option<Residuals> {
+        self.memos.residuals.get(&(term, request, demand)).map(|known| Residuals::from_slice(known))
     }
 
-    fn remember(&mut self, term: Term, request: Request, demand: Demand, found: Outcomes) -> Result<Outcomes, Stop> {
+    fn remember(&mut self, term: Term, request: Request, demand: Demand, found: Residuals) -> Result<Residuals, Stop> {
         self.memos.items += found.len();
-        self.memos.outcomes.insert((term, request, demand), found[..].into());
+        self.memos.residuals.insert((term, request, demand), found[..].into());
         self.tick(0).map(|()| found)
     }
 
     /// The ways in which `term` can take `step`, after the unobserved steps that this forces.
-    fn observe(&mut self, term: Term, step: Step, demand: Demand) -> Result<Outcomes, Stop> {
-        let (facts, wanted) = (&self[term], self[step].actions);
+    fn observe(&mut self, term: Term, step: Step, demand: Demand) -> Result<Residuals, Stop> {
+        let facts = &self[term];
+        let wanted = self[step].actions;
         let demand = demand.on(facts.lifelines);
         let found = match facts.node {
-            _ if facts.actions & wanted != wanted => return Ok(Outcomes::new()),
+            _ if facts.actions & wanted != wanted => return Ok(Residuals::new()),
             Node::Step(own) if own == step => {
-                return Ok(smallvec![Outcome { used: demand.watched, rest: Term::EMPTY }]);
+                return Ok(smallvec![Residual { used: demand.watched, rest: Term::EMPTY }]);
             }
             node => match (node, self.recall(term, Request::Observe(step), demand)) {
                 (_, Some(known)) => return Ok(known),
                 (Node::Pair(join, ..), _) => self.observe_spine(join, term, step, demand)?,
                 (Node::Loop(kind, body), _) => self.observe_loop(term, kind, body, step, demand)?,
-                _ => return Ok(Outcomes::new()),
+                _ => return Ok(Residuals::new()),
             },
         };
         self.remember(term, Request::Observe(step), demand, distinct(found).into())
     }
 
-    fn observe_spine(&mut self, join: Join, term: Term, step: Step, demand: Demand) -> Result<Vec<Outcome>, Stop> {
+    fn observe_spine(&mut self, join: Join, term: Term, step: Step, demand: Demand) -> Result<Vec<Residual>, Stop> {
         let order = self.order(join);
         let least = demand.ahead_of(self[step].lifelines, order);
-        let (mut found, mut before, mut inner, mut rest) = (Vec::new(), Operands::new(), demand, Some(term));
+        let mut found = Vec::new();
+        let mut before = Operands::new();
+        let mut inner = demand;
+        let mut rest = Some(term);
         while let Some(suffix) = rest.filter(|&suffix| self[suffix].actions & self[step].actions != 0) {
             let head;
             (head, rest) = self.split(join, suffix);
             let is_repeat = join == Join::PAR && before.last() == Some(&head);
-            for own in if is_repeat { Outcomes::new() } else { self.observe(head, step, inner)? } {
+            for own in if is_repeat { Residuals::new() } else { self.observe(head, step, inner)? } {
                 if join == Join::ALT {
                     found.push(own);
                     continue;
@@ -169,7 +174,7 @@ impl Terms {
                 let earlier = self.join(join, &before);
                 for earlier in self.advance(earlier, demand.ahead_of(own.used, order))? {
                     let rest = self.join(join, &[earlier.rest, own.rest, rest.unwrap_or(Term::EMPTY)]);
-                    found.push(Outcome { used: (earlier.used | own.used) & demand.watched, rest });
+                    found.push(Residual { used: (earlier.used | own.used) & demand.watched, rest });
                 }
                 self.tick(0)?;
             }
@@ -189,9 +194,10 @@ impl Terms {
         body: Term,
         step: Step,
         demand: Demand,
-    ) -> Result<Vec<Outcome>, Stop> {
+    ) -> Result<Vec<Residual>, Stop> {
         let join = Join::of_loop(kind);
-        let (order, mut found) = (self.order(join), Vec::new());
+        let order = self.order(join);
+        let mut found = Vec::new();
         for own in self.observe(body, step, demand.behind(self[body].lifelines & order))? {
             let ahead = demand.ahead_of(own.used, order);
             let earlier = match kind {
@@ -201,14 +207,14 @@ impl Terms {
             };
             for earlier in earlier {
                 let rest = self.join(join, &[earlier.rest, own.rest, term]);
-                found.push(Outcome { used: (earlier.used | own.used) & demand.watched, rest });
+                found.push(Residual { used: (earlier.used | own.used) & demand.watched, rest });
             }
         }
         Ok(found)
     }
 
-    /// What is left of `term` when it has met the demand: one outcome for each set of watched lifelines that it can use.
-    fn advance(&mut self, term: Term, demand: Demand) -> Result<Outcomes, Stop> {
+    /// What is left of `term` when it has met the demand: one residual for each set of watched lifelines that it can use.
+    fn advance(&mut self, term: Term, demand: Demand) -> Result<Residuals, Stop> {
         let demand = demand.on(self[term].lifelines);
         if let Some(known) = self.advanced(term, demand) {
             return Ok(known);
@@ -225,7 +231,7 @@ impl Terms {
             Node::Loop(kind @ LoopKind::HeadFirst, body) => {
                 let unstarted = self.prune(term, demand.clear);
                 let mut started = self.instances(term, kind, body, demand)?;
-                started.iter_mut().for_each(|outcome| outcome.rest = self.pair(Join::SEQ, outcome.rest, unstarted));
+                started.iter_mut().for_each(|residual| residual.rest = self.pair(Join::SEQ, residual.rest, unstarted));
                 started
             }
             Node::Loop(kind, body) => self.instances(term, kind, body, demand)?,
@@ -234,17 +240,17 @@ impl Terms {
         self.remember(term, Request::Advance, demand, found)
     }
 
-    /// The outcomes of `advance`, if they take no work.
-    fn advanced(&mut self, term: Term, demand: Demand) -> Option<Outcomes> {
+    /// The residuals of `advance`, if they take no work.
+    fn advanced(&mut self, term: Term, demand: Demand) -> Option<Residuals> {
         match self[term].node {
             _ if (demand.clear | demand.free).is_empty() => Some(untouched(term)),
-            _ if demand.is_beyond(&self[term]) => Some(Outcomes::new()),
+            _ if demand.is_beyond(&self[term]) => Some(Residuals::new()),
             _ if demand.hidden == Lifelines::ANY => Some(untouched(self.prune(term, demand.clear))),
             Node::Step(step) => {
-                let mut found = if demand.clear.is_empty() { untouched(term) } else { Outcomes::new() };
+                let mut found = if demand.clear.is_empty() { untouched(term) } else { Residuals::new() };
                 if self[step].lifelines == demand.hidden {
                     let rest = if demand.leaves_ghosts { self.intern(Node::Ghost(step, NOW)) } else { Term::EMPTY };
-                    found.push(Outcome { used: demand.watched, rest });
+                    found.push(Residual { used: demand.watched, rest });
                 }
                 Some(found)
             }
@@ -252,14 +258,17 @@ impl Terms {
         }
     }
 
-    fn advance_spine(&mut self, join: Join, term: Term, demand: Demand) -> Result<Outcomes, Stop> {
+    fn advance_spine(&mut self, join: Join, term: Term, demand: Demand) -> Result<Residuals, Stop> {
         let order = self.order(join);
-        let (mut suffixes, mut rest, mut inner) = (Vec::new(), term, demand);
+        let mut suffixes = Vec::new();
+        let mut rest = term;
+        let mut inner = demand;
         while let (head, Some(tail)) = self.split(join, rest)
             && self.advanced(rest, inner).is_none()
         {
             suffixes.push((rest, head, inner));
-            (rest, inner) = (tail, inner.behind(self[head].lifelines & order).on(self[tail].lifelines));
+            rest = tail;
+            inner = inner.behind(self[head].lifelines & order).on(self[tail].lifelines);
         }
         let mut tails = self.advance(rest, inner)?;
         for (suffix, head, demand) in suffixes.into_iter().rev() {
@@ -267,9 +276,9 @@ impl Terms {
             for tail in tails {
                 for head in self.advance(head, demand.ahead_of(tail.used, order))? {
                     let rest = self.pair(join, head.rest, tail.rest);
-                    found.push(Outcome { used: (head.used | tail.used) & demand.watched, rest });
+                    found.push(Residual { used: (head.used | tail.used) & demand.watched, rest });
                 }
-                self.tick(found.len() * size_of::<Outcome>())?;
+                self.tick(found.len() * size_of::<Residual>())?;
             }
             let found = self.grouped(found, demand);
             tails = self.remember(suffix, Request::Advance, demand, found)?;
@@ -282,7 +291,7 @@ impl Terms {
     /// From the right: any number of instances that use nothing new, then one that does, then the same again for those
     /// before it. Each round watches fewer lifelines, so this ends. An instance of which nothing is left is of no use,
     /// except as a start. Instances of a head-first loop must all have started.
-    fn instances(&mut self, term: Term, kind: LoopKind, body: Term, demand: Demand) -> Result<Outcomes, Stop> {
+    fn instances(&mut self, term: Term, kind: LoopKind, body: Term, demand: Demand) -> Result<Residuals, Stop> {
         let demand = demand.on(self[term].lifelines);
         if let Some(known) = self.recall(term, Request::Instances, demand) {
             return Ok(known);
@@ -298,7 +307,7 @@ impl Terms {
                 ..inner
             };
             let started = self.advance(body, eager)?.into_iter().filter(|one| one.used.meets(Lifelines::ANY));
-            (LoopKind::Weak, started.map(|one| Outcome { used: one.used & inner.watched, ..one }).collect())
+            (LoopKind::Weak, started.map(|one| Residual { used: one.used & inner.watched, ..one }).collect())
         } else {
             (kind, self.advance(body, inner)?)
         };
@@ -312,17 +321,17 @@ impl Terms {
             }
             for earlier in self.instances(term, kind, body, demand.ahead_of(own.used, order))? {
                 let rest = self.join(join, &[earlier.rest, own.rest, quiet]);
-                found.push(Outcome { used: (earlier.used | own.used) & demand.watched, rest });
+                found.push(Residual { used: (earlier.used | own.used) & demand.watched, rest });
             }
         }
         let found = self.grouped(found, demand);
         self.remember(term, Request::Instances, demand, found)
     }
 
-    /// Makes one choice of the outcomes that use the same lifelines, and drops those that use more to the same effect.
-    fn grouped(&mut self, mut found: Vec<Outcome>, demand: Demand) -> Outcomes {
-        found.sort_by_key(|outcome| (outcome.used.len(), outcome.used));
-        let mut groups = Outcomes::new();
+    /// Makes one choice of the residuals that use the same lifelines, and drops those that use more to the same effect.
+    fn grouped(&mut self, mut found: Vec<Residual>, demand: Demand) -> Residuals {
+        found.sort_by_key(|residual| (residual.used.len(), residual.used));
+        let mut groups = Residuals::new();
         for group in found.chunk_by(|first, second| first.used == second.used) {
             let used = group[0].used;
             let is_new = |&rest: &Term| {
@@ -331,9 +340,9 @@ impl Terms {
                     |cheaper: Lifelines| cheaper.is_within(used) && !(demand.seeks_start() && cheaper.is_empty());
                 !groups.iter().any(|cheaper| is_as_good(cheaper.used) && is_same(cheaper.rest))
             };
-            let rests: Operands = group.iter().map(|outcome| outcome.rest).filter(is_new).collect();
+            let rests: Operands = group.iter().map(|residual| residual.rest).filter(is_new).collect();
             if !rests.is_empty() {
-                groups.push(Outcome { used, rest: self.join(Join::ALT, &rests) });
+                groups.push(Residual { used, rest: self.join(Join::ALT, &rests) });
             }
         }
         groups

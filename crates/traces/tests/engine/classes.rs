@@ -132,7 +132,8 @@ fn states_grow_in_step_with_the_logs() {
 #[test]
 fn a_spent_budget_is_no_verdict() {
     let model = model("loopW(seq(a -- m -> b, b -- n -> a))");
-    let (logs, mut analyser) = (trace(&model, &long_logs(10_000, "")), Analyser::new(&model));
+    let logs = trace(&model, &long_logs(10_000, ""));
+    let mut analyser = Analyser::new(&model);
     let mut judge = |budget| analyser.judge(&logs, Method::default(), &budget).map(|judgement| judgement.verdict);
     assert_eq!(judge(Budget::of_polls(3)), Err(Stop::Timeout));
     assert_eq!(judge(Budget::new(1 << 10, || None)), Err(Stop::Memory));

@@ -53,7 +53,8 @@ fn every_cut_is_made_once() {
     for (ends, is_wide, count) in
         [(Ends::Both, false, 7 * 4), (Ends::End, false, 4 * 3), (Ends::Start, false, 4 * 3), (Ends::Both, true, 4)]
     {
-        (slicing.ends, slicing.is_wide) = (ends, is_wide);
+        slicing.ends = ends;
+        slicing.is_wide = is_wide;
         let cuts = slicing.cuts(&whole, 0, 0, count).unwrap();
         let texts = std::collections::BTreeSet::from_iter(cuts.iter().map(|cut| text_of(&model, &cut.apply(&whole))));
         assert_eq!((cuts.len(), texts.len()), (count, count));
@@ -89,7 +90,8 @@ fn every_slice_of_an_experiment_is_recognised() {
     let model = model("seq(loopW(coreg(b)(a -- m -> b, c -- n -> b)), alt(b -- k -> (a,c), b -- ok -> a))");
     let accepted = explored(&model, "filters = [max_loop_depth = 2]", 0, 100).0;
     let cases = Cases::new(model.signature(), accepted, Slicing::default(), 0, 100_000).unwrap();
-    let (mut analyser, mut failures) = (Analyser::new(&model), [0; 5]);
+    let mut analyser = Analyser::new(&model);
+    let mut failures = [0; 5];
     for case in (0..cases.count()).filter_map(|index| cases.get(index)) {
         let verdict = analyser.judge(&case.trace, Method::default(), &Budget::unlimited()).unwrap().verdict;
         failures[case.origin as usize] += usize::from(verdict == Verdict::Fail);

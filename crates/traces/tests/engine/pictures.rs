@@ -74,7 +74,8 @@ fn a_bad_table_says_where() {
 #[test]
 fn a_point_is_found_where_it_is_drawn() {
     let tables = [table(TABLE, "first").unwrap(), table(&TABLE.replace("WeakFail", "Fail"), "<b>&").unwrap()];
-    let (plot, svg) = (Plot::new(&tables), Plot::new(&tables).to_svg());
+    let plot = Plot::new(&tables);
+    let svg = Plot::new(&tables).to_svg();
     assert!(svg.contains(">&lt;b&gt;&amp;</text>"));
     let cross = svg.lines().rfind(|line| line.contains("m-2-2")).unwrap();
     let (x, y) = cross.split(['M', 'm']).nth(1).unwrap().split_once(' ').unwrap();

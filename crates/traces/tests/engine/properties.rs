@@ -51,7 +51,8 @@ impl Subject<'_> {
     /// The logs of some run, perhaps cut, mixed with those of another, or damaged.
     fn random_logs(&self, rng: &mut Rng) -> Vec<Trace> {
         let run = |rng: &mut Rng| project(rng.choice(&self.traces).map_or(&[], Vec::as_slice), self.partition);
-        let (mut logs, other) = (run(rng), run(rng));
+        let mut logs = run(rng);
+        let other = run(rng);
         for (index, log) in logs.iter_mut().enumerate() {
             match rng.u8(..12) {
                 0..3 => log.truncate(rng.usize(..=log.len())),
@@ -159,7 +160,8 @@ fn check_cut_runs(seeds: std::ops::Range<u64>, largest: usize, instances: usize)
         let rng = &mut Rng::with_seed(seed);
         let size = rng.usize(4..=largest);
         let term = Term::random(rng, size, false);
-        let (model, partition) = (model(&term.text()), PARTITIONS[rng.usize(..PARTITIONS.len())]);
+        let model = model(&term.text());
+        let partition = PARTITIONS[rng.usize(..PARTITIONS.len())];
         let mut analyser = Analyser::new(&model);
         for bound in [Class::Accepted, Class::Prefix, Class::Multiprefix, Class::Slice] {
             let mut run = term.random_trace(rng, instances);
@@ -203,8 +205,8 @@ fn configured_analyses_never_contradict_the_class() {
         let mut analyser = Analyser::new(subject.model);
         for kind in kinds.repeat(3) {
             let config = try_config(subject.model, &format!("@analyze_option{{analysis_kind = {kind}}}")).unwrap();
-            let (method, trace) =
-                (Method::Configured(config.analysis.unwrap()), subject.read(&subject.random_logs(rng)));
+            let method = Method::Configured(config.analysis.unwrap());
+            let trace = subject.read(&subject.random_logs(rng));
             let class = analyser.judge(&trace, Method::default(), &Budget::unlimited()).unwrap().class.unwrap();
             let judgement = analyser.explain(&trace, method, &Budget::unlimited()).unwrap();
             let case = format!("{kind}: {} on {}", subject.term.text(), text_of(subject.model, &trace));

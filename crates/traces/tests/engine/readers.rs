@@ -151,7 +151,8 @@ fn limits_hold_on_both_sides() {
 }
 
 fn read_log(format: LogFormat, texts: &[&str]) -> Result<String, Diagnostic> {
-    let (model, mut sources) = (model("o"), Sources::default());
+    let model = model("o");
+    let mut sources = Sources::default();
     let files: Vec<_> = texts.iter().map(|&text| (sources.add("log", text.to_owned()), format)).collect();
     Ok(text_of(&model, &read_logs(&sources, &files, Columns::default(), model.signature())?.trace))
 }

@@ -125,7 +125,8 @@ impl Term {
             }
             Self::Loop(kind, body) => {
                 let order = Order::of_loop(*kind);
-                let (body, mut all) = (body.traces(keep), single(Event::new()));
+                let body = body.traces(keep);
+                let mut all = single(Event::new());
                 let mut newest = all.clone();
                 while !newest.is_empty() {
                     newest = &composed(&order, &body, &newest, *kind == 'H', keep) - &all;

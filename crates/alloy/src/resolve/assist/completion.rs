@@ -67,7 +67,8 @@ impl Scene<'_, '_> {
 
     /// What no module declares.
     fn unqualified(&self, site: &Site<'_>, subject: Option<&Type>) -> Vec<Symbol> {
-        let (mut symbols, module) = (Vec::<Symbol>::new(), &self.resolver.modules[self.module]);
+        let mut symbols = Vec::<Symbol>::new();
+        let module = &self.resolver.modules[self.module];
         for local in site.locals.iter().rev() {
             let fits = subject.zip(self.type_of_local(local)).is_none_or(|(subject, ty)| self.joins(subject, ty));
             if fits && symbols.iter().all(|inner| inner.name != local.name) {

@@ -7,12 +7,12 @@ mod symbols;
 use std::ops::Range;
 
 use smallscope_alloy_syntax::{name_around, parse_leniently};
-use smallscope_core::{FileId, Position, Source, Sources, Span};
+use smallscope_core::{FileId, Files, Position, Source, Sources, Span};
 
 use self::site::{Role, Site, site_at};
 use super::Resolver;
 use super::names::Declaration;
-use crate::load::{Lookup, load_leniently};
+use crate::load::load_leniently;
 use crate::model::*;
 
 /// A place in one of a model's files.
@@ -22,7 +22,7 @@ pub struct Cursor<'a> {
     pub root: &'a str,
     pub file: &'a str,
     pub position: Position,
-    pub lookup: Lookup<'a>,
+    pub lookup: Files<'a>,
 }
 
 #[derive(Debug)]

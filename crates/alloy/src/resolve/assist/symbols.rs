@@ -66,7 +66,8 @@ impl Scene<'_, '_> {
     }
 
     pub(super) fn symbol(&self, declaration: Declaration<'_>) -> Symbol {
-        let (model, untyped) = (self.model, &Type::default());
+        let model = self.model;
+        let untyped = &Type::default();
         match declaration {
             Declaration::Sig(sig) => {
                 let Sig { name, span, ty, .. } = &model[sig];
@@ -74,7 +75,8 @@ impl Scene<'_, '_> {
             }
             Declaration::Field(field) => {
                 let Field { name, span, sig, ty, mutable, bound, defined, .. } = &model[field];
-                let (mutable, sign) = (if *mutable { "var " } else { "" }, if *defined { " =" } else { ":" });
+                let mutable = if *mutable { "var " } else { "" };
+                let sign = if *defined { " =" } else { ":" };
                 let text =
                     format!("sig {} {{ {mutable}{name}{sign} {} }}", model[*sig].name, self.text(model[*bound].span));
                 self.declared(name, SymbolKind::Field, &text, *span, ty)

@@ -62,7 +62,8 @@ impl<'a> Formulas<'a> {
             });
             return format!("({word} {x}: Int | {body})");
         }
-        let (bound, form) = (self.relation(1, 1), self.rng.u8(..6));
+        let bound = self.relation(1, 1);
+        let form = self.rng.u8(..6);
         let (x, rest) = self.with_variable(1, |this| {
             if form > 2 {
                 return format!(": {bound} | {}", this.formula(depth));
@@ -107,7 +108,8 @@ impl<'a> Formulas<'a> {
             (8, _) => format!("({} <: {})", self.relation(1, depth), self.relation(arity, depth)),
             (9, _) => format!("({} :> {})", self.relation(arity, depth), self.relation(1, depth)),
             (10, _) => {
-                let (then, otherwise) = (self.relation(arity, depth), self.relation(arity, depth));
+                let then = self.relation(arity, depth);
+                let otherwise = self.relation(arity, depth);
                 format!("(some {} implies {then} else {otherwise})", self.relation(1, 0))
             }
             (11..=14, 2) => format!("({}{})", self.pick(&["~", "^", "^", "*"]), self.relation(2, depth)),
@@ -120,7 +122,8 @@ impl<'a> Formulas<'a> {
                 format!("{{ {x}: {bound} | {body} }}")
             }
             (16, 2) => {
-                let (first, second) = (self.leaf(1), self.leaf(1));
+                let first = self.leaf(1);
+                let second = self.leaf(1);
                 let (x, (y, body)) = self.with_variable(1, |this| this.with_variable(1, Self::atomic));
                 format!("{{ {x}: {first}, {y}: {second} | {body} }}")
             }

@@ -65,6 +65,7 @@ pub fn numeric(rng: &mut Rng) -> Declarations {
         1 => (format!("one sig A {{ n: {} Int }}", pick(rng, &["one", "lone"])), "1 A, 3 Int"),
         _ => ("lone sig A { n: set Int }".to_owned(), "1 A, 2 Int"),
     };
-    let (text, scope) = (text + "\nsig B {}\n", format!("{scope}, 2 B"));
+    let text = text + "\nsig B {}\n";
+    let scope = format!("{scope}, 2 B");
     Declarations { text, scope, names: vec![("A", 1), ("B", 1), ("n", 2)], integers: vec!["A.n"] }
 }

@@ -161,13 +161,15 @@ impl<'a> Surveyor<'a> {
     }
 
     fn function(&mut self, function: &'a Function<'a>) {
-        let (Name { text, span }, outer) = (function.name, self.names.len());
+        let Name { text, span } = function.name;
+        let outer = self.names.len();
         let [_, end] = Definition::of(function).spans;
         if function.receiver.is_none() && (text == "main" || text.starts_with("Test")) {
             self.survey.entries.push(span.to(end));
             self.survey.starts.extend(function.body.iter().flatten().next().map(|first| first.span));
         }
-        (self.function, self.is_certain) = (span, true);
+        self.function = span;
+        self.is_certain = true;
         self.parameters(function.receiver.as_slice());
         self.body(&function.signature, function.body.as_deref().unwrap_or_default());
         self.names.truncate(outer);

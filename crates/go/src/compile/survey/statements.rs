@@ -17,7 +17,8 @@ impl<'a> Surveyor<'a> {
 
     /// What it returns from or breaks out of is no concern of the code around it.
     pub(super) fn body(&mut self, signature: &'a Signature<'a>, body: &'a [Stmt<'a>]) {
-        let (outer, jumps) = (self.names.len(), (self.jumps, self.given_jumps));
+        let outer = self.names.len();
+        let jumps = (self.jumps, self.given_jumps);
         self.parameters(&signature.parameters);
         self.parameters(&signature.results);
         self.block(body);
@@ -36,9 +37,11 @@ impl<'a> Surveyor<'a> {
     }
 
     fn block(&mut self, block: &'a [Stmt<'a>]) {
-        let (outer, was_certain) = (self.names.len(), self.is_certain);
+        let outer = self.names.len();
+        let was_certain = self.is_certain;
         for statement in block {
-            let (jumps, failures) = (self.given_jumps, self.failures);
+            let jumps = self.given_jumps;
+            let failures = self.failures;
             self.statement(statement);
             // A jump that follows a failure is taken by no right answer.
             if self.failures > failures {
@@ -51,15 +54,18 @@ impl<'a> Surveyor<'a> {
     }
 
     fn branch(&mut self, is_conditional: bool, read: impl FnOnce(&mut Self)) {
-        let (outer, before) = (self.names.len(), (self.is_certain, self.is_conditional));
-        (self.is_certain, self.is_conditional) = (false, is_conditional);
+        let outer = self.names.len();
+        let before = (self.is_certain, self.is_conditional);
+        self.is_certain = false;
+        self.is_conditional = is_conditional;
         read(self);
         self.names.truncate(outer);
         (self.is_certain, self.is_conditional) = before;
     }
 
     fn statement(&mut self, statement: &'a Stmt<'a>) {
-        let (outer, span) = (self.names.len(), statement.span);
+        let outer = self.names.len();
+        let span = statement.span;
         match &*statement.kind {
             StmtKind::Declare(declarations) => {
                 for declaration in declarations {
@@ -90,7 +96,8 @@ impl<'a> Surveyor<'a> {
             StmtKind::Fallthrough => {}
             StmtKind::Block(block) => self.block(block),
             StmtKind::If(branches, otherwise) => {
-                let (failures, was_certain) = (self.failures, self.is_certain);
+                let failures = self.failures;
+                let was_certain = self.is_certain;
                 for branch in branches {
                     branch.init.iter().for_each(|init| self.statement(init));
                     self.expression(&branch.condition);

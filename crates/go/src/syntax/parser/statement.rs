@@ -98,7 +98,8 @@ impl<'a> Parser<'a> {
         if targets.len() > 1 {
             return Err(self.expected("`:=` or `=`"));
         }
-        let (first, operator) = (targets.remove(0), self.peek().text);
+        let first = targets.remove(0);
+        let operator = self.peek().text;
         let kind = if self.eat("<-") {
             StmtKind::Send(first, self.expression()?)
         } else if self.eat("++") || self.eat("--") {
@@ -138,7 +139,9 @@ impl<'a> Parser<'a> {
     }
 
     fn repetition(&mut self) -> Result<StmtKind<'a>> {
-        let (mut init, mut condition, mut post) = (None, self.optional_simple()?, None);
+        let mut init = None;
+        let mut condition = self.optional_simple()?;
+        let mut post = None;
         if self.eat(";") {
             init = std::mem::replace(&mut condition, self.optional_simple()?);
             self.expect(";")?;

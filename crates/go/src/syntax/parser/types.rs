@@ -134,7 +134,8 @@ impl<'a> Parser<'a> {
             return Ok((entries, is_variadic));
         }
         // In `a, b T`, `a` was read as a type.
-        let (mut groups, mut names) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut names = Vec::new();
         let mixed = |span| Fault::invalid(span, "named and unnamed parameters are mixed");
         for entry in entries {
             if entry.names.is_empty() {

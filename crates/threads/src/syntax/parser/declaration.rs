@@ -188,7 +188,9 @@ impl<'s> Parser<'_, 's> {
     fn specifiers(&mut self) -> Parsed<Specifiers> {
         let mut specifiers =
             Specifiers { base: Type::INT, is_typedef: false, is_static: false, is_extern: false, is_const: false };
-        let (mut int, mut named, mut has_type) = (Int::INT, None, false);
+        let mut int = Int::INT;
+        let mut named = None;
+        let mut has_type = false;
         loop {
             let token = self.peek();
             if !prelude::is_type_word(token.text) {
@@ -223,7 +225,8 @@ impl<'s> Parser<'_, 's> {
 
     /// Two names in a row can only be a declaration.
     pub(super) fn sees_unknown_type(&self) -> bool {
-        let (first, second) = (self.peek(), self.ahead(1));
+        let first = self.peek();
+        let second = self.ahead(1);
         let declares = second.kind == Kind::Name || (second.text == "*" && self.ahead(2).kind == Kind::Name);
         self.sees_name() && self.meaning(first.text).is_none() && declares && !second.starts_line
     }

@@ -69,7 +69,8 @@ impl Parser<'_, '_> {
                 self.fold(if self.fold(test)?.0 != 0 { then } else { otherwise })
             }
             ExprKind::Binary(operator, left, right) => {
-                let ((left, left_int), (right, right_int)) = (self.fold(left)?, self.fold(right)?);
+                let (left, left_int) = self.fold(left)?;
+                let (right, right_int) = self.fold(right)?;
                 let int = if operator.shifts() { left_int.promoted() } else { left_int.common(right_int) };
                 let value = operator.apply(int, int.wrap(left), int.wrap(right))?;
                 Some((value, if operator.is_comparison() { Int::INT } else { int }))
@@ -133,7 +134,8 @@ impl Parser<'_, '_> {
         while let Some((precedence, operator)) = binary_operator(self.peek().text).filter(|op| op.0 >= least_precedence)
         {
             self.link()?;
-            let (symbol, depth) = (self.advance(), self.depth);
+            let symbol = self.advance();
+            let depth = self.depth;
             let right = self.binary(precedence + 1)?;
             self.depth = depth;
             let span = self.since(left.span);
@@ -227,10 +229,12 @@ impl Parser<'_, '_> {
                 self.bytes(element).and_then(|(size, alignment)| Some((size.checked_mul(*length as i64)?, alignment)))
             }
             Type::Struct(id) => {
-                let (mut size, mut alignment) = (0, 1);
+                let mut size = 0;
+                let mut alignment = 1;
                 for (_, field) in &self.unit.structs[id.index()].fields {
                     let (field_size, field_alignment) = self.bytes(field)?;
-                    (size, alignment) = (align(size, field_alignment)? + field_size, alignment.max(field_alignment));
+                    size = align(size, field_alignment)? + field_size;
+                    alignment = alignment.max(field_alignment);
                 }
                 Some((align(size, alignment)?, alignment))
             }
@@ -244,7 +248,8 @@ impl Parser<'_, '_> {
         let mut left = self.primary()?;
         while matches!(self.peek().text, "(" | "[" | "." | "->" | "++" | "--") {
             self.link()?;
-            let (start, symbol) = (left.span, self.advance());
+            let start = left.span;
+            let symbol = self.advance();
             let kind = match symbol.text {
                 "(" => ExprKind::Call(left.into(), self.arguments()?),
                 "[" => {

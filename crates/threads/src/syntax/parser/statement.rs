@@ -37,7 +37,8 @@ impl Parser<'_, '_> {
     }
 
     fn flat_statement(&mut self) -> Parsed<StatementId> {
-        let (start, first) = (self.peek().span, self.position);
+        let start = self.peek().span;
+        let first = self.position;
         let kind = self.statement_kind()?;
         self.unit.statements.push(Statement { kind, span: self.since(start), tokens: first..self.position });
         Ok(StatementId::from_index(self.unit.statements.len() - 1))
@@ -100,7 +101,8 @@ impl Parser<'_, '_> {
             "{" => return self.scoped(Self::block),
             "if" => return self.conditional(),
             "while" => {
-                let (condition, body) = (self.condition("while")?, self.body()?);
+                let condition = self.condition("while")?;
+                let body = self.body()?;
                 return Ok(StatementKind::Loop(Loop {
                     start: None,
                     condition,
@@ -120,7 +122,8 @@ impl Parser<'_, '_> {
                 return Err(unsupported(token.span, "labels and `goto`"));
             }
             _ if self.eat("do") => {
-                let (body, condition) = (self.body()?, self.condition("while")?);
+                let body = self.body()?;
+                let condition = self.condition("while")?;
                 StatementKind::Loop(Loop { start: None, condition, advance: None, body, tests_first: false })
             }
             _ if self.eat("break") => StatementKind::Break,
@@ -172,7 +175,8 @@ impl Parser<'_, '_> {
     }
 
     fn conditional(&mut self) -> Parsed<StatementKind> {
-        let (condition, then) = (self.condition("if")?, self.body()?);
+        let condition = self.condition("if")?;
+        let then = self.body()?;
         if !self.eat("else") {
             return Ok(StatementKind::If(condition, then, None));
         }

@@ -1,0 +1,82 @@
+//! A job's model, and the reports that any verb may give on it.
+
+use smallscope_alloy_syntax::{Dialect, has_model};
+use smallscope_core::Source;
+use smallscope_sat::Backend;
+use smallscope_verb::{Context, File, Report, ReportOf, Runner, Status, Verdict, locate};
+
+use crate::{Halt, Model};
+
+/// The help for a verb's files.
+pub const MODELS: &str = "Models, or `-` for standard input";
+
+/// A model that has been read, and the job that it belongs to.
+pub struct Case<'a> {
+    pub file: &'a str,
+    pub model: &'a Model,
+    pub context: &'a Context<'a>,
+}
+
+impl Case<'_> {
+    /// Reads the job's model and lends it to `work`, or else reports what is wrong with it.
+    pub fn open<R: Send, P>(runner: &Runner<'_, R, P>, work: impl FnOnce(&Case<'_>)) {
+        let File { name, text } = runner.file();
+        match Model::read(name, text, &|path| runner.read(path)) {
+            Ok(model) => work(&Case { file: name, model: &model, context: runner.context }),
+            Err(rejected) => runner.report(Report::error(name, locate(&rejected.sources, &rejected.diagnostics))),
+        }
+    }
+
+    pub fn report<R>(&self, verdict: Verdict, status: Status, message: String) -> ReportOf<R> {
+        let mut report = Report::new(self.file, verdict, status, message);
+        if self.model.syntax.dialect == Dialect::Legacy {
+            report
+                .notes
+                .push("Read as Alloy 4/5: `'` is part of names, and temporal keywords are plain names.".to_owned());
+        }
+        report.notes.extend(unread_markdown(self.model));
+        report
+    }
+
+    pub fn halted<R>(&self, halt: Halt, unfinished: &str) -> ReportOf<R> {
+        match halt {
+            Halt::Stopped(stop) => self.context.stopped(self.file, stop, unfinished),
+            Halt::Invalid(diagnostic) => Report::error(self.file, locate(&self.model.sources, &[diagnostic])),
+            Halt::Unsupported(diagnostic) => {
+                let report = self.report(
+                    Verdict::Unsupported,
+                    Status::Undecided,
+                    format!("No verdict: {}.", diagnostic.message),
+                );
+                Report { diagnostics: locate(&self.model.sources, &[diagnostic]), ..report }
+            }
+            Halt::Unproved(steps) => {
+                let message = format!(
+                    "No verdict: no trace of up to {steps} states is an instance, and induction says nothing of longer ones."
+                );
+                self.report(Verdict::Unknown, Status::Undecided, message)
+            }
+            Halt::Unconfirmed => {
+                let message =
+                    "No verdict: the solver's answer did not stand up to checking. This is a defect in smallscope.";
+                self.report(Verdict::Unknown, Status::Undecided, message.to_owned())
+            }
+        }
+    }
+
+    /// The SAT back end of that name, or a message that lists them.
+    pub fn backend(name: Option<&str>) -> Result<Backend, String> {
+        let unknown =
+            |name| format!("there is no solver `{name}`; choose from {}", Backend::ALL.map(Backend::name).join(", "));
+        name.map_or(Ok(Backend::default()), |name| Backend::from_name(name).ok_or_else(|| unknown(name)))
+    }
+}
+
+/// Alloy takes such a file as empty, and says nothing.
+fn unread_markdown(model: &Model) -> Option<String> {
+    let is_unread = |source: &&Source| source.name.ends_with(".md") && !has_model(source);
+    let name = &model.sources.iter().find(is_unread)?.name;
+    Some(format!(
+        "Nothing in {name} was read: it must start with front matter between two `---` lines, and have `alloy` fences."
+    ))
+}

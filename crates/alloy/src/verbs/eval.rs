@@ -1,0 +1,127 @@
+//! `alloy eval`.
+
+use std::convert::Infallible;
+
+use serde::{Deserialize, Serialize};
+use smallscope_verb::{File, Options, Report, Runner, Status, Usage, Verb, Verdict, locate};
+
+use super::instance::in_braces;
+use super::run::prepare;
+use super::{Case, RunOptions};
+use crate::{Analysis, Answer, Bounds, Halt, Instance, Unanswered, answer};
+
+const EXAMPLES: &str = "\
+The instance is the last one that `alloy run` shows for the first chosen command, given the same options.
+
+Examples:
+  smallscope alloy eval model.als '#Node' 'Node$0.^next'     Evaluate two expressions
+  smallscope alloy eval model.als --state 2 'once some sent' Evaluate in the third state of a trace
+  smallscope alloy eval model.als                            Read expressions from standard input, one per line";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Options)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct EvalOptions {
+    /// How to find the instance.
+    pub run: RunOptions,
+    /// The position in a trace, from 0. It may lie past the last state, within the loop.
+    pub state: u32,
+    /// They may name atoms and witnesses, as in `Node$0.next` or `$show_n`.
+    #[option(operand)]
+    pub expressions: Vec<String>,
+}
+
+/// The value of an expression is the report's message.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Evaluation {
+    pub expression: String,
+    /// The value again, if it is a relation.
+    pub tuples: Option<Vec<Vec<String>>>,
+}
+
+/// One report per expression, on the last instance that `run` would give for the first chosen command.
+pub struct EvalVerb;
+
+impl Verb for EvalVerb {
+    type Options = EvalOptions;
+    type Result = Evaluation;
+    type Progress = Infallible;
+
+    const USAGE: Usage = Usage {
+        without: &["/run/count", "/run/dimacs", "/run/certify", "/run/format"],
+        ..Usage::making("Evaluate expressions in an instance", "A model", EXAMPLES)
+    };
+
+    fn run(options: &EvalOptions, runner: &Runner<'_, Self::Result, Self::Progress>) {
+        Case::open(runner, |case| evaluate(case, options, runner));
+    }
+
+    fn operands(options: &EvalOptions, files: &[File]) -> Option<Vec<String>> {
+        // Such an expression would be taken for a flag.
+        if options.expressions.iter().any(|expression| expression.starts_with('-')) {
+            return None;
+        }
+        Some([&files.first()?.name].into_iter().chain(&options.expressions).cloned().collect())
+    }
+}
+
+fn evaluate(case: &Case<'_>, wanted: &EvalOptions, runner: &Runner<'_, Evaluation, Infallible>) {
+    let (commands, options) = match prepare(case.model, &wanted.run) {
+        Ok(prepared) => prepared,
+        Err(message) => return runner.report(Report::unreadable(case.file, &message)),
+    };
+    let (bounds, instance) = match last_instance(case, commands[0].index as usize, &wanted.run, options) {
+        Ok(Some(found)) => found,
+        Ok(None) => {
+            let message = format!("`{}` has no such instance to evaluate in.", commands[0].label);
+            return runner.report(case.report(Verdict::Unsat, Status::Finding, message));
+        }
+        Err(halt) => return runner.report(case.halted(halt, "no instance was found to evaluate in.")),
+    };
+    runner.report_each(wanted.expressions.len(), |index| {
+        let expression = wanted.expressions[index].clone();
+        let budget = case.context.budget();
+        let value = |message: String| Report::new(case.file, Verdict::Ok, Status::Success, message);
+        let (report, tuples) = match answer(
+            case.model,
+            &bounds,
+            &instance,
+            wanted.state as usize,
+            &expression,
+            options.unrolls,
+            &budget,
+        ) {
+            Ok(Answer::Truth(truth)) => (value(truth.to_string()), None),
+            Ok(Answer::Number(number)) => (value(number.to_string()), None),
+            Ok(Answer::Relation(tuples)) => (value(in_braces(&tuples)), Some(tuples)),
+            Err(Unanswered::Rejected(rejected)) => {
+                (Report::error(case.file, locate(&rejected.sources, &rejected.diagnostics)), None)
+            }
+            Err(Unanswered::Stopped(stop)) => (case.context.stopped(case.file, stop, "the value is not known."), None),
+        };
+        report.with(Evaluation { expression, tuples })
+    });
+}
+
+/// Solving is deterministic, so this is the instance that `run` showed.
+fn last_instance(
+    case: &Case<'_>,
+    command: usize,
+    wanted: &RunOptions,
+    options: crate::Options,
+) -> Result<Option<(Bounds, Instance)>, Halt> {
+    let budget = case.context.budget();
+    let mut analysis = Analysis::new(case.model, &case.model.commands[command], options, &budget)?;
+    let mut last = None;
+    for found in 0..wanted.shown().max(1) {
+        budget.poll()?;
+        last = analysis.explore(wanted.move_after(found))?;
+        if last.is_none() {
+            break;
+        }
+    }
+    Ok(last.map(|instance| (analysis.bounds().clone(), instance)))
+}

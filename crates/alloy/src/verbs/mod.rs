@@ -1,0 +1,22 @@
+//! What the front ends can ask of the analyser, one verb to a file. `smallscope-alloy-repair` has further ones.
+
+mod case;
+mod eval;
+mod explain;
+mod export;
+mod instance;
+mod mark;
+mod outline;
+mod run;
+mod symbols;
+
+pub use case::{Case, MODELS};
+pub use eval::*;
+pub use export::Format;
+pub use instance::*;
+pub use mark::*;
+pub use outline::*;
+pub use run::*;
+pub use symbols::*;
+
+pub use crate::Move;

@@ -1,0 +1,32 @@
+//! What the front ends can ask of this engine, one verb to a file.
+
+mod bug;
+mod check;
+mod inspect;
+mod race;
+mod synth;
+
+pub use check::*;
+pub use inspect::*;
+use serde::Serialize;
+pub use synth::*;
+
+type Report = smallscope_verb::ReportOf<GoDetails>;
+type Runner<'a> = smallscope_verb::Runner<'a, GoDetails, GoProgress>;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "view", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum GoDetails {
+    Check(GoCheck),
+    Program(GoProgram),
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "view", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum GoProgress {
+    Check { states: f64 },
+}
