@@ -15,6 +15,8 @@ mod input;
 mod limits;
 mod link;
 #[cfg(unix)]
+mod manual;
+#[cfg(unix)]
 mod mishaps;
 mod process;
 mod report;
