@@ -26,6 +26,7 @@ export const statedVerdicts: Record<string, Record<string, string>> = {
     "A lock-order deadlock": "deadlock",
     "A repair that must not regress": "assertion",
     "A bounded buffer": "safe",
+    "A data race": "race",
   },
   Go: {
     "A timeout that leaks": "bug",
