@@ -108,6 +108,8 @@ pub enum Verdict {
     Deadlock,
     /// Two threads can access one variable at once, and one of them writes.
     Race,
+    /// Some schedule does what C or POSIX leaves undefined, such as using memory that was freed.
+    Undefined,
     /// No reordering or atomic section mends the program.
     Unrepairable,
     /// Some schedule of a Go program deadlocks, leaks a goroutine or panics.
