@@ -351,6 +351,15 @@ impl Expr {
         expr
     }
 
+    /// The mark that this is, with or without its braces.
+    pub fn as_mark(&self) -> Option<&Mark> {
+        match &self.kind {
+            ExprKind::Mark(mark) => Some(mark),
+            ExprKind::List(List::Block, items) if items.len() == 1 => items[0].as_mark(),
+            _ => None,
+        }
+    }
+
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         use ExprKind::*;
         match &self.kind {

@@ -9,5 +9,5 @@ mod printer;
 mod token;
 
 pub use lexer::{Dialect, comments, has_model, name_around, significant_tokens};
-pub use marks::{marks, toggle_mark, unmark};
+pub use marks::{bodies, marks, toggle_mark, unmark};
 pub use parser::{parse, parse_expression, parse_leniently};

@@ -15,8 +15,8 @@ pub struct MarkSite<'a> {
     pub is_delimited: bool,
 }
 
-/// The blocks in which marks may stand.
-fn bodies(module: &Module) -> impl Iterator<Item = &Expr> {
+/// The blocks of a module's paragraphs.
+pub fn bodies(module: &Module) -> impl Iterator<Item = &Expr> {
     let formulas = module.assertions.iter().chain(&module.facts).map(|formula| &formula.body);
     let commands = module.commands.iter().filter_map(|command| match &command.target {
         Target::Block(block) => Some(block),
@@ -27,6 +27,13 @@ fn bodies(module: &Module) -> impl Iterator<Item = &Expr> {
         .chain(module.functions.iter().map(|function| &function.body))
         .chain(module.macros.iter().map(|definition| &definition.body))
         .chain(commands)
+}
+
+/// The types of a module's fields, parameters and results.
+fn declared_types(module: &Module) -> impl Iterator<Item = &Expr> {
+    let parameters = module.functions.iter().flat_map(|function| &function.parameters);
+    let decls = module.sigs.iter().flat_map(|sig| &sig.fields).chain(parameters);
+    decls.map(|decl| &decl.bound).chain(module.functions.iter().flat_map(|function| &function.result))
 }
 
 fn is_block(expr: &Expr) -> bool {
@@ -69,6 +76,13 @@ fn collect<'a>(text: &str, parent: &'a Expr, sites: &mut Vec<MarkSite<'a>>) {
 pub fn marks<'a>(module: &'a Module, text: &str) -> Vec<MarkSite<'a>> {
     let mut sites = Vec::new();
     bodies(module).for_each(|body| collect(text, body, &mut sites));
+    for bound in declared_types(module) {
+        if let Some(mark) = bound.as_mark() {
+            let braces = is_block(bound).then_some(bound.span);
+            sites.push(MarkSite { mark, braces, stands_alone: true, is_delimited: true });
+        }
+        collect(text, bound.as_mark().map_or(bound, |mark| &mark.body), &mut sites);
+    }
     order_by(&mut sites, |site| site.mark.header.start);
     // `sig A, B {} { .. }` holds its fact twice.
     sites.dedup_by_key(|site| site.mark.header);

@@ -2,6 +2,7 @@
 //! [`Bounds`]; `translate` turns both into a circuit; and `eval`, which shares no code with it, re-checks each
 //! [`Instance`] that the solver finds. [`verbs`] offers this to the front ends.
 
+pub mod abilities;
 mod analysis;
 mod bounds;
 mod eval;
@@ -12,6 +13,7 @@ pub mod model;
 mod resolve;
 pub mod translate;
 pub mod verbs;
+pub mod warnings;
 
 pub use analysis::{Analysis, Halt, Move, Options, admit, is_temporal};
 pub use bounds::{Atom, Bounds};

@@ -1,5 +1,6 @@
 //! The typed model: every name resolved, every macro expanded, every declaration's constraint written as a fact.
 
+mod building;
 mod expr;
 mod modules;
 mod timing;

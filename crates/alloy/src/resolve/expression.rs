@@ -54,6 +54,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn draft_bound(&mut self, syntax: &'a ast::Expr) -> Resolved<DraftId> {
+        if let Some(mark) = syntax.as_mark().filter(|_| self.context.in_field_bound) {
+            return self.draft_bound(&mark.body);
+        }
         if let ExprKind::Counted(word, operand) = &syntax.kind
             && let Some(multiplicity) = word.multiplicity()
         {
@@ -101,7 +104,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Name(name) => return self.name(name, span),
             ExprKind::GlobalName(name) => return self.global_name(name, span, true),
             ExprKind::Number(value) => (Op::Number(*value), Operands::new()),
-            ExprKind::String(text) => (Op::Text(self.intern_text(text)), Operands::new()),
+            ExprKind::String(text) => (Op::Text(self.model.intern_text(text)), Operands::new()),
             ExprKind::Builtin(Builtin::Iden) => (Op::Iden, Operands::new()),
             ExprKind::Builtin(Builtin::IntMin) => (Op::IntMin, Operands::new()),
             ExprKind::Builtin(Builtin::IntMax) => (Op::IntMax, Operands::new()),
@@ -142,14 +145,6 @@ impl<'a> Resolver<'a> {
             Form::Operation(op, _) => op.is_arithmetic(),
             _ => false,
         }
-    }
-
-    fn intern_text(&mut self, text: &str) -> TextId {
-        let texts = &mut self.model.texts;
-        TextId::from_index(texts.iter().position(|known| known == text).unwrap_or_else(|| {
-            texts.push(text.to_owned());
-            texts.len() - 1
-        }))
     }
 
     fn binary(&mut self, operator: Binary, left: &'a ast::Expr, right: &'a ast::Expr, span: Span) -> Resolved<DraftId> {

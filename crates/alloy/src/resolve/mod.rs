@@ -12,6 +12,7 @@ mod query;
 mod relevance;
 mod signatures;
 
+pub(crate) use relevance::{relevant_types, steps_on_a_path};
 use smallscope_alloy_syntax::ast;
 use smallscope_core::{Diagnostic, Files, Sources, Span, order_by};
 

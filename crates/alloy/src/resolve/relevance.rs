@@ -5,7 +5,7 @@ use smallscope_alloy_syntax::ast::{Binary, Comparison, Unary};
 use crate::model::{Model, Op, SigId, Type};
 
 /// The relevant type of each operand, given their own types and the relevant type of the whole.
-pub(super) fn relevant_types(model: &Model, op: Op, own: &[&Type], whole: &Type) -> Vec<Type> {
+pub(crate) fn relevant_types(model: &Model, op: Op, own: &[&Type], whole: &Type) -> Vec<Type> {
     let relation = |index: usize| own[index].with_arity(|_| true);
     let narrowed =
         |index: usize| if whole.is_relation() { own[index].intersection(model, whole) } else { Type::formula() };
@@ -49,17 +49,22 @@ pub(super) fn coarse_relevant_types(model: &Model, op: Op, own: &[&Type], whole:
     relevant_types(model, op, own, whole)
 }
 
-/// The pairs of `step` that lie on a path which `whole` allows.
+/// Where none of `step` matters, all of it is as good as any part.
 fn steps_within(model: &Model, step: &Type, whole: &Type) -> Type {
-    let (step, paths) = (step.with_arity(|arity| arity == 2), step.closure(model));
+    let useful = steps_on_a_path(model, step, whole);
+    if useful.is_relation() { useful } else { step.with_arity(|arity| arity == 2) }
+}
+
+/// The pairs of `step` that lie on a path which `whole` allows.
+pub(crate) fn steps_on_a_path(model: &Model, step: &Type, whole: &Type) -> Type {
+    let paths = step.closure(model);
     let reaches = |from: SigId, to: SigId| {
         Type::link(model, &[from], &[to]) != SigId::NONE || paths.overlaps(model, &Type::of(&[from, to]))
     };
     let on_path = |pair: &&[SigId]| {
         whole.products().any(|ends| ends.len() == 2 && reaches(ends[0], pair[0]) && reaches(pair[1], ends[1]))
     };
-    let useful = Type::from_products(model, step.products().filter(on_path).map(Into::into));
-    if useful.is_relation() { useful } else { step }
+    Type::from_products(model, step.products().filter(|pair| pair.len() == 2).filter(on_path).map(Into::into))
 }
 
 /// For `.`, `->`, `<:` and `:>`: the products that contribute to `whole`, else those that merely fit each other,

@@ -3,6 +3,8 @@
 use smallscope_core::{Budget, Span};
 use smallscope_verb::ranges;
 
+use crate::abilities::{self, Abilities, Prober};
+use crate::warnings::{Kind, Warning};
 use crate::verbs::{Conflict, Constraint, Run};
 use crate::{Bounds, Instance, Model, Options, explain};
 
@@ -49,4 +51,31 @@ pub(super) fn explain(
         }
     }
     notes
+}
+
+/// The empty reasons for which a check without a counterexample may hold.
+pub(super) fn vacuity(model: &Model, run: &Run, options: Options, budget: &Budget) -> Vec<Warning> {
+    let command = &model.commands[run.command.index as usize];
+    let warning = |span: Span, lack: String| Warning {
+        kind: Kind::VacuousCheck,
+        span,
+        message: format!("{lack} within the scope of `{}`, so that check may hold for an empty reason", command.label),
+    };
+    if run.conflict.is_some() {
+        return vec![warning(command.span, "the facts have no instance".to_owned())];
+    }
+    let abilities = Abilities::of_check(model, command);
+    let mut prober = Prober::new(command, Options { certify: false, keep_dimacs: false, ..options });
+    let budget = budget.at_most(POLLS);
+    let mut warnings = Vec::new();
+    let mut is_explained = false;
+    for ability in &abilities.list {
+        // An empty signature or an unmet premise leaves unmet all the premises that stand within it.
+        let is_step = ability.kind == abilities::Kind::Step;
+        if (is_step || !is_explained) && matches!(prober.instance(&abilities.model, ability.goal, &budget), Ok(None)) {
+            is_explained = true;
+            warnings.push(warning(ability.span, ability.lack(model)));
+        }
+    }
+    warnings
 }

@@ -9,6 +9,7 @@ mod mark;
 mod outline;
 mod run;
 mod symbols;
+mod warnings;
 
 pub use case::{Case, MODELS};
 pub use eval::*;
@@ -18,5 +19,6 @@ pub use mark::*;
 pub use outline::*;
 pub use run::*;
 pub use symbols::*;
+pub use warnings::reported;
 
 pub use crate::Move;

@@ -6,8 +6,8 @@ use serde::Serialize;
 use smallscope_alloy_syntax::marks;
 use smallscope_verb::{Range, ReportOf, Runner, Status, Usage, Verb, Verdict, ranges};
 
-use super::Case;
-use crate::Model;
+use super::{Case, reported};
+use crate::{Model, warnings};
 use crate::model::ROOT_FILE;
 
 #[derive(Clone, Debug, Serialize)]
@@ -58,8 +58,15 @@ fn outline(case: &Case<'_>) -> ReportOf<Outline> {
     let model = case.model;
     let sites = marks(&model.syntax, &model.sources[ROOT_FILE].text);
     let marks = ranges(&model.sources, &sites.iter().map(|site| site.mark.extent).collect::<Vec<_>>());
-    case.report(Verdict::Ok, Status::Success, "No errors.".to_owned())
-        .with(Outline { commands: describe(model), marks })
+    let mut found = warnings::of_model(model);
+    for warning in model.commands.iter().flat_map(|command| warnings::of_command(model, command)) {
+        if found.iter().all(|known| known.span != warning.span) {
+            found.push(warning);
+        }
+    }
+    let mut report = case.report(Verdict::Ok, Status::Success, "No errors.".to_owned());
+    report.warnings = reported(model, &found);
+    report.with(Outline { commands: describe(model), marks })
 }
 
 pub(super) fn describe(model: &Model) -> Vec<Command> {

@@ -5,7 +5,8 @@ use smallscope_core::{Budget, nearest_name};
 use smallscope_verb::{OptionValue, Options, Range, Report, ReportOf, Runner, Shape, Status, Usage, Verb, Verdict};
 
 use super::outline::describe;
-use super::{Case, Command, CommandKind, Format, Instance, MODELS, explain, export};
+use super::{Case, Command, CommandKind, Format, Instance, MODELS, explain, export, reported};
+use crate::warnings::{self, Warning};
 use crate::{Analysis, Halt, Model, Move};
 
 const EXAMPLES: &str = "\
@@ -196,7 +197,9 @@ pub fn run_commands(case: &Case<'_>, wanted: &RunOptions, runner: &Runner<'_, Bo
         Ok(prepared) => prepared,
         Err(message) => return runner.report(Report::unreadable(case.file, &message)),
     };
+    let general = warnings::of_model(case.model);
     runner.report_each(commands.len(), |index| {
+        let own = warnings::of_command(case.model, &case.model.commands[commands[index].index as usize]);
         let run = Run {
             command: commands[index].clone(),
             solutions: Vec::new(),
@@ -209,7 +212,9 @@ pub fn run_commands(case: &Case<'_>, wanted: &RunOptions, runner: &Runner<'_, Bo
             conflict: None,
             depends_on_overflow: false,
         };
-        Search { case, runner, wanted, options, run, found: 0, reach: String::new(), notes: Vec::new() }.into_report()
+        let warnings = [own, general.clone()].concat();
+        Search { case, runner, wanted, options, run, found: 0, reach: String::new(), notes: Vec::new(), warnings }
+            .into_report()
     });
 }
 
@@ -223,6 +228,7 @@ struct Search<'a> {
     /// Which traces have been searched, as the end of a sentence.
     reach: String,
     notes: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Search<'_> {
@@ -242,6 +248,7 @@ impl Search<'_> {
             }
         };
         report.notes.append(&mut self.notes);
+        report.warnings = reported(self.case.model, &self.warnings);
         report.with(Box::new(self.run))
     }
 
@@ -263,6 +270,9 @@ impl Search<'_> {
         if self.wanted.explain {
             let found = first.as_ref().map(|instance| (analysis.bounds(), instance));
             self.notes = explain::explain(model, &mut self.run, found, self.options, budget);
+            if first.is_none() && command.is_check {
+                self.warnings.splice(..0, explain::vacuity(model, &self.run, self.options, budget));
+            }
         }
         Ok(())
     }
