@@ -94,3 +94,51 @@ fn without_marks_the_fault_is_located() {
     assert_eq!(outcome.code, 1);
     assert_contains(&outcome.stdout, "loopFree, line 2: lone link & iden");
 }
+
+const SEATS: &str = "sig Guest {}
+sig Seat { var holder: set Guest }
+pred take[g: Guest, s: Seat] { no holder.g and holder' = holder + s->g }
+fact { no holder and always (holder' = holder or some g: Guest, s: Seat | take[g, s]) }
+check Alone { always all s: Seat | lone s.holder } for 2 but 4 steps
+";
+
+#[test]
+fn answers_choose_the_repair_and_are_saved_only_if_asked() {
+    let scratch = Scratch::with(&[("m.als", SEATS)]);
+    assert_contains(&scratch.run("alloy repair m.als").stdout, "With --ask you choose");
+    for (answer, options, expected) in
+        [("\n", "", "no s.holder"), ("what\ny\n", "", "++"), ("Y\n", "--keep-examples", "++")]
+    {
+        let mut command = scratch.command(&format!("alloy repair m.als --ask --out new.als --force {options}"));
+        let outcome = crate::Outcome::of(command.write_stdin(answer));
+        assert_contains(&outcome.stderr, "Should this trace be allowed?");
+        let saved = scratch.read("new.als");
+        assert_contains(&saved, expected);
+        assert_eq!(saved.contains("run example1"), !options.is_empty(), "{saved}");
+        assert_eq!(scratch.run("alloy run new.als").code, 0);
+    }
+    assert_eq!(scratch.read("m.als"), SEATS);
+}
+
+#[test]
+fn a_rejected_change_is_shown_and_never_saved() {
+    let scratch = Scratch::with(&[("m.als", "sig N { r: set N }\npred few { no r.r }\ncheck { few }\n")]);
+    let outcome = scratch.run("alloy repair m.als --out new.als");
+    assert_eq!(outcome.code, 1);
+    assert_contains(&outcome.stdout, "Rejected: few, line 2");
+    assert!(!outcome.stdout.contains("mark") && !scratch.path("new.als").exists(), "{}", outcome.stdout);
+}
+
+#[test]
+fn warnings_change_no_verdict() {
+    let text = "sig A { r: set A }\nfact { no iden & r }\ncheck { all a, b: A | a in a.r implies #A = 20 }\n";
+    let outcome = on_model(text, "alloy run m.als --json --explain");
+    let warnings = outcome.json()[0]["warnings"].as_array().unwrap().clone();
+    let kinds: Vec<_> =
+        warnings.iter().map(|each| (each["kind"].as_str().unwrap(), each["column"].as_u64().unwrap())).collect();
+    assert_eq!(
+        (outcome.code, kinds),
+        (0, vec![("vacuous-check", 23), ("literal-overflow", 45), ("unused-variable", 16)])
+    );
+    assert_contains(&on_model(text, "alloy run m.als").stderr, "`b` is never used");
+}

@@ -132,3 +132,32 @@ test("a misspelt oracle is an error that names it", async ({ playground }) => {
     await expect(playground.card("Error")).toContainText("NoCylce");
   }
 });
+
+const SEATS = `sig Guest {}
+sig Seat { var holder: set Guest }
+pred take[g: Guest, s: Seat] {
+  no holder.g
+  holder' = holder + s->g
+}
+fact { no holder and always (holder' = holder or some g: Guest, s: Seat | take[g, s]) }
+check Alone { always all s: Seat | lone s.holder } for 2 but 4 steps
+`;
+
+test("an answer to a question chooses between repairs, and can be kept", async ({ playground, page }) => {
+  await playground.visit(linkTo("repair", SEATS));
+  const card = playground.card("Repaired");
+  await expect(card).toContainText("The condition no s.holder is added.");
+  await expect(card.getByRole("region", { name: "Question" })).toContainText("Should this trace be allowed?");
+  await playground.button("Yes").click();
+  await expect(card.getByRole("figure").first()).toContainText("++");
+  await page.getByRole("checkbox", { name: "Add my 1 answer" }).check();
+  await expect(page.getByRole("checkbox", { name: "Add my 1 answer" })).toBeChecked();
+  await playground.button("Apply").click();
+  expect(await playground.text()).toMatch(/holder \+\+ s->g.*run example1/s);
+});
+
+test("a change that only silences the check is shown as rejected", async ({ playground }) => {
+  await playground.visit(linkTo("repair", "sig N { r: set N }\npred few { no r.r }\ncheck { few }"));
+  await expect(playground.card("Only changes that silence")).toContainText(/rejected: it changes few/);
+  await expect(playground.button("Apply")).toHaveCount(0);
+});

@@ -21,7 +21,7 @@ export function Guide() {
           Select an expression and mark it, to keep a repair to that place. This is optional.
         </Step>
         <Step icon={Wrench} name="Repair" shortcut={shortcuts.repair}>
-          Get the closest change after which every command passes, or ask in Options for hints first.
+          Get a small change after which every command passes, or ask in Options for hints first.
         </Step>
       </ol>
     </div>

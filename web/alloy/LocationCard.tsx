@@ -52,13 +52,14 @@ export function LocationCard(props: ReportProps<Report & Location>) {
 }
 
 function SuspectView({ bench, job, suspect }: ReportProps & { suspect: Suspect }) {
-  const { file, range, paragraph, text, score, operator, sufficient } = suspect;
-  const canMark = bench.shows(job) && file === mainFile(job).name && !mainFile(job).text.includes("#m#");
+  const { file, range, paragraph, text, score, operator, sufficient, missing } = suspect;
+  const canMark = bench.shows(job) && file === mainFile(job).name && !mainFile(job).text.includes("#m#") && operator.name !== "DECL";
   return (
     <li>
       <div class="row">
         <progress value={score} aria-label="Suspicion" title={`Suspicion ${score}`} />
         <PlaceButton {...{ bench, job, file, range, paragraph }}>{text}</PlaceButton>
+        {missing && <span class="tag">something is missing</span>}
         {canMark && (
           <button
             type="button"

@@ -1,7 +1,7 @@
 // The toolbar's verbs. They share one treatment of overflow: that of the task last run or set up.
 
 import { defaultAlloyRepair, defaultAlloyRun } from "../generated/defaults";
-import type { RunOptions, Task } from "../generated/types";
+import type { RepairOptions, RunOptions, Task } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 
 type Searching = Extract<Task, { engine: "alloy"; verb: "run" | "repair" }>;
@@ -12,8 +12,10 @@ export function runVerb(bench: Bench) {
   return sharingOverflow(bench, { engine: "alloy", verb: "run", options: runDefaults });
 }
 
-export function repairVerb(bench: Bench) {
-  return sharingOverflow(bench, { engine: "alloy", verb: "repair", options: defaultAlloyRepair });
+export function repairVerb(bench: Bench): Verb<RepairOptions> {
+  const verb = sharingOverflow(bench, { engine: "alloy", verb: "repair", options: defaultAlloyRepair });
+  // Answers were given about the text as it was, so a new search begins without them.
+  return { ...verb, start: (changes) => verb.start({ examples: [], ...changes }) };
 }
 
 /** Each verb keeps it, so that searching again goes by it too. The verb that a link starts stays the same. */

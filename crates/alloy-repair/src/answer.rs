@@ -25,6 +25,8 @@ pub enum Answer {
     Correct(Repair),
     /// The best first.
     Repaired(Vec<Repair>),
+    /// All that passes is no repair. This is the best of it, with the reason.
+    Rejected(Repair, String),
     /// The strategy's whole space holds no repair.
     Exhausted,
     /// Whatever stands at the marks, these commands cannot all pass.
@@ -42,15 +44,34 @@ pub struct Repair {
     /// The opened files that change.
     pub modules: Vec<EditedFile>,
     pub changes: Vec<Change>,
+    /// What ranks it, in tenths of a changed token. BeAFix's strategy has none.
+    pub cost: u32,
     /// The held-out commands that it fails.
     pub spurious: Vec<usize>,
     /// How the changed facts rule out too much, if they do.
     pub vacuity: Option<String>,
     pub larger_scope: LargerScope,
     pub difference: Option<Difference>,
+    /// An instance that it allows.
+    pub allowed: Option<NamedInstance>,
+    /// Of the best repair: what tells it from one of the others.
+    pub question: Option<Question>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+/// An instance that some repairs allow and others do not.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Question {
+    pub instance: NamedInstance,
+    /// The formula whose truth in the instance is in question, unless the instance itself is.
+    pub subject: Option<String>,
+    /// A `run` of just this case. With `expect 1` or `expect 0` after it, it states the answer.
+    pub command: String,
+    /// For each repair.
+    pub is_allowed: Vec<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EditedFile {
     pub file: FileId,
@@ -82,6 +103,8 @@ pub struct Difference {
 #[non_exhaustive]
 pub struct Change {
     pub paragraph: String,
+    /// What it does, as a sentence without its full stop.
+    pub summary: String,
     /// Where `before` stands in the given text.
     pub span: Span,
     pub before: String,
@@ -109,7 +132,8 @@ impl Kind {
     pub(crate) fn of(operators: &[Operator]) -> Self {
         let kind = |operator: &Operator| match operator {
             Operator::Rewrite => Self::Rewrite,
-            Operator::FillHole | Operator::AddConjunct | Operator::AddDisjunct => Self::Hole,
+            Operator::FillHole | Operator::AddDisjunct => Self::Hole,
+            _ if operator.adds_conjunct() => Self::Hole,
             _ => Self::Edit,
         };
         operators.iter().map(kind).max().unwrap_or(Self::Edit)

@@ -5,22 +5,21 @@ use smallscope_alloy::model::{ExprId, FunctionId, MarkId, Module, Op, SigId};
 use smallscope_core::FileId;
 
 use crate::paragraphs::is_oracle;
-use crate::problem::marks_under;
+use crate::problem::{all_marks, is_implicit, marks_under};
 use crate::{Options, Strategy};
 
 pub(crate) struct Ingredients {
-    pub file: FileId,
     /// Signatures and fields.
     pub declared: Vec<Op>,
     pub callable: Vec<Op>,
 }
 
 impl Ingredients {
-    pub fn of(model: &Model, module: &Module, marks: &[MarkId], options: &Options) -> Self {
+    /// No call may reach one of the `open` marks, so that no repair can be recursive.
+    pub fn of(model: &Model, module: &Module, open: &[MarkId], options: &Options) -> Self {
         Self {
-            file: module.file,
             declared: declared(model, module, options.strategy),
-            callable: callable(model, module, marks, &options.oracle),
+            callable: callable(model, module, open, &options.oracle),
         }
     }
 }
@@ -40,10 +39,12 @@ fn declared(model: &Model, module: &Module, strategy: Strategy) -> Vec<Op> {
     sigs.map(Op::Sig).chain(fields.map(Op::Field)).collect()
 }
 
-/// Functions of opened files, and those that a fact or a marked expression already calls. One that reaches a mark is
-/// left out, so that no repair can be recursive.
-fn callable(model: &Model, module: &Module, marks: &[MarkId], oracle: &[String]) -> Vec<Op> {
-    let is_marked = |body: ExprId| !marks_under(model, [body]).is_empty();
+/// Functions of opened files, and those that a fact or a marked expression already calls.
+fn callable(model: &Model, module: &Module, open: &[MarkId], oracle: &[String]) -> Vec<Op> {
+    let marks = all_marks(model);
+    // What the user has marked is in doubt, and so is nothing to build on.
+    let is_in_doubt = |mark: &MarkId| open.contains(mark) || !is_implicit(model, *mark);
+    let is_marked = |body: ExprId| marks_under(model, [body]).iter().any(is_in_doubt);
     let holds_mark = |name: &String| marks.iter().any(|&mark| model[mark].paragraph == *name);
     let marked = model.functions.iter().filter(|function| holds_mark(&function.name)).map(|function| function.body);
     let reached = model.reachable(model.facts.iter().map(|fact| fact.body).chain(marked));

@@ -1,32 +1,38 @@
-//! Repairs Alloy models: changes the marked expressions so that every command has its expected outcome.
+//! Repairs Alloy models: changes marked or suspect expressions, or a declaration, so that every command has its expected outcome.
 //!
 //! Candidates are `terms`, made by `edits` and by `synthesis`. The `oracle` judges them, first on a `pool` of known instances and then
-//! by SAT. A `search` orders them, and `splice` puts the answer into the user's text and checks that text afresh.
+//! by SAT. A `search` orders them by `cost` and has them tidied, `splice` puts each into the user's text, and `review` refuses
+//! those that only silence a command. Where the best differ in meaning, `questions` finds what to ask the author.
 //! [`verbs`] offers this to the front ends.
 
 mod answer;
+mod cost;
+mod declarations;
 mod diagnose;
 mod edits;
+mod finish;
 mod ingredients;
 mod oracle;
 mod overflow;
 mod paragraphs;
 mod pool;
 mod problem;
+mod questions;
 mod review;
 mod search;
 mod splice;
 mod synthesis;
 mod terms;
+mod tidy;
 pub mod verbs;
 
 use std::sync::atomic::Ordering;
 
-pub use answer::{Answer, Change, Difference, EditedFile, Kind, LargerScope, Progress, Repair, RepairSearch};
+pub use answer::{Answer, Change, Difference, EditedFile, Kind, LargerScope, Progress, Question, Repair, RepairSearch};
 pub use diagnose::{Fate, Mutant, Suspect, Test, locate, mutants, tests};
 pub use edits::Operator;
 pub use paragraphs::check_oracle;
-use problem::{Counters, Problem, all_marks};
+use problem::{Counters, Problem};
 use smallscope_alloy::{Halt, Model};
 use smallscope_core::{Budget, Workers};
 use smallscope_sat::Backend;
@@ -35,7 +41,7 @@ use smallscope_sat::Backend;
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Strategy {
-    /// Edits, then synthesis; the closest repair found wins.
+    /// Edits, then synthesis; the cheapest repair found wins.
     Best,
     /// BeAFix's operators, breadth first.
     Beafix,
@@ -90,7 +96,7 @@ pub fn repair(model: &Model, options: &Options, setting: &Setting<'_>) -> Repair
     let answer = Problem::new(model, options, setting, &counters).and_then(|mut problem| {
         failing = problem.failing_commands()?;
         wrapping = overflow::failing_by_wrapping(&problem, &failing);
-        if options.strategy == Strategy::Best && !failing.is_empty() && all_marks(model).is_empty() {
+        if options.strategy == Strategy::Best && !failing.is_empty() && declarations::written_marks(model).is_empty() {
             let marked = diagnose::with_implicit_marks(model, &model.modules, &failing, &options.oracle);
             return search::answer(&problem.with_marks_of(&marked)?, &failing);
         }

@@ -1,11 +1,14 @@
 //! A model as a task of repair: its marks, what each command expects, and which commands depend on which marks.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
+use rustc_hash::FxHashSet;
 use smallscope_alloy::model::{Command, ExprId, MarkId, Module, Op, ROOT_FILE};
 use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Model, Rejected, admit, is_temporal};
-use smallscope_core::{Budget, Diagnostic, Files, Span, Workers, order_by};
+use smallscope_core::{Budget, Diagnostic, FileId, Files, Span, Workers, order_by};
 
+use crate::declarations::check_marks;
 use crate::ingredients::Ingredients;
 use crate::paragraphs::is_oracle;
 use crate::{EditedFile, Options, Progress, Setting};
@@ -15,6 +18,7 @@ const FEWEST_POOL_STATES: usize = 4;
 /// In TAR's form of input, the predicate that calls the suspects and the only command that counts.
 pub(crate) const TAR_NAME: &str = "__repair";
 
+type Texts = Vec<(FileId, String)>;
 type Reader = fn(&str, &str, Files<'_>) -> Result<Model, Rejected>;
 
 /// What one command asks of a repair.
@@ -62,8 +66,8 @@ pub(crate) struct Problem<'a> {
     setting: &'a Setting<'a>,
     counters: &'a Counters,
     pub obligations: Vec<Obligation>,
-    /// For each file that has a mark.
-    ingredients: Vec<Ingredients>,
+    /// The texts that have been read anew, each with a command that it passed.
+    passed: Mutex<FxHashSet<(Texts, usize)>>,
     /// How many states the lassos of a pool should have, for the known faults to show in them. Shorter lassos unroll to as many.
     pub pool_states: usize,
 }
@@ -102,6 +106,21 @@ pub(crate) fn all_marks(model: &Model) -> Vec<MarkId> {
     marks_under(model, formulas.chain(others))
 }
 
+/// Whether a mark stands around a paragraph that is under suspicion, and not in the user's text.
+pub(crate) fn is_implicit(model: &Model, mark: MarkId) -> bool {
+    model[mark].header.range().is_empty()
+}
+
+pub(crate) fn is_in_fact(model: &Model, mark: MarkId) -> bool {
+    let mark = &model[mark];
+    model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
+}
+
+/// Whether the facts depend on a mark, which then decides what the instances are.
+pub(crate) fn shapes_instances(model: &Model, mark: MarkId) -> bool {
+    marks_under(model, model.facts.iter().map(|fact| fact.body)).contains(&mark)
+}
+
 pub(crate) fn set_body(model: &mut Model, mark: MarkId, body: ExprId) {
     model.marks[mark.index()].body = body;
     model.exprs.iter_mut().filter(|expr| expr.op == Op::Mark(mark)).for_each(|expr| expr.operands[0] = body);
@@ -114,6 +133,7 @@ impl<'a> Problem<'a> {
         setting: &'a Setting<'a>,
         counters: &'a Counters,
     ) -> Result<Self, Halt> {
+        check_marks(given, options)?;
         let marks = all_marks(given);
         let first_mark_in = |module: &Module| marks.iter().find(|&&mark| given[mark].header.file == module.file);
         if let Some(&mark) = given.modules.iter().filter(|module| is_shared(given, module)).find_map(first_mark_in) {
@@ -139,7 +159,6 @@ impl<'a> Problem<'a> {
             let roots = facts().chain(defined()).chain([command.goal]).filter(|_| !is_held_out);
             Obligation { wants_instance: wants_instance(command), is_held_out, marks: marks_under(given, roots) }
         };
-        let marked = given.modules.iter().filter(|module| first_mark_in(module).is_some());
         Ok(Self {
             given,
             options,
@@ -148,7 +167,7 @@ impl<'a> Problem<'a> {
             setting,
             counters,
             obligations: given.commands.iter().map(obligation).collect(),
-            ingredients: marked.map(|module| Ingredients::of(given, module, &marks, options)).collect(),
+            passed: Mutex::default(),
             pool_states: FEWEST_POOL_STATES,
         })
     }
@@ -171,9 +190,9 @@ impl<'a> Problem<'a> {
         (self.setting.progress)(&mut || describe(self.counters.candidates.load(Ordering::Relaxed)));
     }
 
-    pub fn ingredients(&self, mark: MarkId) -> &Ingredients {
-        let file = self.given[mark].header.file;
-        self.ingredients.iter().find(|each| each.file == file).expect("marks stand in the user's modules")
+    pub fn ingredients(&self, model: &Model, mark: MarkId, unknown: &[MarkId]) -> Ingredients {
+        let module = model.module_in(model[mark].header.file).expect("marks stand in the user's modules");
+        Ingredients::of(model, module, &[unknown, &[mark]].concat(), self.options)
     }
 
     /// Reads the model anew, with other texts for some of its files. It must be as strict a model as the given one.
@@ -300,6 +319,16 @@ impl<'a> Problem<'a> {
 
     pub fn passes(&self, model: &Model, command: usize) -> Result<bool, Halt> {
         self.passes_with(model, command, self.analysis_options())
+    }
+
+    /// The same for the model that these texts make. No text is put to a command twice.
+    pub fn passes_as_read(&self, model: &Model, files: &[EditedFile], command: usize) -> Result<bool, Halt> {
+        let key = (files.iter().map(|each| (each.file, each.source.clone())).collect(), command);
+        let passed = || self.passed.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_known = passed().contains(&key);
+        let passes = is_known || self.passes(model, command)?;
+        passed().extend(passes.then_some(key));
+        Ok(passes)
     }
 
     pub fn passes_with(&self, model: &Model, command: usize, options: smallscope_alloy::Options) -> Result<bool, Halt> {

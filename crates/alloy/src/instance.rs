@@ -1,7 +1,7 @@
 //! Instances as plain sets of tuples, and the names under which they are shown.
 
 use crate::load::library;
-use crate::model::{ExprId, Model, SigId, VariableId};
+use crate::model::{ExprId, Field, Model, SigId, VariableId};
 use crate::{Atom, Bounds};
 
 /// Tuples packed as [`Bounds`] says, in rising order.
@@ -69,6 +69,16 @@ pub struct NamedInstance {
     pub states: Vec<Vec<NamedRelation>>,
     /// Of a trace.
     pub loop_start: Option<usize>,
+    pub orders: Vec<Order>,
+}
+
+/// What `util/ordering` has made of a signature.
+#[derive(Clone, Debug)]
+pub struct Order {
+    /// The aliases that lead to the module.
+    pub path: String,
+    /// Each atom with the next.
+    pub pairs: Vec<Vec<String>>,
 }
 
 impl Instance {
@@ -133,7 +143,23 @@ impl Instance {
     pub fn named(&self, model: &Model, bounds: &Bounds) -> NamedInstance {
         let names = self.atom_names(model, bounds);
         let states = (0..self.state_count()).map(|state| self.named_in(model, bounds, &names, state)).collect();
-        NamedInstance { states, loop_start: self.lasso.as_ref().map(|lasso| lasso.loop_start) }
+        let is_order = |field: &Field| {
+            field.name == "Next" && library::module_of(&model.sources[field.span.file].name) == Some("util/ordering")
+        };
+        let orders =
+            model.fields.iter().zip(&self.fields).filter(|(field, _)| is_order(field)).map(|(field, value)| Order {
+                path: model[field.sig].path.clone(),
+                pairs: value
+                    .tuples
+                    .iter()
+                    .map(|&tuple| bounds.named(tuple, value.arity, &names).split_off(1))
+                    .collect(),
+            });
+        NamedInstance {
+            states,
+            loop_start: self.lasso.as_ref().map(|lasso| lasso.loop_start),
+            orders: orders.collect(),
+        }
     }
 
     fn named_in(&self, model: &Model, bounds: &Bounds, names: &[String], state: usize) -> Vec<NamedRelation> {

@@ -18,6 +18,6 @@ pub mod warnings;
 pub use analysis::{Analysis, Halt, Move, Options, admit, is_temporal};
 pub use bounds::{Atom, Bounds};
 pub use eval::{Answer, Unanswered, answer, satisfies};
-pub use instance::{Instance, Lasso, NamedInstance, NamedRelation, Role, State, Tuples, Witness};
+pub use instance::{Instance, Lasso, NamedInstance, NamedRelation, Order, Role, State, Tuples, Witness};
 pub use model::Model;
 pub use resolve::{Rejected, assist};

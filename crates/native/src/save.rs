@@ -8,6 +8,7 @@ use smallscope_jobs::MAX_SOURCE_BYTES;
 
 use crate::input::{Decoded, is_standard_stream};
 
+#[derive(Clone)]
 pub enum Destination {
     InPlace,
     File { path: PathBuf, force: bool },

@@ -14,6 +14,14 @@ pub fn cancel_on_interrupt() -> Arc<AtomicBool> {
     cancel
 }
 
+/// Gives Ctrl-C its usual meaning back for a while, such as a wait for the keyboard.
+pub fn ending_on_interrupt<T>(wait: impl FnOnce() -> T) -> T {
+    let handler = signal_hook::flag::register_conditional_default(SIGINT, Arc::new(AtomicBool::new(true)));
+    let outcome = wait();
+    let _ = handler.map(signal_hook::low_level::unregister);
+    outcome
+}
+
 /// Under `nohup`, a hangup is none of them.
 pub fn stop_signals() -> impl Iterator<Item = i32> {
     #[cfg(unix)]

@@ -6,18 +6,22 @@ use smallscope_alloy::{Halt, Model};
 use smallscope_core::{Span, order_by};
 
 use super::with_implicit_marks;
+use crate::cost::{Cost, IN_FACT, Prices, TOKEN};
 use crate::edits::{Operator, Positions, replacements};
-use crate::oracle::Focus;
+use crate::oracle::{Focus, Latitude};
 use crate::pool::LANES;
-use crate::problem::{Counters, Problem, all_marks};
+use crate::problem::{Counters, Problem, all_marks, is_in_fact};
+use crate::search::{Candidates, Jury, likely_slips};
+use crate::splice::Step;
 use crate::terms::Term;
-use crate::{Options, Setting, Strategy, review};
+use crate::{Change, Options, Setting, Strategy, declarations};
 
 /// The most that an expression scores if no edit of it is a repair.
 const PARTIAL_SCORE: f64 = 0.8;
-/// What a repair's score loses for each token that it changes, and again for each that it adds.
-const COST_PER_TOKEN: f64 = 0.01;
-const MOST_SOLVED_PER_EXPRESSION: usize = 30;
+/// A repair's score loses a hundredth for each token of its cost, up to this cost.
+const DEAREST: Cost = 15 * TOKEN;
+/// How many steps the examination of one expression's edits may take.
+const MOST_EXAMINED: usize = 36;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -37,17 +41,33 @@ pub fn locate(model: &Model, options: &Options, setting: &Setting<'_>) -> Result
     let counters = Counters::default();
     let mut given = Problem::new(model, options, setting, &counters)?;
     let failing = given.failing_commands()?;
-    let marked = if all_marks(model).is_empty() {
+    let marked = if declarations::written_marks(model).is_empty() {
         with_implicit_marks(model, &model.modules, &failing, &options.oracle)
     } else {
         model.clone()
     };
     let problem = given.with_marks_of(&marked)?;
     let mut suspects = Vec::new();
+    let mut has_specified = false;
     for mark in all_marks(&marked) {
-        let reached = problem.commands_reaching(mark).filter(|command| failing.contains(command)).count();
-        if reached > 0 {
-            rank(&problem, mark, reached as f64 / failing.len() as f64, &mut suspects)?;
+        let reaching: Vec<usize> = problem.commands_reaching(mark).collect();
+        let own: Vec<usize> = failing.iter().copied().filter(|command| reaching.contains(command)).collect();
+        if !own.is_empty() {
+            let mut ranking = Ranking::new(&problem, mark, &reaching, &own)?;
+            let share = own.len() as f64 / failing.len() as f64;
+            suspects.extend(
+                ranking.suspects()?.into_iter().map(|suspect| Suspect { score: suspect.score * share, ..suspect }),
+            );
+            has_specified |= ranking.focus.latitude() == Latitude::Specified;
+        }
+    }
+    if !failing.is_empty() && (!has_specified || options.oracle.is_empty()) {
+        let mut jury = Jury::new(&problem, &problem.commands(false), &failing);
+        for patch in declarations::changes(&problem, &failing) {
+            let Some(mut patch) = jury.try_declaration(patch)? else { continue };
+            let Change { span, paragraph, .. } = patch.changes.remove(0);
+            let operator = Operator::ChangeDeclaration;
+            suspects.push(Suspect { span, paragraph, score: score_of(patch.cost), operator, is_sufficient: true });
         }
     }
     // Scores are positive, so their bits are in their order.
@@ -62,52 +82,104 @@ fn failing_lanes(focus: &mut Focus<'_>, candidate: Term) -> Option<u32> {
     focus.judges.iter_mut().map(|judge| Some(judge.refuting_lanes(None, &focus.terms, candidate)?.count())).sum()
 }
 
-/// `share` is how many of the failing commands depend on the mark.
-fn rank(problem: &Problem<'_>, mark: MarkId, share: f64, suspects: &mut Vec<Suspect>) -> Result<(), Halt> {
-    let focus = &mut Focus::new(problem, problem.given, mark, &[])?;
-    focus.seed(LANES * 3 / 4)?;
-    // The faulty expression's own counterexamples matter most, however rare they are.
-    for _ in 0..LANES / 8 {
-        focus.confirms(focus.original)?;
+fn score_of(cost: Cost) -> f64 {
+    1.0 - f64::from(cost.min(DEAREST)) / f64::from(100 * TOKEN)
+}
+
+struct Ranking<'a> {
+    focus: Focus<'a>,
+    jury: Jury<'a>,
+    /// The failing commands that depend on the mark.
+    failing: &'a [usize],
+}
+
+impl<'a> Ranking<'a> {
+    fn new(problem: &'a Problem<'a>, mark: MarkId, commands: &[usize], failing: &'a [usize]) -> Result<Self, Halt> {
+        let mut focus = Focus::new(problem, problem.given, mark, &[])?;
+        focus.seed(LANES * 3 / 4)?;
+        // The faulty expression's own counterexamples matter most, however rare they are.
+        for _ in 0..LANES / 8 {
+            focus.judge(focus.original)?;
+        }
+        Ok(Self { focus, jury: Jury::new(problem, commands, failing), failing })
     }
-    let original = focus.original;
-    let positions = Positions::new(&mut focus.terms, focus.original, &focus.leaves.outer);
-    for (at, position) in positions.iter().enumerate() {
-        let checkpoint = focus.terms.checkpoint();
-        let mut solved = 0;
-        let mut best: Option<(f64, Operator, bool)> = None;
-        for (operator, replacement) in replacements(&mut focus.terms, &mut focus.leaves, Strategy::Best, &positions, at)
-        {
-            let Some(mutant) = positions.edited(&mut focus.terms, at, replacement, Strategy::Best) else { continue };
-            focus.count()?;
-            let growth = focus.terms.token_count(mutant).saturating_sub(focus.terms.token_count(original));
-            let cost = COST_PER_TOKEN * f64::from(focus.terms.distance(original, mutant) + growth as u32).min(15.0);
-            let before = failing_lanes(focus, original).unwrap_or(0);
-            let after = failing_lanes(focus, mutant);
-            let mut scored = (0.0, operator, false);
-            if let Some(after @ 1..) = after {
-                scored.0 = PARTIAL_SCORE * (1.0 - cost) * (1.0 - f64::from(after) / f64::from(before.max(1)));
-            } else if solved < MOST_SOLVED_PER_EXPRESSION && best.is_none_or(|best| best.0 < 1.0 - cost) {
-                solved += 1;
-                if focus.accepts(mutant, &[operator])? && review::vacuity(problem, &focus.terms.model)?.is_none() {
-                    scored = (1.0 - cost, operator, true);
-                }
+
+    fn suspects(&mut self) -> Result<Vec<Suspect>, Halt> {
+        let focus = &mut self.focus;
+        let given = focus.problem.given;
+        let paragraph = &given[focus.mark].paragraph;
+        let positions = Positions::new(&mut focus.terms, focus.original, &focus.leaves.outer);
+        let slips = likely_slips(focus, &positions);
+        let prices = Prices::new(&mut focus.terms, focus.original, &slips);
+        let mut suspects = Vec::new();
+        for (at, position) in positions.iter().enumerate() {
+            let Focus { terms, leaves, .. } = &mut self.focus;
+            let checkpoint = terms.checkpoint();
+            let span = given[terms.lower(position.term)].span;
+            let mut mutants: Vec<(Operator, Term)> =
+                slips.iter().filter(|slip| slip.at == at).map(|slip| (slip.operator, slip.candidate)).collect();
+            for (operator, replacement) in replacements(terms, leaves, Strategy::Best, &positions, at) {
+                mutants
+                    .extend(positions.edited(terms, at, replacement, Strategy::Best).map(|mutant| (operator, mutant)));
             }
-            if scored.0 > best.map_or(0.0, |best| best.0) {
-                best = Some(scored);
+            let repair = self.cheapest_repair(&mutants, &prices)?;
+            let best = if repair.is_some() { repair } else { self.most_helpful(&mutants, &prices)? };
+            let is_sufficient = repair.is_some();
+            suspects.extend(best.map(|(score, operator)| Suspect {
+                span,
+                paragraph: paragraph.clone(),
+                score,
+                operator,
+                is_sufficient,
+            }));
+            self.focus.terms.rollback(checkpoint);
+        }
+        Ok(suspects)
+    }
+
+    fn cheapest_repair(
+        &mut self,
+        mutants: &[(Operator, Term)],
+        prices: &Prices,
+    ) -> Result<Option<(f64, Operator)>, Halt> {
+        let focus = &mut self.focus;
+        let mut candidates = Candidates::new(focus, prices.clone(), Vec::new());
+        candidates.surcharge = if is_in_fact(focus.problem.given, focus.mark) { IN_FACT } else { 0 };
+        let is_specified = focus.latitude() == Latitude::Specified;
+        // Without an oracle, what is dear is an accident.
+        candidates.ceiling = if is_specified { Cost::MAX } else { DEAREST / 3 };
+        for &(operator, mutant) in mutants {
+            focus.count()?;
+            candidates.offer(focus, mutant, &[operator]);
+        }
+        for _ in 0..MOST_EXAMINED {
+            if candidates.cheapest(focus, Cost::MAX)?.is_none() {
+                break;
+            }
+            let Some(found) = candidates.examine(focus, self.failing)? else { continue };
+            let steps = [Step { mark: focus.mark, operators: found.operators.clone() }];
+            if self.jury.try_marks(&found, &steps, is_specified)?.is_some() {
+                return Ok(Some((score_of(found.cost), found.operators[0])));
             }
         }
-        focus.terms.rollback(checkpoint);
-        let written = focus.terms.lower(position.term);
-        let span = problem.given[written].span;
-        let paragraph = problem.given[mark].paragraph.clone();
-        suspects.extend(best.map(|(score, operator, is_sufficient)| Suspect {
-            span,
-            paragraph,
-            score: score * share,
-            operator,
-            is_sufficient,
-        }));
+        Ok(None)
     }
-    Ok(())
+
+    /// The edit that mends the most failing instances for its cost, though not all.
+    fn most_helpful(&mut self, mutants: &[(Operator, Term)], prices: &Prices) -> Result<Option<(f64, Operator)>, Halt> {
+        let focus = &mut self.focus;
+        let before = failing_lanes(focus, focus.original).unwrap_or(0);
+        let mut best: Option<(f64, Operator)> = None;
+        for &(operator, mutant) in mutants {
+            let Some(after) = failing_lanes(focus, mutant).filter(|after| (1..before).contains(after)) else {
+                continue;
+            };
+            let cost = prices.of(focus, mutant, &[operator]).with_loss(focus, mutant)?.least();
+            let score = PARTIAL_SCORE * score_of(cost) * (1.0 - f64::from(after) / f64::from(before));
+            if best.is_none_or(|best| score > best.0) {
+                best = Some((score, operator));
+            }
+        }
+        Ok(best)
+    }
 }

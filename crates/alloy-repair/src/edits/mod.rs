@@ -5,12 +5,14 @@ mod extended;
 mod leaves;
 mod operator;
 mod positions;
+mod slips;
 mod temporal;
 mod walk;
 
 pub(crate) use leaves::Leaves;
 pub use operator::Operator;
-pub(crate) use positions::Positions;
+pub(crate) use positions::{Position, Positions};
+pub(crate) use slips::{Slip, slips};
 use smallscope_alloy::model::Op;
 pub(crate) use walk::Walk;
 

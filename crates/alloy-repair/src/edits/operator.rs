@@ -61,8 +61,23 @@ operators! {
     JoinStep "STEP" "join one more step",
     ReplaceTest "TEST" "test the same values in another way",
     ReplaceConstant "CONST" "use another constant",
+    AddFrame "FRAME" "add a frame condition",
+    AddInitial "INIT" "say how something starts",
+    AddCall "CALL" "call a predicate",
+    AddGuard "GUARD" "add a condition",
+    AddProperty "PROPERTY" "state a property of a relation",
+    ChangeDeclaration "DECL" "change a declaration",
     FillHole "FILL" "replace a part by a new expression",
     AddConjunct "AND" "add a conjunct",
     AddDisjunct "OR" "allow another case",
     Rewrite "REWRITE" "write the expression anew",
+}
+
+impl Operator {
+    pub(crate) fn adds_conjunct(self) -> bool {
+        matches!(
+            self,
+            Self::AddFrame | Self::AddInitial | Self::AddCall | Self::AddGuard | Self::AddProperty | Self::AddConjunct
+        )
+    }
 }

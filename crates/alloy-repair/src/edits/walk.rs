@@ -48,6 +48,12 @@ impl Walk {
         Ok(walk)
     }
 
+    /// Takes more terms as being one edit away, and tries them first.
+    pub fn add_first(&mut self, focus: &Focus<'_>, mut mutants: Vec<(Operator, Term)>) {
+        mutants.retain(|mutant| self.is_new(focus, mutant.1, 1));
+        self.first.splice(..0, mutants);
+    }
+
     pub fn branch_count(&self, level: u32) -> usize {
         if level == 0 { 1 } else { self.first.len() }
     }

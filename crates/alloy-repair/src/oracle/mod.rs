@@ -2,22 +2,26 @@
 
 mod conflict;
 mod judge;
+mod meaning;
 mod sampling;
+mod solving;
 #[cfg(test)]
 mod tests;
 mod translation;
 
 pub(crate) use conflict::conflict;
 pub(crate) use judge::Judge;
-use judge::Ruling;
+pub(crate) use meaning::Latitude;
 use smallscope_alloy::model::{Command, MarkId};
 use smallscope_alloy::{Halt, Model};
+use smallscope_core::Stop;
+use solving::Ruling;
 
-use crate::Kind;
 use crate::edits::{Leaves, Operator, Positions};
 use crate::overflow::{OverflowGuard, adds_hopeless_count, has_arithmetic_of_its_own};
-use crate::problem::{Group, Problem, set_body};
+use crate::problem::{Group, Problem, set_body, shapes_instances};
 use crate::terms::{Term, Terms, TypeId};
+use crate::{Kind, Strategy};
 
 /// How many candidates are judged between two looks at the budget.
 const CANDIDATES_PER_POLL: u64 = 64;
@@ -34,6 +38,8 @@ pub(crate) struct Focus<'a> {
     /// The commands that only a fresh analysis can decide, the last to have failed first.
     unjudged: Vec<usize>,
     unknown: Vec<MarkId>,
+    /// It is a relation that the facts are built on. Most such cannot be empty or full, and yet may be many things.
+    is_helper: bool,
     guard: OverflowGuard,
     /// How many expressions the model has without a candidate.
     model_size: usize,
@@ -41,6 +47,11 @@ pub(crate) struct Focus<'a> {
     /// Times progress, which other polls must not put off.
     counted: u64,
     other_work: u64,
+}
+
+/// Without a check, the runs are all that says what a mark should be.
+fn has_only_tests(model: &Model) -> bool {
+    model.commands.iter().all(|command| !command.is_check)
 }
 
 impl Drop for Focus<'_> {
@@ -53,7 +64,7 @@ impl<'a> Focus<'a> {
     pub fn new(problem: &'a Problem<'a>, model: &Model, mark: MarkId, unknown: &[MarkId]) -> Result<Self, Halt> {
         let mut terms = Terms::new(model.clone());
         let original = terms.import(model[mark].body);
-        let leaves = Leaves::new(&mut terms, mark, problem.ingredients(mark));
+        let leaves = Leaves::new(&mut terms, mark, &problem.ingredients(model, mark, unknown));
         // Nothing stands for an unknown relation: a candidate for it may overflow, or leave its type.
         let can_be_unknown = |other: &MarkId| !unknown.contains(other) || model[model[*other].body].ty.is_formula;
         let commands = problem.commands_reaching(mark).filter(|_| problem.options.pruning || unknown.is_empty());
@@ -61,10 +72,12 @@ impl<'a> Focus<'a> {
             .filter(|&command| problem.obligations[command].marks.iter().all(can_be_unknown))
             .partition(|&command| problem.obligations[command].wants_instance);
         let mut judges = Vec::new();
-        for group in problem.by_bounds(model, &universal)? {
+        let tests =
+            if has_only_tests(model) && problem.options.strategy == Strategy::Best { &unjudged[..] } else { &[] };
+        for group in problem.by_bounds(model, &[&universal[..], tests].concat())? {
             match Judge::new(problem, model, mark, unknown, &group)? {
                 Some(judge) => judges.push(judge),
-                None => unjudged.extend(group.commands),
+                None => unjudged.extend(group.commands.iter().filter(|command| universal.contains(command))),
             }
         }
         let unknown = unknown.to_vec();
@@ -78,6 +91,7 @@ impl<'a> Focus<'a> {
             judges,
             unjudged,
             unknown,
+            is_helper: !model[model[mark].body].ty.is_formula && shapes_instances(model, mark),
             guard: OverflowGuard::default(),
             model_size,
             unreported: 0,
@@ -108,6 +122,14 @@ impl<'a> Focus<'a> {
     /// Adds random instances to each pool until it has had `count`.
     pub fn seed(&mut self, count: usize) -> Result<(), Halt> {
         self.judges.iter_mut().try_for_each(|judge| judge.seed(self.problem, count))
+    }
+
+    pub fn has_unknown_marks(&self) -> bool {
+        !self.unknown.is_empty()
+    }
+
+    pub fn has_only_tests(&self) -> bool {
+        has_only_tests(&self.terms.model)
     }
 
     pub fn poll(&mut self) -> Result<(), Halt> {
@@ -147,9 +169,14 @@ impl<'a> Focus<'a> {
 
     /// Whether the solver finds nothing against a candidate, and not thanks to overflow. It is left installed.
     pub fn accepts(&mut self, candidate: Term, operators: &[Operator]) -> Result<bool, Halt> {
+        Ok(self.confirms(candidate)? && self.is_clear_of_overflow(candidate, operators)?)
+    }
+
+    /// Of a candidate that passes the commands. It is left installed.
+    pub fn is_clear_of_overflow(&mut self, candidate: Term, operators: &[Operator]) -> Result<bool, Halt> {
         let problem = self.problem;
         let mark = self.mark;
-        if adds_hopeless_count(problem.given, self.install(candidate), mark) || !self.confirms(candidate)? {
+        if adds_hopeless_count(problem.given, self.install(candidate), mark) {
             return Ok(false);
         }
         let model = &self.terms.model;
@@ -169,33 +196,54 @@ impl<'a> Focus<'a> {
 
     /// Whether the solver finds nothing against a candidate, which is left installed. What it finds joins the pool.
     pub fn confirms(&mut self, candidate: Term) -> Result<bool, Halt> {
+        let Some(undecided) = self.judge(candidate)? else { return Ok(false) };
+        Ok(self.passes_unjudged(candidate, &undecided, None)? == Some(true))
+    }
+
+    /// The commands that the judges leave undecided, or `None` if they refute the candidate.
+    pub fn judge(&mut self, candidate: Term) -> Result<Option<Vec<usize>>, Halt> {
         self.problem.budget.poll()?;
         self.install(candidate);
-        let problem = self.problem;
-        let model = &self.terms.model;
         let mut undecided = Vec::new();
         for judge in &mut self.judges {
-            match judge.solve(problem, model, self.mark)? {
-                Ruling::Refuted => return Ok(false),
+            match judge.solve(self.problem, &self.terms.model, self.mark)? {
+                Ruling::Refuted => return Ok(None),
                 Ruling::Passed => {}
                 Ruling::Undecided => undecided.extend(&judge.commands),
             }
         }
-        for (index, command) in self.unjudged.clone().into_iter().chain(undecided).enumerate() {
+        Ok(Some(undecided))
+    }
+
+    /// Whether a candidate passes the commands that no judge has, and `more`, each by an analysis of its own.
+    /// `None` if one of them takes more than so many polls.
+    pub fn passes_unjudged(
+        &mut self,
+        candidate: Term,
+        more: &[usize],
+        polls: Option<u64>,
+    ) -> Result<Option<bool>, Halt> {
+        self.install(candidate);
+        let problem = self.problem;
+        let model = &self.terms.model;
+        for (index, command) in [&self.unjudged[..], more].concat().into_iter().enumerate() {
             if problem.obligations[command].marks.iter().any(|mark| self.unknown.contains(mark)) {
                 continue;
             }
             self.other_work += 500_000;
-            match problem.passes(model, command) {
-                Ok(true) => continue,
-                Ok(false) | Err(Halt::Invalid(_)) => {}
+            problem.budget.poll()?;
+            let budget = polls.map_or_else(|| problem.budget.clone(), |polls| problem.budget.at_most(polls));
+            let verdict = match problem.solve(model, &model.commands[command], &budget) {
+                Ok(found) if found.is_some() == problem.obligations[command].wants_instance => continue,
+                Ok(_) | Err(Halt::Invalid(_)) => Some(false),
+                Err(Halt::Stopped(Stop::Timeout)) if problem.budget.poll().is_ok() => None,
                 Err(halt) => return Err(halt),
-            }
+            };
             if index < self.unjudged.len() {
                 self.unjudged[..=index].rotate_right(1);
             }
-            return Ok(false);
+            return Ok(verdict);
         }
-        Ok(true)
+        Ok(Some(true))
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct Sampler {
     loops: Vec<Lit>,
     atom_count: usize,
     random: Rng,
+    /// Signatures are to have most of their atoms.
+    pub is_crowded: bool,
 }
 
 impl Sampler {
@@ -62,6 +64,7 @@ impl Sampler {
             loops: loops.to_vec(),
             atom_count: algebra.bounds.atom_count() as usize,
             random: Rng::with_seed(SEED),
+            is_crowded: false,
         })
     }
 
@@ -73,6 +76,7 @@ impl Sampler {
         let mut drawn: Vec<Vec<bool>> = Vec::new();
         for relation in &self.relations {
             let densities: &[f32] = match relation {
+                Relation { is_top_level: true, .. } if self.is_crowded => &ATOM_DENSITIES[2..],
                 Relation { is_top_level: true, .. } => &ATOM_DENSITIES,
                 Relation { is_sig: true, .. } => &TUPLE_DENSITIES[3..],
                 _ => &TUPLE_DENSITIES,

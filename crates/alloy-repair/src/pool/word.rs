@@ -14,6 +14,13 @@ impl Word {
     pub const ONES: Self = Self([!0; LANES / 64]);
 
     #[inline(always)]
+    /// The first so many lanes, or all.
+    pub fn first(count: usize) -> Self {
+        Self(std::array::from_fn(|index| {
+            u64::MAX.unbounded_shr(64 * (index as u32 + 1) - count.min(64 * (index + 1)) as u32)
+        }))
+    }
+
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
         let a = self.0;
         let b = other.0;

@@ -1,123 +1,182 @@
-//! Finds close repairs of the marks of one component, changing as few of them as will do.
+//! Finds the cheapest repairs of one component: at one mark or one declaration if that will do, and else at several marks.
 
-use smallscope_alloy::model::MarkId;
+use smallscope_alloy::model::{MarkId, ROOT_FILE};
 use smallscope_alloy::{Halt, Model};
 use smallscope_core::order_by;
 
-use super::shortlist::{Effort, Shortlist};
-use crate::oracle::{Focus, conflict};
-use crate::problem::{Component, Problem};
-use crate::splice::{self, Patch, Step};
+use super::contest::{Contest, Shortlist};
+use super::effort::{self, LAST_ROUND, MOST_REJECTIONS, ROUND_OF_GIVING_UP, ROUND_OF_PLANS};
+use super::jury::Jury;
+use super::mark::MarkSearch;
+use super::plans::{plans, severity};
+use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, IN_FACT, IN_MODULE, WORKS_ALREADY};
+use crate::oracle::Latitude;
+use crate::problem::{Component, Problem, is_in_fact};
+use crate::splice::{Patch, Step};
 
-const ALTERNATIVES: usize = 3;
-/// With several plans, each gets this many rounds at first, and two more each time that all have failed.
-const FIRST_ROUNDS: u32 = 3;
-const MOST_ROUNDS: u32 = 18;
-/// All pairs of marks are plans only among this many.
-const MOST_PAIRED: usize = 6;
-
-/// The closest patches first. None means that nothing tried was a repair.
-pub(super) fn closest(problem: &Problem<'_>, component: &Component, failing: &[usize]) -> Result<Vec<Patch>, Halt> {
-    let mut plans = plans(problem, component, failing)?;
-    let is_alone = matches!(&plans[..], [only] if only.len() == 1);
-    for rounds in (if is_alone { MOST_ROUNDS } else { FIRST_ROUNDS }..=MOST_ROUNDS).step_by(2) {
-        let mut patches = Vec::new();
-        let mut open = Vec::new();
-        let mut mildest = None;
-        for plan in plans {
-            if mildest.is_some_and(|mildest| severity(problem, &plan) > mildest) {
-                break;
-            }
-            let mut attempt = Attempt { problem, component, rounds, is_open: false };
-            let found = attempt.settle(problem.given, &plan, &[])?;
-            if !found.is_empty() {
-                mildest = Some(severity(problem, &plan));
-            }
-            patches.extend(found);
-            open.extend(attempt.is_open.then_some(plan));
-        }
-        if !patches.is_empty() {
-            order_by(&mut patches, Patch::rank);
-            patches.truncate(ALTERNATIVES);
-            return Ok(patches);
-        }
-        plans = open;
-    }
-    Ok(Vec::new())
+pub(super) enum Finding {
+    /// The cheapest first. With none, nothing that was tried passes.
+    Repairs(Vec<Patch>),
+    /// All that passes is no repair. This is the best of it, with the reason.
+    Rejected(Patch, String),
 }
 
-/// Fewer marks are better, and a fact is the last to blame, since a stronger one hides any counterexample.
-fn severity(problem: &Problem<'_>, plan: &[MarkId]) -> (usize, usize) {
-    let is_in_fact = |mark: &&MarkId| {
-        let model = problem.given;
-        let mark = &problem.given[**mark];
-        model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
-    };
-    (plan.len(), plan.iter().filter(is_in_fact).count())
+/// `declarations` are the changes that may be made in place of any at the marks.
+pub(super) fn cheapest(
+    problem: &Problem<'_>,
+    component: &Component,
+    failing: &[usize],
+    declarations: Vec<Patch>,
+) -> Result<Finding, Halt> {
+    let failing: Vec<usize> = failing.iter().copied().filter(|command| component.commands.contains(command)).collect();
+    let jury = Jury::new(problem, &component.commands, &failing);
+    let mut search = Search { problem, failing: &failing, jury, shortlist: Shortlist::default() };
+    let outcome = search.run(component, declarations);
+    if !search.shortlist.patches.is_empty() && matches!(outcome, Ok(()) | Err(Halt::Stopped(_))) {
+        return Ok(Finding::Repairs(search.shortlist.patches));
+    }
+    outcome?;
+    Ok(search
+        .jury
+        .best_rejected()?
+        .map_or(Finding::Repairs(Vec::new()), |(patch, reason)| Finding::Rejected(patch, reason)))
 }
 
-/// Sets of marks to change together, the mildest first. Each has the marks that fail whatever the others become.
-fn plans(problem: &Problem<'_>, component: &Component, failing: &[usize]) -> Result<Vec<Vec<MarkId>>, Halt> {
-    if component.marks.len() == 1 {
-        return Ok(vec![component.marks.clone()]);
-    }
-    let mut guilty = Vec::new();
-    let mut others = Vec::new();
-    for &mark in &component.marks {
-        let unknown: Vec<MarkId> = component.marks.iter().copied().filter(|&other| other != mark).collect();
-        let mut focus = Focus::new(problem, problem.given, mark, &unknown)?;
-        if focus.confirms(focus.original)? { others.push(mark) } else { guilty.push(mark) }
-    }
-    let mut extras: Vec<Vec<MarkId>> = [Vec::new()].into_iter().chain(others.iter().map(|&mark| vec![mark])).collect();
-    for (index, &first) in others.iter().enumerate().take(MOST_PAIRED) {
-        extras.extend(others.iter().take(MOST_PAIRED).skip(index + 1).map(|&second| vec![first, second]));
-    }
-    extras.extend((3..=MOST_PAIRED).contains(&others.len()).then_some(others));
-    let mut plans = Vec::new();
-    for plan in extras.into_iter().map(|extra| [guilty.clone(), extra].concat()) {
-        let is_reached = |command: &usize| plan.iter().any(|mark| problem.obligations[*command].marks.contains(mark));
-        if component.commands.iter().filter(|command| failing.contains(command)).all(is_reached)
-            && conflict(problem, problem.given, &plan, &component.commands)?.is_none()
-        {
-            plans.push(plan);
-        }
-    }
-    order_by(&mut plans, |plan| severity(problem, plan));
-    Ok(plans)
-}
-
-struct Attempt<'a> {
+struct Search<'a> {
     problem: &'a Problem<'a>,
-    component: &'a Component,
-    rounds: u32,
-    /// More rounds could find more.
-    is_open: bool,
+    failing: &'a [usize],
+    jury: Jury<'a>,
+    shortlist: Shortlist,
 }
 
-impl Attempt<'_> {
-    /// Repairs the marks one after another, with the later ones unknown meanwhile.
-    fn settle(&mut self, model: &Model, marks: &[MarkId], settled: &[Step]) -> Result<Vec<Patch>, Halt> {
-        let problem = self.problem;
-        let mark = marks[0];
-        let later = &marks[1..];
-        let entries = if later.is_empty() { ALTERNATIVES } else { self.rounds as usize };
-        let effort = Effort { rounds: self.rounds, entries, is_last: later.is_empty() };
-        let shortlist = Shortlist::of(&mut Focus::new(problem, model, mark, later)?, effort)?;
-        self.is_open |= shortlist.is_open;
-        let mut patches: Vec<Patch> = Vec::new();
-        for entry in shortlist.entries {
-            let steps = [settled, &[Step { mark, operators: entry.operators }]].concat();
-            if later.is_empty() {
-                let patch = splice::checked(problem, &entry.model, &steps, &self.component.commands)?;
-                let patch = patch.filter(|patch| patches.iter().all(|known| known.edits != patch.edits));
-                patches.extend(patch.map(|patch| patch.with_larger_scope(entry.larger_scope)));
-            } else {
-                patches = self.settle(&entry.model, later, &steps)?;
-                if !patches.is_empty() {
+impl<'a> Search<'a> {
+    fn run(&mut self, component: &Component, declarations: Vec<Patch>) -> Result<(), Halt> {
+        let mut singles = self.singles(component, declarations)?;
+        let mut open_plans = None;
+        for round in 0..=LAST_ROUND {
+            let is_settled = singles.play(round, &mut self.jury, &mut self.shortlist)?;
+            // What the commands specify is right however dear it is. Anything else that is dear may be making up for two faults.
+            let is_doubtful = |best: &Patch| !best.is_specified && !effort::is_cheap_enough(best.cost, ROUND_OF_PLANS);
+            let wants_plans = match self.shortlist.patches.first() {
+                None => round >= ROUND_OF_PLANS && (round - ROUND_OF_PLANS).is_multiple_of(2),
+                Some(best) => round == ROUND_OF_PLANS && is_doubtful(best),
+            };
+            if wants_plans {
+                let plans = open_plans.take().map_or_else(|| plans(self.problem, component, self.failing), Ok)?;
+                let before = self.shortlist.patches.first().map(|best| best.cost);
+                open_plans = Some(self.try_plans(plans, round)?);
+                if self.shortlist.patches.first().map(|best| best.cost) != before {
                     break;
                 }
             }
+            let is_spent = !singles.is_open() && open_plans.as_ref().is_some_and(Vec::is_empty);
+            let is_late = round >= ROUND_OF_GIVING_UP || self.jury.rejections >= MOST_REJECTIONS;
+            let gives_up = is_late && self.shortlist.patches.is_empty() && self.jury.best_rejected()?.is_some();
+            if is_settled || is_spent || gives_up {
+                break;
+            }
         }
-        Ok(patches)
+        Ok(())
+    }
+
+    /// The contest among the marks that each failing command depends on, and the declarations.
+    fn singles(&mut self, component: &Component, mut declarations: Vec<Patch>) -> Result<Contest<'a>, Halt> {
+        let problem = self.problem;
+        let mut searches = Vec::new();
+        for &mark in &component.marks {
+            if self.failing.iter().all(|&command| problem.obligations[command].marks.contains(&mark)) {
+                searches.extend(MarkSearch::new(problem, problem.given, mark, &[], self.failing)?);
+            }
+        }
+        let is_fact = |search: &MarkSearch<'_>| is_in_fact(problem.given, search.focus.mark);
+        let has_specified =
+            searches.iter().any(|search| search.focus.latitude() == Latitude::Specified && !is_fact(search));
+        // A predicate that is held against an oracle is what its author wants mended, whatever else would pass.
+        let beside = match (has_specified, problem.options.oracle.is_empty()) {
+            (false, _) => 0,
+            (true, true) => BESIDE_THE_POINT,
+            (true, false) => FAILS_IN_LARGER_SCOPE / 2,
+        };
+        let wants_more = self.failing.iter().any(|&command| problem.obligations[command].wants_instance);
+        let working = if wants_more { self.jury.reviewer.working_operations()? } else { Vec::new() };
+        for search in &mut searches {
+            let is_working = working.contains(&problem.given[search.focus.mark].paragraph);
+            search.candidates.surcharge += if is_working { WORKS_ALREADY } else { 0 };
+            let is_opened = problem.given[search.focus.mark].header.file != ROOT_FILE;
+            search.candidates.surcharge += if is_fact(search) { IN_FACT + beside } else { 0 };
+            search.candidates.surcharge += if is_opened { IN_MODULE } else { 0 };
+        }
+        declarations.retain(|_| beside <= BESIDE_THE_POINT);
+        declarations.iter_mut().for_each(|patch| patch.cost += beside);
+        order_by(&mut declarations, |patch| patch.cost);
+        declarations.reverse();
+        Ok(Contest { searches, declarations, settled: Vec::new(), failing: self.failing, first_found: None })
+    }
+
+    /// Gives each plan so many rounds, and returns those for which more could find more.
+    fn try_plans(&mut self, plans: Vec<Vec<MarkId>>, rounds: u32) -> Result<Vec<Vec<MarkId>>, Halt> {
+        let mut open = Vec::new();
+        let mut mildest = None;
+        for plan in plans {
+            if mildest.is_some_and(|mildest| severity(self.problem, &plan) > mildest) {
+                break;
+            }
+            let before = self.shortlist.ceiling();
+            let is_open = self.settle(self.problem.given, &plan, Vec::new(), 0, rounds)?;
+            if self.shortlist.ceiling() != before {
+                mildest = Some(severity(self.problem, &plan));
+            }
+            open.extend(is_open.then_some(plan));
+        }
+        Ok(open)
+    }
+
+    /// Repairs the marks one after another, with the later ones unknown meanwhile. Returns whether more rounds could find more.
+    fn settle(
+        &mut self,
+        model: &Model,
+        marks: &[MarkId],
+        settled: Vec<Step>,
+        spent: Cost,
+        rounds: u32,
+    ) -> Result<bool, Halt> {
+        let (&mark, later) = marks.split_first().expect("a plan has a mark");
+        let Some(mut search) = MarkSearch::new(self.problem, model, mark, later, self.failing)? else {
+            return Ok(false);
+        };
+        search.candidates.surcharge += spent;
+        let failing = self.failing;
+        let mut contest =
+            Contest { searches: vec![search], declarations: Vec::new(), settled, failing, first_found: None };
+        let mut openings = Vec::new();
+        for round in 0..=rounds {
+            let is_done = if later.is_empty() {
+                contest.play(round, &mut self.jury, &mut self.shortlist)?
+                    || self.shortlist.patches.first().is_some_and(|best| best.cost < spent)
+            } else {
+                contest.play_opening(round, rounds as usize, &mut openings)?;
+                order_by(&mut openings, |opening| opening.cost);
+                openings.len() >= rounds as usize
+                    || openings.first().is_some_and(|best| effort::is_cheap_enough(best.cost - spent, round))
+            };
+            if is_done || !contest.is_open() {
+                break;
+            }
+        }
+        let mut is_open = contest.is_open();
+        let settled = std::mem::take(&mut contest.settled);
+        drop(contest);
+        for opening in openings {
+            let ceiling = self.shortlist.ceiling();
+            if opening.cost >= ceiling {
+                break;
+            }
+            let steps = [&settled[..], &[Step { mark, operators: opening.operators }]].concat();
+            is_open |= self.settle(&opening.model, later, steps, opening.cost, rounds)?;
+            if self.shortlist.ceiling() != ceiling {
+                break;
+            }
+        }
+        Ok(is_open)
     }
 }

@@ -1,80 +1,104 @@
 //! The strategies. Each takes one component of the problem, and returns checked patches of its marks.
 
 mod best;
+mod blame;
 mod breadth;
-mod shortlist;
+mod candidates;
+mod contest;
+mod effort;
+mod jury;
+mod mark;
+mod plans;
 
+use best::Finding;
+pub(crate) use candidates::Candidates;
+pub(crate) use jury::Jury;
+pub(crate) use mark::likely_slips;
 use smallscope_alloy::Halt;
 use smallscope_core::Diagnostic;
 
 use crate::oracle::conflict;
-use crate::problem::{Problem, all_marks};
-use crate::splice::{self, Patch};
-use crate::{Answer, EditedFile, LargerScope, Repair, Strategy, review};
+use crate::problem::{Component, Problem, all_marks};
+use crate::splice::Patch;
+use crate::{Answer, Strategy, declarations, finish};
 
 pub(crate) fn answer(problem: &Problem<'_>, failing: &[usize]) -> Result<Answer, Halt> {
     let given = problem.given;
     if failing.is_empty() {
-        return finished(problem, Patch::default(), None).map(Answer::Correct);
+        return finish::unchanged(problem).map(Answer::Correct);
     }
-    if all_marks(given).is_empty() {
+    if all_marks(given).is_empty() && problem.options.strategy == Strategy::Beafix {
         let error = Diagnostic::new(given.commands[failing[0]].span, "this command fails, but no expression is marked");
         return Err(Halt::Invalid(error.with_help("write `{#m#() e}` around a suspect expression `e`")));
     }
     let components = problem.components(failing);
-    for component in &components {
-        if component.marks.is_empty() {
-            return Ok(Answer::Impossible(component.commands.clone()));
+    let mut declarations = declarations::changes(problem, failing);
+    let answer = match conflicting(problem, &components)? {
+        Some(commands) => Answer::Impossible(commands),
+        None => {
+            // A declaration bears on every command, so it is a rival to the marks only if they all belong together.
+            let rivals = if components.len() == 1 { std::mem::take(&mut declarations) } else { Vec::new() };
+            at_marks(problem, &components, failing, rivals)?
         }
-        if let Some(mut commands) = conflict(problem, given, &component.marks, &component.commands)? {
-            commands.sort_unstable();
-            return Ok(Answer::Impossible(commands));
-        }
+    };
+    if matches!(answer, Answer::Repaired(_)) || declarations.is_empty() {
+        return Ok(answer);
     }
-    let mut choices = Vec::new();
-    for component in &components {
-        let patches = match problem.options.strategy {
-            Strategy::Best => best::closest(problem, component, failing)?,
-            Strategy::Beafix => {
-                breadth::breadth_first(problem, component, problem.options.depth)?.into_iter().collect()
-            }
-        };
-        if patches.is_empty() {
-            return Ok(Answer::Exhausted);
-        }
-        choices.push(patches);
+    let everything = Component { marks: Vec::new(), commands: problem.commands(false) };
+    match at_marks(problem, &[everything], failing, declarations)? {
+        Answer::Exhausted => Ok(answer),
+        better => Ok(better),
     }
-    let mut repairs = Vec::new();
-    for index in 0..choices.iter().map(Vec::len).max().unwrap_or(0) {
-        let mut patch = Patch::default();
-        choices.iter().for_each(|patches| patch.merge(patches.get(index).unwrap_or(&patches[0]).clone()));
-        match finished(problem, patch, failing.first().copied()) {
-            Err(Halt::Stopped(_)) if index > 0 => break,
-            repair => repairs.push(repair?),
-        }
-    }
-    Ok(Answer::Repaired(repairs))
 }
 
-/// Checks the whole patched text against every command. `failing` is one that the given model fails.
-fn finished(problem: &Problem<'_>, patch: Patch, failing: Option<usize>) -> Result<Repair, Halt> {
-    let mut files = patch.applied(problem.given);
-    if failing.is_some() {
-        files.iter_mut().for_each(|file| splice::bracket(problem.given, file));
+/// Commands that cannot all pass, whatever stands at the marks.
+fn conflicting(problem: &Problem<'_>, components: &[Component]) -> Result<Option<Vec<usize>>, Halt> {
+    for component in components {
+        if component.marks.is_empty() {
+            return Ok(Some(component.commands.clone()));
+        }
+        if let Some(mut commands) = conflict(problem, problem.given, &component.marks, &component.commands)? {
+            commands.sort_unstable();
+            return Ok(Some(commands));
+        }
     }
-    let model = splice::read_passing(problem, &files, &problem.commands(false))?.ok_or(Halt::Unconfirmed)?;
-    let spurious = problem.failing_among(&model, problem.commands(true))?.0;
-    let vacuity = if failing.is_some() { review::vacuity(problem, &model)? } else { None };
-    let difference = failing.and_then(|command| review::difference(problem, &model, command));
-    let EditedFile { source, edits, .. } = files.remove(0);
-    Ok(Repair {
-        source,
-        edits,
-        modules: files,
-        changes: patch.changes,
-        spurious,
-        vacuity,
-        larger_scope: patch.larger_scope.unwrap_or(LargerScope::Unknown),
-        difference,
+    Ok(None)
+}
+
+fn at_marks(
+    problem: &Problem<'_>,
+    components: &[Component],
+    failing: &[usize],
+    mut declarations: Vec<Patch>,
+) -> Result<Answer, Halt> {
+    let mut choices = Vec::new();
+    let mut objection = None;
+    for component in components {
+        let finding = match problem.options.strategy {
+            Strategy::Best => best::cheapest(problem, component, failing, std::mem::take(&mut declarations))?,
+            Strategy::Beafix => Finding::Repairs(
+                breadth::breadth_first(problem, component, problem.options.depth)?.into_iter().collect(),
+            ),
+        };
+        match finding {
+            Finding::Repairs(patches) if patches.is_empty() => return Ok(Answer::Exhausted),
+            Finding::Repairs(patches) => choices.push(patches),
+            Finding::Rejected(patch, reason) => {
+                choices.push(vec![patch]);
+                objection = objection.or(Some(reason));
+            }
+        }
+    }
+    let count = if objection.is_some() { 1 } else { choices.iter().map(Vec::len).max().unwrap_or(0) };
+    let patches = (0..count).map(|index| {
+        let mut own = choices.iter().map(|patches| patches.get(index).unwrap_or(&patches[0]).clone());
+        let mut patch = own.next().unwrap_or_default();
+        own.for_each(|other| patch.merge(other));
+        patch
+    });
+    let mut repairs = finish::repairs(problem, patches.collect(), failing[0])?;
+    Ok(match objection {
+        Some(reason) => Answer::Rejected(repairs.remove(0), reason),
+        None => Answer::Repaired(repairs),
     })
 }

@@ -32,6 +32,13 @@ impl Writer<'_> {
             }
             (was, op) if can_descend && self.is_same_operator(was, op) => {}
             (Op::And, Op::And) if self.diff_block(old, new, edits) => return,
+            (_, Op::And)
+                if after.operands.contains(&old)
+                    && self.is_alone_in_block(old)
+                    && self.add_members(new, &[old], true, edits) =>
+            {
+                return;
+            }
             _ => return edits.push(self.replacement(old, new, parent)),
         }
         pairs().enumerate().for_each(|(index, (was, operand))| self.diff(was, operand, Some((new, index)), edits));
@@ -43,30 +50,76 @@ impl Writer<'_> {
         let after = &self.model[new].operands;
         let span = self.model[old].span;
         let source = &self.model.sources[self.module.file].text;
-        let is_on_own_line = |&member: &ExprId| {
-            let range = self.model[member].span.range();
-            let head = source[..range.start].trim_end_matches([' ', '\t']);
-            let tail = source[range.end..].trim_start_matches([' ', '\t']);
-            self.is_written(member)
-                && head.ends_with('\n')
-                && (tail.starts_with(['\r', '\n']) || tail.starts_with("//") || tail.starts_with("--"))
-        };
-        if !source[span.range()].starts_with('{') || before.is_empty() || !before.iter().all(is_on_own_line) {
+        if before.is_empty() || !before.iter().all(|&member| self.is_written(member)) {
             return false;
         }
-        if let Some(added) = after.strip_prefix(&before[..]) {
-            let last = self.model[before[before.len() - 1]].span.range();
-            let indent = &source[source[..last.start].rfind('\n').map_or(0, |at| at + 1)..last.start];
-            let end = source[last.end..].find(['\r', '\n']).map_or(last.end, |length| last.end + length);
-            let text =
-                added.iter().map(|&member| format!("{}{indent}{}", self.line_break(), self.syntax(member))).collect();
-            edits.push(Edit { span: Span::new(span.file, end..end), text });
-            return true;
+        let is_laid_out =
+            source[span.range()].starts_with('{') && before.iter().all(|&member| self.is_on_own_line(member));
+        if after.iter().filter(|member| before.contains(member)).eq(before) && before.len() < after.len() {
+            return self.add_members(new, before, is_laid_out, edits);
+        }
+        if !is_laid_out {
+            return false;
         }
         let is_subset = after.iter().all(|member| before.contains(member));
         let dropped = before.iter().filter(|member| is_subset && !after.contains(member));
         edits.extend(dropped.map(|&member| Edit { span: self.model[member].span, text: String::new() }));
         is_subset
+    }
+
+    fn is_on_own_line(&self, id: ExprId) -> bool {
+        let (head, tail) = self.around(id);
+        let tail = tail.trim_start_matches([' ', '\t']);
+        head.trim_end_matches([' ', '\t']).ends_with('\n')
+            && (tail.starts_with(['\r', '\n']) || tail.starts_with("//") || tail.starts_with("--"))
+    }
+
+    /// A block of one formula is that formula, so only the text tells.
+    fn is_alone_in_block(&self, id: ExprId) -> bool {
+        let (head, tail) = self.around(id);
+        self.is_written(id)
+            && self.is_on_own_line(id)
+            && head.trim_end().ends_with('{')
+            && tail.trim_start().starts_with('}')
+    }
+
+    /// The text before an expression, and the text after it.
+    fn around(&self, id: ExprId) -> (&str, &str) {
+        let source = &self.model.sources[self.module.file].text;
+        let range = self.model[id].span.range();
+        (&source[..range.start], &source[range.end..])
+    }
+
+    /// Writes each member of `new` that is not one of `kept` beside one that is: on a line of its own if they have theirs.
+    fn add_members(&self, new: ExprId, kept: &[ExprId], is_laid_out: bool, edits: &mut Vec<Edit>) -> bool {
+        let source = &self.model.sources[self.module.file].text;
+        let members = &self.model[new].operands;
+        let mut insertions: Vec<(usize, String)> = Vec::new();
+        for (index, &member) in members.iter().enumerate().filter(|(_, member)| !kept.contains(member)) {
+            let previous = members[..index].iter().rposition(|each| kept.contains(each));
+            let neighbour = previous.or_else(|| members.iter().position(|each| kept.contains(each))).unwrap_or(0);
+            let range = self.model[members[neighbour]].span.range();
+            let text = self.syntax(member).to_string();
+            let indent = &source[source[..range.start].rfind('\n').map_or(0, |at| at + 1)..range.start];
+            let line_end = source[range.end..].find(['\r', '\n']).map_or(range.end, |length| range.end + length);
+            let is_bracketed = source[range.end..].trim_start().starts_with(')');
+            let grouped = if self.needs_parentheses(new, index) { format!("({text})") } else { text.clone() };
+            let (at, text) = match (is_laid_out, previous.is_some()) {
+                (true, true) => (line_end, format!("{}{indent}{text}", self.line_break())),
+                (true, false) => (range.start, format!("{text}{}{indent}", self.line_break())),
+                _ if is_bracketed || self.needs_parentheses(new, neighbour) || self.care > Care::Qualified => {
+                    return false;
+                }
+                (false, true) => (range.end, format!(" and {grouped}")),
+                (false, false) => (range.start, format!("{grouped} and ")),
+            };
+            match insertions.last_mut() {
+                Some(last) if last.0 == at => last.1 += &text,
+                _ => insertions.push((at, text)),
+            }
+        }
+        edits.extend(insertions.into_iter().map(|(at, text)| Edit { span: Span::new(self.module.file, at..at), text }));
+        true
     }
 
     fn line_break(&self) -> &'static str {

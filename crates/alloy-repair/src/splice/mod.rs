@@ -3,6 +3,7 @@
 mod brackets;
 mod diff;
 mod syntax;
+mod words;
 
 pub(crate) use brackets::bracket;
 use smallscope_alloy::model::{ExprId, MarkId, Module, ROOT_FILE};
@@ -11,7 +12,8 @@ use smallscope_alloy_syntax::{Dialect, marks, significant_tokens, unmark};
 use smallscope_core::{Edit, Span, apply_edits};
 use syntax::{Care, Writer};
 
-use crate::problem::Problem;
+use crate::cost::Cost;
+use crate::problem::{Problem, is_implicit};
 use crate::{Change, EditedFile, Kind, LargerScope, Operator};
 
 /// How one mark's expression came about.
@@ -27,13 +29,18 @@ pub(crate) struct Patch {
     pub edits: Vec<Edit>,
     pub changes: Vec<Change>,
     pub larger_scope: Option<LargerScope>,
+    pub cost: Cost,
+    /// The commands say what its marks must mean.
+    pub is_specified: bool,
     /// The expressions that were replaced as a whole, and so may need brackets that the old ones did not.
-    replaced: Vec<Span>,
+    pub replaced: Vec<Span>,
 }
 
 impl Patch {
     pub fn merge(&mut self, other: Self) {
         self.larger_scope = self.larger_scope.max(other.larger_scope);
+        self.cost += other.cost;
+        self.is_specified &= other.is_specified;
         self.edits.extend(other.edits);
         self.changes.extend(other.changes);
         self.replaced.extend(other.replaced);
@@ -68,20 +75,6 @@ impl Patch {
         edits.retain(|edit| edit.text != text[edit.span.range()]);
         edits
     }
-
-    pub fn with_larger_scope(self, verdict: LargerScope) -> Self {
-        Self { larger_scope: Some(verdict), ..self }
-    }
-
-    /// Lower is better: one that fails in a larger scope comes last, and otherwise the closest comes first.
-    /// Of two as close, the one that leaves the opened files alone is better.
-    pub fn rank(&self) -> (bool, u32, bool) {
-        (
-            matches!(self.larger_scope, Some(LargerScope::Fails(_))),
-            self.changes.iter().map(|change| change.distance).sum(),
-            self.changes.iter().any(|change| change.span.file != ROOT_FILE),
-        )
-    }
 }
 
 fn is_inside(inner: Span, outer: Span) -> bool {
@@ -110,6 +103,34 @@ fn lines_touched(model: &Model, span: Span, edits: &[Edit]) -> Span {
     Span::new(span.file, start - text[line_start..start].trim_start().len()..line_end)
 }
 
+/// A stretch of the given text, without and with the edits in it.
+fn before_and_after(given: &Model, span: Span, edits: &[Edit]) -> (String, String) {
+    let within = |edit: &Edit| Edit {
+        span: Span { start: edit.span.start - span.start, end: edit.span.end - span.start, ..span },
+        text: edit.text.clone(),
+    };
+    let before = given.sources.text(span).to_owned();
+    let after = apply_edits(&before, &edits.iter().map(within).collect::<Vec<_>>());
+    (before, after)
+}
+
+/// One edit within `span`, which is a declaration in the signature called `paragraph`.
+pub(crate) fn of_declaration(given: &Model, paragraph: &str, span: Span, edit: Edit, cost: Cost) -> Patch {
+    let edits = vec![edit];
+    let (before, after) = before_and_after(given, span, &edits);
+    let change = Change {
+        paragraph: paragraph.to_owned(),
+        summary: words::of_declaration(&before, &after),
+        span,
+        distance: distance(given.syntax.dialect, &before, &after),
+        before,
+        after,
+        kind: Kind::Edit,
+        operators: vec![Operator::ChangeDeclaration],
+    };
+    Patch { edits, changes: vec![change], cost, ..Patch::default() }
+}
+
 fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
     let mut patch = Patch::default();
     for Step { mark, operators } in steps {
@@ -120,7 +141,8 @@ fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
             continue;
         }
         let span = given[old].span;
-        let is_implicit = given[*mark].header.range().is_empty();
+        let summary = words::summary(given, old, &edits, operators);
+        let is_implicit = is_implicit(given, *mark);
         if let [whole] = &mut edits[..]
             && whole.span == span
         {
@@ -132,16 +154,12 @@ fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
         }
         // Of a whole paragraph, only the lines that changed are worth showing.
         let span = if is_implicit { lines_touched(given, span, &edits) } else { span };
-        let within = |edit: &Edit| Edit {
-            span: Span { start: edit.span.start - span.start, end: edit.span.end - span.start, ..span },
-            text: edit.text.clone(),
-        };
-        let before = given.sources.text(span).to_owned();
-        let after = apply_edits(&before, &edits.iter().map(within).collect::<Vec<_>>());
+        let (before, after) = before_and_after(given, span, &edits);
         let paragraph = given[*mark].paragraph.clone();
         let distance = distance(writer.module.syntax.dialect, &before, &after);
         patch.changes.push(Change {
             paragraph,
+            summary,
             span,
             before,
             after,
@@ -154,6 +172,16 @@ fn patch(given: &Model, repaired: &Model, steps: &[Step], care: Care) -> Patch {
     patch
 }
 
+const CARES: [Care; 4] = [Care::Plain, Care::Qualified, Care::Grouped, Care::Reprinted];
+
+/// The plainest patch for what `repaired` has at the marks whose text can be read, and the model of that text.
+pub(crate) fn readable(problem: &Problem<'_>, repaired: &Model, steps: &[Step]) -> Option<(Patch, Model)> {
+    CARES.into_iter().find_map(|care| {
+        let patch = patch(problem.given, repaired, steps, care);
+        problem.read(&patch.applied(problem.given)).map(|model| (patch, model))
+    })
+}
+
 /// The patch for what `repaired` has at the marks, provided that the patched text, read anew, passes `commands`.
 pub(crate) fn checked(
     problem: &Problem<'_>,
@@ -162,14 +190,22 @@ pub(crate) fn checked(
     commands: &[usize],
 ) -> Result<Option<Patch>, Halt> {
     let mut tried = Vec::new();
-    for care in [Care::Plain, Care::Qualified, Care::Grouped, Care::Reprinted] {
+    for care in CARES {
         let patch = patch(problem.given, repaired, steps, care);
         let files = patch.applied(problem.given);
-        if !tried.contains(&files) && read_passing(problem, &files, commands)?.is_some() {
+        if tried.contains(&files) {
+            continue;
+        }
+        // More care helps only if the fault was in the writing.
+        if tried.len() == 1 && !commands.iter().all(|&command| problem.passes(repaired, command) == Ok(true)) {
+            break;
+        }
+        if read_passing(problem, &files, commands)?.is_some() {
             return Ok(Some(patch));
         }
         tried.push(files);
     }
+    problem.budget.poll()?;
     Ok(None)
 }
 
@@ -181,7 +217,7 @@ pub(crate) fn read_passing(
 ) -> Result<Option<Model>, Halt> {
     let Some(model) = problem.read(files).filter(|model| model.marks.is_empty()) else { return Ok(None) };
     for &command in commands {
-        match problem.passes(&model, command) {
+        match problem.passes_as_read(&model, files, command) {
             Ok(true) => {}
             Ok(false) | Err(Halt::Invalid(_)) => return Ok(None),
             Err(halt) => return Err(halt),

@@ -115,6 +115,11 @@ impl<'a> Writer<'a> {
             Op::Unary(operator) => ExprKind::Unary(operator, next()),
             Op::Counted(word) => ExprKind::Counted(word, next()),
             Op::Declared(multiplicity) => ExprKind::Counted(multiplicity.test().unwrap_or(Quantifier::One), next()),
+            // `b.f[x]` reads better than `x.(b.f)`.
+            Op::JOIN if self.is_lookup(id) => {
+                let key = next();
+                ExprKind::Apply(next(), vec![*key])
+            }
             Op::Binary(operator) => ExprKind::Binary(operator, next(), next()),
             Op::And if model[id].operands.len() < 2 => ExprKind::List(List::Block, operands),
             Op::And => ExprKind::List(List::And, operands),
@@ -141,6 +146,14 @@ impl<'a> Writer<'a> {
             Op::Expansion | Op::Mark(_) => return *next(),
         };
         node(kind)
+    }
+
+    /// Whether a new join looks up a variable in a relation that is itself reached from one.
+    fn is_lookup(&self, join: ExprId) -> bool {
+        let [key, table] = [0, 1].map(|index| &self.model[self.model[join].operands[index]]);
+        let is_variable = |expr: &smallscope_alloy::model::Expr| matches!(expr.op, Op::Variable(_));
+        let is_new = self.model[join].span.range().is_empty();
+        is_new && is_variable(key) && table.op == Op::JOIN && is_variable(&self.model[table.operands[0]])
     }
 
     /// What the module calls a signature.

@@ -8,12 +8,12 @@ use smallscope_alloy_syntax::ast::{Binary, Comparison, Quantifier, Unary};
 
 use super::observe::Observer;
 use super::{Flow, Pause, Run};
+use crate::cost::{Cost, Form, form_of, oddness};
 use crate::terms::{Term, TypeId};
 
 /// A set of the run's variables.
 pub(super) type Mask = u32;
 
-const MOST_BYTES: usize = 300 << 20;
 const BYTES_PER_TERM: usize = 500;
 const LESS: Op = Op::Binary(Binary::Compare { comparison: Comparison::Less, negated: false });
 const PRIME: Op = Op::Unary(Unary::Prime);
@@ -27,10 +27,11 @@ const ON_TWO_RELATIONS: [Binary; 7] = [
     Binary::RangeRestriction,
 ];
 
-/// Terms of one size and type over the same variables.
+/// Terms of one size, type and form over the same variables.
 pub(super) struct Shelf {
     pub ty: TypeId,
     pub mask: Mask,
+    form: Form,
     pub terms: Vec<Term>,
 }
 
@@ -50,18 +51,18 @@ type Place = (usize, usize);
 
 /// The size of a name. An operator adds about as much.
 pub(super) const NAME: usize = 2;
-const LARGEST_OPERATOR: usize = 2 * NAME;
+const LARGEST_OPERATOR: usize = 3 * NAME;
+/// The oddness that makes a term larger by one.
+const ODDNESS_PER_SIZE: Cost = 5;
 
-/// What an operator adds to the size of its operands. Navigation and inclusion are what Alloy is mostly written in;
-/// a restriction multiplies the bank, and a join can usually say the same.
-fn size_of_operator(op: Op) -> usize {
-    match op {
-        Op::Binary(Binary::DomainRestriction | Binary::RangeRestriction) | Op::Counted(Quantifier::One) => {
-            LARGEST_OPERATOR
-        }
+/// What an operator adds to the size of its operands. What is odd counts as large, so that of the terms with one
+/// value the bank keeps one that people would write, and has room to go further with those.
+fn size_of_operator(op: Op, operands: &[Form]) -> usize {
+    let plain = match op {
         Op::JOIN | Op::IN | Op::Unary(_) | Op::Counted(_) => NAME / 2,
         _ => NAME,
-    }
+    };
+    LARGEST_OPERATOR.min(plain + (oddness(op, operands) / ODDNESS_PER_SIZE) as usize)
 }
 
 fn is_symmetric(op: Op) -> bool {
@@ -96,12 +97,14 @@ impl Run<'_, '_> {
         }
         kernels.work += 200;
         self.kept.bank.bytes += BYTES_PER_TERM + size_of_val(&table.words[..]);
+        let form = if ty == TypeId::FORMULA { Form::Test } else { form_of(terms, term) };
         self.kept.bank.shelves.resize_with(self.kept.bank.shelves.len().max(size + 1), Vec::new);
         let shelves = &mut self.kept.bank.shelves[size];
-        match shelves.iter_mut().rev().find(|shelf| shelf.ty == ty && shelf.mask == mask) {
+        match shelves.iter_mut().rev().find(|shelf| shelf.ty == ty && shelf.mask == mask && shelf.form == form) {
             Some(shelf) => shelf.terms.push(term),
-            None => shelves.push(Shelf { ty, mask, terms: vec![term] }),
+            None => shelves.push(Shelf { ty, mask, form, terms: vec![term] }),
         }
+        self.pair_with_twin(term, size, mask);
         true
     }
 
@@ -115,14 +118,16 @@ impl Run<'_, '_> {
         // Long left sides first, so that of `a.b.c` and `a.(b.c)` the first is kept.
         for &left in places.iter().rev() {
             let Some(cost) = self.cost_of(self.shelf(left).mask) else { continue };
-            let mut due = unary.iter().filter(|&&op| left.0 + size_of_operator(op) + cost == level);
+            let form = self.shelf(left).form;
+            let mut due = unary.iter().filter(|&&op| left.0 + size_of_operator(op, &[form]) + cost == level);
             due.try_for_each(|&op| self.apply(op, &[left]))?;
             // More variables never cost less.
             for &right in places.iter().take_while(|right| left.0 + right.0 + cost < level) {
                 let mask = self.shelf(left).mask | self.shelf(right).mask;
                 let Some(cost) = *costs.entry(mask).or_insert_with(|| self.cost_of(mask)) else { continue };
                 let Some(room @ ..=LARGEST_OPERATOR) = level.checked_sub(left.0 + right.0 + cost) else { continue };
-                for &op in binary.iter().filter(|&&op| size_of_operator(op) == room) {
+                let forms = [form, self.shelf(right).form];
+                for &op in binary.iter().filter(|&&op| size_of_operator(op, &forms) == room) {
                     if left >= right || !is_symmetric(op) {
                         self.apply(op, &[left, right])?;
                     }
@@ -197,9 +202,9 @@ impl Run<'_, '_> {
         if !self.suits(op, &types) {
             return ControlFlow::Continue(());
         }
-        let (size, mask) = places
-            .iter()
-            .fold((size_of_operator(op), 0), |(size, mask), &place| (size + place.0, mask | self.shelf(place).mask));
+        let forms: smallvec::SmallVec<[Form; 2]> = places.iter().map(|&place| self.shelf(place).form).collect();
+        let size = size_of_operator(op, &forms) + places.iter().map(|place| place.0).sum::<usize>();
+        let mask = places.iter().fold(0, |mask, &place| mask | self.shelf(place).mask);
         let first = places[0];
         let second = places.get(1).copied();
         for left in 0..self.shelf(first).terms.len() {
@@ -222,7 +227,9 @@ impl Run<'_, '_> {
                 }
                 self.tick(operands[0])?;
             }
-            if self.kept.bank.bytes > MOST_BYTES || self.focus.problem.budget.hold(2 * self.kept.bank.bytes).is_err() {
+            if self.kept.bank.bytes > self.kept.most_bytes
+                || self.focus.problem.budget.hold(2 * self.kept.bank.bytes).is_err()
+            {
                 return ControlFlow::Break(Pause::Full);
             }
         }

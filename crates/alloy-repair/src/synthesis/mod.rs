@@ -5,6 +5,7 @@ mod cover;
 mod needs;
 mod observe;
 mod sites;
+mod twins;
 
 use std::ops::ControlFlow;
 
@@ -24,7 +25,7 @@ const GREATEST_LEVEL: usize = 24 * NAME;
 const MOST_VARIABLES_IN_A_TERM: u32 = 4;
 
 /// Takes a candidate that the snapshot does not refute.
-pub(crate) type Submit<'s, 'a> = dyn FnMut(&mut Focus<'a>, Term, &[Operator]) -> Result<(), Halt> + 's;
+pub(crate) type Submit<'s, 'a> = dyn FnMut(&mut Focus<'a>, Term, &[Operator]) + 's;
 
 enum Pause {
     OutOfWork,
@@ -48,6 +49,8 @@ struct SiteState {
 pub(crate) struct Synthesis {
     pool: Pool,
     bank: Bank,
+    most_bytes: usize,
+    twins: twins::Twins,
     states: Vec<SiteState>,
     /// The variables that the sketch declares, by their bit in a mask.
     variables: Vec<Op>,
@@ -70,13 +73,19 @@ struct Run<'r, 'a> {
 
 impl Synthesis {
     /// `None` if the pool cannot judge the mark.
-    pub fn new(focus: &Focus<'_>) -> Option<Self> {
-        let pool = focus.judges.first()?.pool.snapshot();
-        let bank = Default::default();
-        let states = Default::default();
-        let variables = Default::default();
-        let seeds = Default::default();
-        Some(Self { pool, bank, states, variables, seeds, level: 1, steps: 0 })
+    pub fn new(focus: &mut Focus<'_>, most_bytes: usize) -> Option<Self> {
+        let mut pool = focus.judges.first()?.pool.snapshot();
+        Some(Self {
+            twins: twins::Twins::new(focus, &mut pool),
+            pool,
+            bank: Bank::default(),
+            most_bytes,
+            states: Vec::new(),
+            variables: Vec::new(),
+            seeds: Vec::new(),
+            level: 1,
+            steps: 0,
+        })
     }
 
     /// Searches until `allowance` more work is done. The terms that it leaves must stay for as long as it does.
@@ -266,7 +275,7 @@ impl Run<'_, '_> {
         if let Some(candidate) = self.focus.terms.substituted(template, HOLE, filling) {
             let lanes = self.focus.judges[0].refuting_lanes(Some(&mut self.kept.pool), &self.focus.terms, candidate);
             if lanes.is_some_and(|lanes| lanes.is_zero()) {
-                halting((self.submit)(self.focus, candidate, &self.sites[site].operators))?;
+                (self.submit)(self.focus, candidate, &self.sites[site].operators);
             }
         }
         self.focus.terms.rollback(checkpoint);

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_alloy::model::{Op, VariableId};
 
-use crate::pool::{Axis, Fit, Kernels, LayoutId, Pool, Table, Word, cells_of, row_count, select_rows};
+use crate::pool::{Axis, Fit, Kernels, LayoutId, Logic, Pool, Table, Word, cells_of, row_count, select_rows};
 use crate::terms::Terms;
 
 /// What comparing the values of one layout takes.
@@ -72,21 +72,29 @@ impl Observer {
         Outline { words: words.collect(), base: constant.iter().fold(base, |base, cell| mix(base, cell.0)), strides }
     }
 
+    /// Equal for values that are the same in these lanes, or opposite if one has `is_negated`. The layout must have been
+    /// seen by [`Self::is_new`]. `None` if the value is empty there.
+    pub fn digest(&self, table: &Table<Word>, arity: usize, lanes: Word, is_negated: bool) -> Option<u64> {
+        let outline = &self.outlines[&table.layout];
+        let digests = outline.words.iter().zip(&table.words).map(|(&(place, exists), &word)| {
+            let word = word.negated_if(is_negated) & exists & lanes;
+            let [a, b, c, d] = word.0;
+            if word.is_zero() { 0 } else { mix(mix(a, b ^ place), mix(c ^ place, d)) }
+        });
+        let sum = digests.fold(0, u64::wrapping_add);
+        (sum != 0).then(|| sum.wrapping_add(mix(outline.base, arity as u64)))
+    }
+
     /// Whether a value is unlike all before it, and depends on each of its variables. A formula counts for its negation.
     pub fn is_new(&mut self, kernels: &Kernels, table: &Table<Word>, arity: usize) -> bool {
         if !self.outlines.contains_key(&table.layout) {
             self.outlines.insert(table.layout, self.outline(kernels, table.layout));
         }
         let outline = &self.outlines[&table.layout];
-        let digest = |flip: Word| {
-            let digests = outline.words.iter().zip(&table.words).map(|(&(place, exists), &word)| {
-                let word = (word & !flip | !word & flip) & exists;
-                let [a, b, c, d] = word.0;
-                if word.is_zero() { 0 } else { mix(mix(a, b ^ place), mix(c ^ place, d)) }
-            });
-            digests.fold(mix(outline.base, arity as u64), u64::wrapping_add)
+        let digest = |is_negated: bool| {
+            self.digest(table, arity, Word::ONES, is_negated).unwrap_or(mix(outline.base, arity as u64))
         };
-        let digest = if arity == 0 { digest(Word::ZERO).min(digest(Word::ONES)) } else { digest(Word::ZERO) };
+        let digest = if arity == 0 { digest(false).min(digest(true)) } else { digest(false) };
         let varies = |&(length, stride): &(usize, usize)| {
             (0..table.words.len()).step_by(stride * length).flat_map(|start| start..start + stride).any(|first| {
                 let mut holds = Word::ZERO;

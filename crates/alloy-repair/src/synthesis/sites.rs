@@ -118,7 +118,7 @@ impl Sketch {
         let mut ranges = Vec::new();
         for &(leaf, top) in sigs.iter().filter(|sig| terms.model[sig.1].is_top_level()).collect::<Vec<_>>() {
             let pair = [(); 2].map(|()| {
-                let variable = terms.fresh_variable(terms[leaf].ty, nothing, &named);
+                let variable = terms.variable_like(focus.original, terms[leaf].ty, nothing, &named);
                 named.push(terms.leaf(Op::Variable(variable)));
                 (variable, named[named.len() - 1])
             });

@@ -24,6 +24,18 @@ impl Terms {
 
     /// A variable named after its type, and unlike any in `term` or `scope`.
     pub fn fresh_variable(&mut self, ty: TypeId, term: Term, scope: &[Term]) -> VariableId {
+        self.first_free_variable(Vec::new(), ty, term, scope)
+    }
+
+    /// The same, but with a name that `example` gives to such a variable, if one is free.
+    pub fn variable_like(&mut self, example: Term, ty: TypeId, term: Term, scope: &[Term]) -> VariableId {
+        let model = &self.model;
+        let declared = self.parts(example).into_iter().flat_map(|part| self.declared_by(self[part].op));
+        let alike = declared.filter(|&variable| model[variable].ty.overlaps(model, &self[ty]));
+        self.first_free_variable(alike.map(|variable| model[variable].name.clone()).collect(), ty, term, scope)
+    }
+
+    fn first_free_variable(&mut self, preferred: Vec<String>, ty: TypeId, term: Term, scope: &[Term]) -> VariableId {
         let model = &self.model;
         let sig = self[ty].products().next().map_or("x", |product| &model[product[0]].name);
         let initial: String = sig.chars().take(1).flat_map(char::to_lowercase).collect();
@@ -37,7 +49,8 @@ impl Terms {
             globals.any(|global| global == name)
                 || scope.iter().chain([&term]).any(|&each| self.any(each, &|node| has_name(node.op, name)))
         };
-        let mut names = std::iter::once(initial.clone()).chain((2..).map(|number| format!("{initial}{number}")));
+        let numbered = (2..).map(|number| format!("{initial}{number}"));
+        let mut names = preferred.into_iter().chain([initial.clone()]).chain(numbered);
         let name = names.find(|name| !is_taken(name)).unwrap_or_default();
         self.variable(&name, Span::new(ROOT_FILE, 0..0), ty)
     }

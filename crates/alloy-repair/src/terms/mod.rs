@@ -5,10 +5,12 @@
 mod binding;
 mod digest;
 mod lower;
+mod shape;
 mod tokens;
 
 pub(crate) use digest::{Digest, OpCode};
 use rustc_hash::FxHashMap;
+pub(crate) use shape::Saved;
 use smallscope_alloy::Model;
 use smallscope_alloy::model::{ExprId, Op, SigId, Type};
 use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Multiplicity, Quantifier, Unary};
@@ -185,12 +187,13 @@ impl Terms {
             Op::NOT => return Some(self.operands(formula)[0]),
             Op::Counted(Quantifier::Some) => Op::Counted(Quantifier::No),
             Op::Counted(Quantifier::No) => Op::Counted(Quantifier::Some),
-            Op::Binary(Binary::Compare { comparison: Comparison::Less, negated: false }) => {
-                Op::Binary(Binary::Compare { comparison: Comparison::GreaterOrEqual, negated: false })
-            }
-            Op::Binary(Binary::Compare { comparison, negated }) => {
-                Op::Binary(Binary::Compare { comparison, negated: !negated })
-            }
+            Op::Binary(Binary::Compare { comparison, negated }) => Op::Binary(match (comparison, negated) {
+                (Comparison::Less, false) => Binary::Compare { comparison: Comparison::GreaterOrEqual, negated },
+                (Comparison::LessOrEqual, false) => Binary::Compare { comparison: Comparison::Greater, negated },
+                (Comparison::Greater, false) => Binary::Compare { comparison: Comparison::LessOrEqual, negated },
+                (Comparison::GreaterOrEqual, false) => Binary::Compare { comparison: Comparison::Less, negated },
+                _ => Binary::Compare { comparison, negated: !negated },
+            }),
             _ => return self.make(Op::NOT, &[formula]),
         };
         self.make(opposite, &Operands::from_slice(self.operands(formula)))

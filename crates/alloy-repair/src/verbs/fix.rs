@@ -23,12 +23,31 @@ pub struct Fix {
     pub kind: Option<RepairKind>,
     /// Of all changes together.
     pub distance: u32,
+    /// What ranks it: behaviour lost, text changed and oddness, in tenths of a token.
+    pub cost: u32,
     /// The labels of the held-out commands that it fails.
     pub spurious: Vec<String>,
     /// How the changed facts rule out too much, if they do.
     pub vacuous: Option<String>,
     pub larger_scope: LargerScope,
     pub difference: Option<Difference>,
+    /// An instance that it allows.
+    pub allowed: Option<Instance>,
+}
+
+/// An instance that some of the repairs allow and others do not.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RepairQuestion"))]
+#[non_exhaustive]
+pub struct Question {
+    /// Such as "Should this be allowed?".
+    pub text: String,
+    pub instance: Instance,
+    /// The commands that state either answer.
+    pub yes: String,
+    pub no: String,
+    /// What the best repair and each alternative would answer.
+    pub allowed_by: Vec<bool>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,6 +92,8 @@ pub struct Difference {
 #[non_exhaustive]
 pub struct Change {
     pub paragraph: String,
+    /// What it does, as a sentence without its full stop.
+    pub summary: String,
     pub file: String,
     pub line: u32,
     pub range: Range,
@@ -105,9 +126,23 @@ pub(super) fn operator(operator: &crate::Operator) -> Operator {
 pub(super) fn change(model: &Model, change: crate::Change) -> Change {
     let range = ranges(&model.sources, &[change.span])[0];
     let operators = change.operators.iter().map(operator).collect();
-    let crate::Change { paragraph, before, after, distance, .. } = change;
+    let crate::Change { paragraph, summary, before, after, distance, .. } = change;
     let file = model.sources[change.span.file].name.clone();
-    Change { paragraph, file, line: range.line, range, before, after, operators, kind: change.kind, distance }
+    Change { paragraph, summary, file, line: range.line, range, before, after, operators, kind: change.kind, distance }
+}
+
+pub(super) fn question(question: crate::Question) -> Question {
+    let noun = if question.instance.loop_start.is_some() { "trace" } else { "instance" };
+    Question {
+        text: match question.subject {
+            Some(subject) => format!("Should `{subject}` hold in this {noun}?"),
+            None => format!("Should this {noun} be allowed?"),
+        },
+        instance: instance(question.instance),
+        yes: format!("{} expect 1", question.command),
+        no: format!("{} expect 0", question.command),
+        allowed_by: question.is_allowed,
+    }
 }
 
 pub(super) fn fix(model: &Model, repair: crate::Repair) -> Fix {
@@ -126,7 +161,9 @@ pub(super) fn fix(model: &Model, repair: crate::Repair) -> Fix {
         distance: repair.changes.iter().map(|change| change.distance).sum(),
         changes: repair.changes.into_iter().map(|each| change(model, each)).collect(),
         spurious: labels(model, &repair.spurious),
+        cost: repair.cost,
         vacuous: repair.vacuity,
+        allowed: repair.allowed.map(instance),
         larger_scope: match repair.larger_scope {
             crate::LargerScope::Passes => LargerScope::Passes,
             crate::LargerScope::Unknown => LargerScope::Unknown,

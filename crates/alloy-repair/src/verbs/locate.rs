@@ -34,6 +34,8 @@ pub struct Suspect {
     pub operator: Operator,
     /// Whether that edit alone makes every command that depends on the paragraph pass.
     pub sufficient: bool,
+    /// The text is not wrong: something is missing beside it.
+    pub missing: bool,
 }
 
 /// One report that ranks the suspect expressions.
@@ -45,7 +47,7 @@ impl Verb for LocateVerb {
     type Progress = RepairProgress;
 
     const USAGE: Usage = Usage {
-        without: &["/strategy", "/depth", "/pruning", "/solver"],
+        without: &["/strategy", "/depth", "/examples", "/keep_examples", "/pruning", "/solver"],
         ..Usage::new("Rank the expressions that may be why a command fails", MODELS, EXAMPLES)
     };
 
@@ -65,6 +67,7 @@ fn locate(case: &Case<'_>, options: &RepairOptions, runner: &Runner<'_, Location
             score: (suspect.score * 1000.0).round() / 1000.0,
             operator: operator(&suspect.operator),
             sufficient: suspect.is_sufficient,
+            missing: suspect.operator.adds_conjunct(),
             paragraph: suspect.paragraph,
         });
         let location = Location { failing: labels(model, &failing), suspects: suspects.collect() };

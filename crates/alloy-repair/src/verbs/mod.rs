@@ -1,6 +1,7 @@
 //! What the front ends can ask of repair, one verb to a file.
 
 mod check;
+mod examples;
 mod fix;
 mod locate;
 mod mutants;

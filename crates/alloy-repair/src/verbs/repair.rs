@@ -1,20 +1,23 @@
 //! `alloy repair`.
 
 use serde::Serialize;
-use smallscope_alloy::verbs::{Case, MODELS};
+use smallscope_alloy::verbs::{Case, MODELS, reported};
+use smallscope_alloy::warnings;
 use smallscope_verb::{Report, ReportOf, Status, Usage, Verb, Verdict};
 
-use super::fix::{fix, labels};
+use super::examples::Examples;
+use super::fix::{fix, labels, question};
 use super::setting::{engine_options, with_setting};
-use super::{Fix, LargerScope, RepairOptions, RepairProgress, Runner};
-use crate::Answer;
+use super::{Change, Fix, LargerScope, Question, RepairOptions, RepairProgress, Runner};
+use crate::{Answer, declarations};
 
 const EXAMPLES: &str = "\
-Mark a suspect expression e by writing {#m#() e}. A repair changes marked expressions so that every command passes.
-Without marks, it may change any fact, predicate or function that the failing commands depend on.
+A repair may change any declaration, fact, predicate or function that the failing commands depend on.
+To let only the expression e change, mark it by writing {#m#() e}.
 
 Examples:
   smallscope alloy repair model.als                          Print the repair as a diff
+  smallscope alloy repair model.als --oracle spec            Leave the paragraph `spec` alone
   smallscope alloy repair model.als --depth 3 --timeout 60   Search deeper, for a minute at most
   smallscope alloy repair model.als --out repaired.als       Also save the repaired model";
 
@@ -24,8 +27,12 @@ Examples:
 pub struct Repair {
     #[serde(flatten)]
     pub best: Fix,
-    /// Other repairs, each further from the given text.
+    /// Other repairs, each dearer than the last.
     pub alternatives: Vec<Fix>,
+    /// What tells the best repair from an alternative, if they differ in meaning.
+    pub question: Option<Question>,
+    /// With `exhausted`: the best of the changes that pass every command and are no repairs.
+    pub rejected: Option<Rejected>,
     /// With `impossible`, the labels of the commands that cannot all pass.
     pub conflicting: Vec<String>,
     /// The labels of the commands that the given model fails.
@@ -41,6 +48,14 @@ pub struct Repair {
     pub solver_calls: u64,
 }
 
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RejectedFix"))]
+#[non_exhaustive]
+pub struct Rejected {
+    pub changes: Vec<Change>,
+    pub reason: String,
+}
+
 /// One report.
 pub struct RepairVerb;
 
@@ -49,7 +64,7 @@ impl Verb for RepairVerb {
     type Result = Box<Repair>;
     type Progress = RepairProgress;
 
-    const USAGE: Usage = Usage::new("Change the marked expressions so that every command passes", MODELS, EXAMPLES);
+    const USAGE: Usage = Usage::new("Change a model so that every command passes", MODELS, EXAMPLES);
 
     fn run(options: &RepairOptions, runner: &Runner<'_, Self::Result>) {
         Case::open(runner, |case| runner.report(repair(case, options, runner)));
@@ -57,11 +72,15 @@ impl Verb for RepairVerb {
 }
 
 fn repair(case: &Case<'_>, options: &RepairOptions, runner: &Runner<'_, Box<Repair>>) -> ReportOf<Box<Repair>> {
+    let examples = match Examples::new(case, options) {
+        Ok(examples) => examples,
+        Err(message) => return Report::unreadable(case.file, &message),
+    };
     let options = match engine_options(case.model, options) {
         Ok(options) => options,
         Err(message) => return Report::unreadable(case.file, &message),
     };
-    let model = case.model;
+    let model = examples.model();
     let depth = options.depth;
     let outcome = with_setting(runner, depth, |setting| crate::repair(model, &options, setting));
     let mut details = Repair {
@@ -82,6 +101,11 @@ fn repair(case: &Case<'_>, options: &RepairOptions, runner: &Runner<'_, Box<Repa
             repairs = found;
             case.report(Verdict::Repaired, Status::Success, "Repaired: every command now passes.".to_owned())
         }
+        Ok(Answer::Rejected(repair, reason)) => {
+            details.rejected = Some(Rejected { changes: fix(model, repair).changes, reason });
+            let message = "No repair: the changes found to pass every command only silence them.";
+            case.report(Verdict::Exhausted, Status::Finding, message.to_owned())
+        }
         Ok(Answer::Exhausted) => {
             let message = match options.strategy {
                 crate::Strategy::Beafix => format!("Exhausted at depth {depth}: these mutations hold no repair."),
@@ -95,11 +119,16 @@ fn repair(case: &Case<'_>, options: &RepairOptions, runner: &Runner<'_, Box<Repa
             details.conflicting = labels(model, &commands);
             let names = details.conflicting.iter().map(|label| format!("`{label}`")).collect::<Vec<_>>().join(", ");
             let fault = if commands.len() == 1 { "fails" } else { "cannot all pass" };
-            case.report(Verdict::Impossible, Status::Finding, format!("Whatever stands at the marks, {names} {fault}."))
+            let changes = match declarations::written_marks(model)[..] {
+                [] => "Whatever the facts, predicates and functions say",
+                _ => "Whatever stands at the marks",
+            };
+            case.report(Verdict::Impossible, Status::Finding, format!("{changes}, {names} {fault}."))
         }
         Err(halt) => case.halted(halt, "no repair was found by then, but there may be one."),
     };
-    let mut repairs = repairs.into_iter().map(|repair| fix(model, repair));
+    details.question = repairs.first_mut().and_then(|best| best.question.take()).map(question);
+    let mut repairs = repairs.into_iter().map(|repair| fix(model, examples.in_given_text(repair)));
     details.best = repairs.next().unwrap_or_default();
     details.alternatives = repairs.collect();
     report.notes.extend(labels(model, &outcome.wrapping).iter().map(|label| {
@@ -114,5 +143,6 @@ fn repair(case: &Case<'_>, options: &RepairOptions, runner: &Runner<'_, Box<Repa
     if let LargerScope::Fails(label) = &details.best.larger_scope {
         report.notes.push(format!("With every scope one greater, the repair fails `{label}`."));
     }
+    report.warnings = reported(case.model, &warnings::of_model(case.model));
     report.with(details.into())
 }

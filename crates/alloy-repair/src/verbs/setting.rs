@@ -26,6 +26,11 @@ pub struct RepairOptions {
     /// Paragraphs that say what is right: they are never changed, called or read.
     #[option(value = "NAME,...")]
     pub oracle: Vec<String>,
+    /// A further command that a repair must pass, such as the answer to a question.
+    #[option(long = "example", value = "COMMAND", repeated)]
+    pub examples: Vec<String>,
+    /// Add the examples and answers to the repaired model.
+    pub keep_examples: bool,
     /// Search without partial-repair and variabilization pruning. The answer is the same.
     #[option(default = true)]
     pub pruning: bool,

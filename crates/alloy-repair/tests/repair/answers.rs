@@ -91,8 +91,7 @@ fn only_beafix_lets_a_fact_rule_out_too_much() {
     assert_eq!(repaired(text, &best()).vacuity, None);
     let starved = "sig N {} fact { {#m#() lone N} } check { no N }";
     assert_eq!(repaired(starved, &beafix(1)).vacuity.unwrap(), "the facts leave `N` always empty");
-    let outcome = lending(Budget::of_polls(1000), &OneWorker, |setting| repair(&read(starved), &best(), setting));
-    assert_eq!(outcome.answer.unwrap_err(), Halt::Stopped(Stop::Timeout));
+    assert!(matches!(answer(starved, &best()), Ok(Answer::Rejected(..))));
 }
 
 #[test]

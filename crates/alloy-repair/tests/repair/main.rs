@@ -1,6 +1,7 @@
 //! The repair engine from outside.
 
 mod answers;
+mod designs;
 mod diagnoses;
 mod honesty;
 mod modules;

@@ -82,7 +82,10 @@ fn the_main_file_may_use_a_modules_fields_and_is_the_first_to_blame() {
 fn the_library_never_changes_even_as_a_local_copy() {
     let copy = "module util/relation pred acyclic[r: univ -> univ] { no r & iden }";
     let main = "open util/relation sig A { r: set A } check { acyclic[r] iff no ^r & iden }";
-    assert!(matches!(answer(&[("m.als", main), ("util/relation.als", copy)], &best()), Err(Halt::Invalid(_))));
+    assert!(matches!(
+        answer(&[("m.als", main), ("util/relation.als", copy)], &best()),
+        Ok(Answer::Impossible(_) | Answer::Rejected(..))
+    ));
 }
 
 #[test]

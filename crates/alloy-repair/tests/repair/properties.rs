@@ -38,7 +38,7 @@ fn outline(answer: Answer) -> String {
     match answer {
         Answer::Repaired(repairs) => repairs[0].source.clone(),
         Answer::Correct(_) => "correct".to_owned(),
-        Answer::Exhausted | Answer::Impossible(_) => "none".to_owned(),
+        Answer::Exhausted | Answer::Impossible(_) | Answer::Rejected(..) => "none".to_owned(),
     }
 }
 

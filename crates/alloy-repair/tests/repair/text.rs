@@ -27,7 +27,7 @@ fn a_comment_inside_a_replaced_part_is_kept() {
 
 #[test]
 fn parentheses_come_just_where_they_are_needed() {
-    check("pred p { {#m#() one s.r} }", "pred p { one s.(r + s) }", "one s.(r + s)");
+    check("pred p { one s.{#m#() r} }", "pred p { one s.(r + s) }", "one s.(r + s)");
     check("pred p { one {#m#() r} & ~r }", "pred p { one (r - s) & ~r }", "one (r - s) & ~r");
     check(
         "pred p { one s and {#m#() one r and no r.r} }",

@@ -4,9 +4,10 @@
 
 mod parts;
 mod prober;
+mod relations;
 
 pub use prober::Prober;
-use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Quantifier, TemporalUnary, Unary};
+use smallscope_alloy_syntax::ast::{Binder, Quantifier, TemporalUnary, Unary};
 use smallscope_core::Span;
 
 use crate::Model;
@@ -20,9 +21,13 @@ pub enum Kind {
     /// A signature or a field has a tuple.
     Tuple,
     SeveralTuples,
+    /// A field has several values at one atom, none at one, or the same at two.
+    Variety,
     /// A predicate is true for some arguments.
     Truth,
     Falsehood,
+    /// A function has a tuple for some arguments.
+    Value,
     /// An operation is true of a step that changes something.
     Effect,
     /// A disjunct of a fact is true.
@@ -55,8 +60,9 @@ impl Ability {
         let text = quoted(model, self.span);
         match self.kind {
             Kind::Instance => "the facts have no instance".to_owned(),
-            Kind::Tuple | Kind::Range => format!("{text} is always empty"),
+            Kind::Tuple | Kind::Range | Kind::Value => format!("{text} is always empty"),
             Kind::SeveralTuples => format!("{text} never has more than one element"),
+            Kind::Variety => format!("{text} can take fewer shapes"),
             Kind::Truth => format!("{text} can never hold"),
             Kind::Falsehood => format!("{text} always holds"),
             Kind::Effect => format!("{text} can never change anything"),
@@ -85,7 +91,7 @@ impl Abilities {
         let truth = abilities.formula(Op::And, &[]);
         abilities.add(Kind::Instance, "", abilities.model[truth].span, truth);
         for function in (0..model.functions.len()).map(FunctionId::from_index).filter(|&id| is_own(model[id].span)) {
-            abilities.add_predicate(function);
+            abilities.add_function(function);
         }
         abilities.add_steps();
         for fact in model.facts.iter().filter(|fact| is_own(model[fact.body].span) && !fact.invariant) {
@@ -95,11 +101,19 @@ impl Abilities {
             abilities.add_premises(&command.label, command.goal);
         }
         let is_declared = |sig: SigId| is_own(model[sig].span) && !model[sig].is_meta;
-        let sigs = model.declared_sigs().filter(|&sig| is_declared(sig)).map(|sig| (Op::Sig(sig), &model[sig].name, model[sig].span));
+        let sigs = model
+            .declared_sigs()
+            .filter(|&sig| is_declared(sig))
+            .map(|sig| (Op::Sig(sig), &model[sig].name, model[sig].span));
         let fields = model.field_ids().filter(|&field| is_declared(model[field].sig));
-        for (op, name, span) in sigs.chain(fields.map(|field| (Op::Field(field), &model[field].name, model[field].span))) {
+        for (op, name, span) in
+            sigs.chain(fields.map(|field| (Op::Field(field), &model[field].name, model[field].span)))
+        {
             abilities.add_count(Kind::Tuple, op, name, span);
             abilities.add_count(Kind::SeveralTuples, op, name, span);
+            if let Op::Field(field) = op {
+                abilities.add_varieties(field);
+            }
         }
         abilities
     }
@@ -126,26 +140,16 @@ impl Abilities {
         self.list.push(Ability { kind, owner: owner.to_owned(), ordinal, span, goal });
     }
 
-    fn add_count(&mut self, kind: Kind, relation: Op, name: &str, span: Span) {
-        let relation = self.model.leaf(relation);
-        let goal = if kind == Kind::Tuple {
-            self.formula(Op::Counted(Quantifier::Some), &[relation])
-        } else {
-            let is_lone = self.formula(Op::Counted(Quantifier::Lone), &[relation]);
-            self.formula(Op::NOT, &[is_lone])
-        };
-        let goal = self.at_some_time(goal);
-        self.add(kind, name, span, goal);
-    }
-
-    fn add_predicate(&mut self, id: FunctionId) {
+    fn add_function(&mut self, id: FunctionId) {
         let function = self.model[id].clone();
         if function.result.is_some() {
-            return;
+            let has_tuple = self.formula(Op::Counted(Quantifier::Some), &[function.body]);
+            let goal = self.model.for_some_arguments(id, has_tuple);
+            let goal = self.at_some_time(goal);
+            return self.add(Kind::Value, &function.name, function.span, goal);
         }
         let mut cases = vec![(Kind::Truth, function.body), (Kind::Falsehood, self.formula(Op::NOT, &[function.body]))];
-        if self.model.has_prime(function.body) {
-            let change = self.some_change();
+        if let Some(change) = self.some_change(&function) {
             cases.push((Kind::Effect, self.formula(Op::And, &[function.body, change])));
         }
         for (kind, body) in cases {
@@ -153,18 +157,6 @@ impl Abilities {
             let goal = self.at_some_time(goal);
             self.add(kind, &function.name, function.span, goal);
         }
-    }
-
-    /// The next state differs from this one.
-    fn some_change(&mut self) -> ExprId {
-        let differs = Op::Binary(Binary::Compare { comparison: Comparison::Equal, negated: true });
-        let mut changes = Vec::new();
-        for op in self.model.mutable_relations() {
-            let now = self.model.leaf(op);
-            let next = self.model.push(Op::Unary(Unary::Prime), &[now], self.model[now].ty.clone(), self.model[now].span);
-            changes.push(self.formula(differs, &[next, now]));
-        }
-        self.formula(Op::Or, &changes)
     }
 
     fn at_some_time(&mut self, goal: ExprId) -> ExprId {

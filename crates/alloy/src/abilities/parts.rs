@@ -40,7 +40,9 @@ impl Abilities {
         match expr.op {
             Op::Bind(Binder::Quantifier(_), bindings) => Some((Op::Bind(SOME, bindings), leading)),
             Op::Let(_) | Op::Unary(Unary::Temporal(TemporalUnary::After)) => Some((expr.op, leading)),
-            Op::Unary(Unary::Temporal(TemporalUnary::Always | TemporalUnary::Eventually)) => Some((EVENTUALLY, leading)),
+            Op::Unary(Unary::Temporal(TemporalUnary::Always | TemporalUnary::Eventually)) => {
+                Some((EVENTUALLY, leading))
+            }
             _ => None,
         }
     }

@@ -21,7 +21,17 @@ impl Prober {
         Self { command: Command { expect: None, ..command.clone() }, options, known: Vec::new() }
     }
 
-    pub fn instance(&mut self, model: &Model, goal: ExprId, budget: &Budget) -> Result<Option<&(Instance, Bounds)>, Halt> {
+    /// One with the same scope that knows no instance.
+    pub fn afresh(&self) -> Self {
+        Self::new(&self.command, self.options)
+    }
+
+    pub fn instance(
+        &mut self,
+        model: &Model,
+        goal: ExprId,
+        budget: &Budget,
+    ) -> Result<Option<&(Instance, Bounds)>, Halt> {
         self.command.goal = goal;
         let command = &self.command;
         let is_trace = is_temporal(model, command);

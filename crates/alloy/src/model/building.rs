@@ -3,7 +3,7 @@
 use smallscope_alloy_syntax::ast::{Binder, Quantifier, Unary};
 use smallscope_core::Span;
 
-use super::{BindingsId, ExprId, FunctionId, MarkId, Model, Op, ROOT_FILE, TextId, Type, VariableId};
+use super::{Bindings, BindingsId, ExprId, FunctionId, MarkId, Model, Op, ROOT_FILE, TextId, Type, VariableId};
 
 const NOWHERE: Span = Span { file: ROOT_FILE, start: 0, end: 0 };
 
@@ -74,6 +74,11 @@ impl Model {
             self.exprs.push(copy);
         }
         expr
+    }
+
+    pub(crate) fn new_bindings(&mut self, bindings: Bindings) -> BindingsId {
+        self.bindings.push(bindings);
+        BindingsId::from_index(self.bindings.len() - 1)
     }
 
     pub(crate) fn intern_text(&mut self, text: &str) -> TextId {

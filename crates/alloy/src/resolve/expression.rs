@@ -91,7 +91,7 @@ impl<'a> Resolver<'a> {
             groups.push(VariableGroup { variables, disjoint: decl.disjoint });
             bounds.push(bound);
         }
-        Ok((self.new_bindings(groups), bounds))
+        Ok((self.model.new_bindings(groups), bounds))
     }
 
     fn drafts_of(&mut self, items: impl IntoIterator<Item = &'a ast::Expr>) -> Resolved<Operands> {

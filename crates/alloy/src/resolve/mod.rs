@@ -171,11 +171,6 @@ impl<'a> Resolver<'a> {
         VariableId::from_index(self.model.variables.len() - 1)
     }
 
-    fn new_bindings(&mut self, bindings: Bindings) -> BindingsId {
-        self.model.bindings.push(bindings);
-        BindingsId::from_index(self.model.bindings.len() - 1)
-    }
-
     /// Points each mark at its body. Overloading may have resolved a body several times, and kept one.
     fn link_marks(&mut self) {
         if self.model.marks.is_empty() {

@@ -206,7 +206,7 @@ impl<'a> Resolver<'a> {
 
     /// `all variables: sig | body`
     pub(super) fn for_all(&mut self, group: VariableGroup, sig: SigId, body: ExprId, span: Span) -> Resolved<ExprId> {
-        let bindings = self.new_bindings(vec![group]);
+        let bindings = self.model.new_bindings(vec![group]);
         let bound = self.build(Op::Sig(sig), &[], span)?;
         self.build(Op::Bind(Binder::Quantifier(Quantifier::All), bindings), &[bound, body], span)
     }

@@ -4,8 +4,8 @@ use smallscope_core::{Budget, Span};
 use smallscope_verb::ranges;
 
 use crate::abilities::{self, Abilities, Prober};
-use crate::warnings::{Kind, Warning};
 use crate::verbs::{Conflict, Constraint, Run};
+use crate::warnings::{Kind, Warning};
 use crate::{Bounds, Instance, Model, Options, explain};
 
 /// The effort for each question, which is about a second's.

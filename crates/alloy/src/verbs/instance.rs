@@ -59,7 +59,7 @@ pub enum RelationKind {
     Witness,
 }
 
-pub fn instance(NamedInstance { states, loop_start }: NamedInstance) -> Instance {
+pub fn instance(NamedInstance { states, loop_start, .. }: NamedInstance) -> Instance {
     let mut states = states.into_iter().map(|state| state.into_iter().map(relation).collect());
     let relations = states.next().unwrap_or_default();
     Instance { relations, trace: loop_start.map(|start| Lasso { later: states.collect(), loop_start: start as u32 }) }

@@ -7,8 +7,8 @@ use smallscope_alloy_syntax::marks;
 use smallscope_verb::{Range, ReportOf, Runner, Status, Usage, Verb, Verdict, ranges};
 
 use super::{Case, reported};
-use crate::{Model, warnings};
 use crate::model::ROOT_FILE;
+use crate::{Model, warnings};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

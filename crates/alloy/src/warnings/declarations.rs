@@ -8,7 +8,8 @@ use crate::model::{Op, SigId, SigKind};
 
 pub(super) fn add_warnings(model: &Model, warnings: &mut Vec<Warning>) {
     let is_mutable = |sig: SigId| model[sig].qualifiers.mutable;
-    let mut warn = |span: Span, message: String| warnings.push(Warning { kind: Kind::StaticAndVariable, span, message });
+    let mut warn =
+        |span: Span, message: String| warnings.push(Warning { kind: Kind::StaticAndVariable, span, message });
     for id in model.declared_sigs() {
         let sig = &model[id];
         let parents = match &sig.kind {

@@ -57,7 +57,9 @@ impl Checker<'_> {
     fn visit(&mut self, id: ExprId, relevant: &Type) {
         let model = self.model;
         let expr = &model[id];
-        if expr.operands.is_empty() || std::mem::replace(&mut self.visited[id.index()], true) {
+        // A quantifier over meta atoms is expanded into a test for each, which nobody wrote.
+        let is_meta = expr.ty.products().flatten().any(|&sig| model[sig].is_meta);
+        if is_meta || expr.operands.is_empty() || std::mem::replace(&mut self.visited[id.index()], true) {
             return;
         }
         let own: Vec<&Type> = expr.operands.iter().map(|&operand| &model[operand].ty).collect();
@@ -116,15 +118,19 @@ impl Checker<'_> {
         let operand = expr.operands[0];
         let ty = &model[operand].ty;
         if operator == Unary::Closure && !expr.ty.join(model, &expr.ty).has_tuples() {
-            let message =
-                format!("`^` adds nothing: {} is {}, and cannot be followed twice", self.text(operand), ty.describe(model));
+            let message = format!(
+                "`^` adds nothing: {} is {}, and cannot be followed twice",
+                self.text(operand),
+                ty.describe(model)
+            );
             self.warn(Kind::RedundantOperand, expr.span, message);
         }
         match operator {
             Unary::Closure | Unary::ReflexiveClosure
                 if relevant.has_tuples() && !steps_on_a_path(model, ty, relevant).is_relation() =>
             {
-                let message = format!("no step of {} can be taken here: it is {}", self.text(operand), ty.describe(model));
+                let message =
+                    format!("no step of {} can be taken here: it is {}", self.text(operand), ty.describe(model));
                 self.warn(Kind::RedundantOperand, model[operand].span, message);
             }
             Unary::Sum if !model.is_numeric(ty) => {
@@ -163,17 +169,22 @@ impl Checker<'_> {
             Binary::Join | Binary::Intersection | Binary::DomainRestriction | Binary::RangeRestriction if is_empty => {
                 (Kind::EmptyExpression, "is always empty")
             }
-            Binary::Product(..) if first.has_tuples() != second.has_tuples() => (Kind::EmptyExpression, "is always empty"),
+            Binary::Product(..) if first.has_tuples() != second.has_tuples() => {
+                (Kind::EmptyExpression, "is always empty")
+            }
             Binary::Difference if is_empty || !wanted_of_right.has_tuples() => {
                 (Kind::RedundantOperand, "takes away nothing that matters")
             }
-            Binary::Override if !first.pairs(second).any(|(a, b)| Type::of(&a[..1]).overlaps(model, &Type::of(&b[..1]))) => {
+            Binary::Override
+                if !first.pairs(second).any(|(a, b)| Type::of(&a[..1]).overlaps(model, &Type::of(&b[..1]))) =>
+            {
                 (Kind::RedundantOperand, "overrides nothing")
             }
             _ => return,
         };
         let describe = |ty: &Type| if ty.has_tuples() { ty.describe(model) } else { "always empty".to_owned() };
-        let sides = format!("{} is {} and {} is {}", self.text(left), describe(first), self.text(right), describe(second));
+        let sides =
+            format!("{} is {} and {} is {}", self.text(left), describe(first), self.text(right), describe(second));
         self.warn(kind, operator_of(model, id), format!("{} {outcome}: {sides}", self.text(id)));
     }
 }

@@ -8,6 +8,7 @@ mod explanations;
 mod properties;
 mod random;
 mod traces;
+mod warnings;
 
 use smallscope_alloy::model::Command;
 use smallscope_alloy::{Analysis, Halt, Instance, Model, Options, Rejected};

@@ -1,7 +1,7 @@
 //! The lines under a verdict.
 
 use smallscope_jobs::alloy::{
-    Change, Conflict, Constraint, Fate, Fix, LargerScope, Location, Mutation, Repair, RepairKind, Run,
+    Change, Conflict, Constraint, Fate, Fix, Instance, LargerScope, Location, Mutation, Repair, RepairKind, Run,
 };
 use smallscope_jobs::{Details, Report, Verdict};
 use smallscope_native::terminal::style::{DIM, NAME};
@@ -13,10 +13,10 @@ use crate::diff;
 const SUSPECTS_SHOWN: usize = 8;
 const SURVIVORS_SHOWN: usize = 20;
 
-pub fn lines(report: &Report) -> Vec<String> {
+pub fn lines(report: &Report, is_asking: bool) -> Vec<String> {
     match &report.details {
         Details::AlloyRun(run) => instances(run),
-        Details::AlloyRepair(repair) => self::repair(repair, report),
+        Details::AlloyRepair(repair) => self::repair(repair, report, is_asking),
         Details::AlloyCheck(check) => failing(&check.failing),
         Details::AlloyLocation(location) => suspects(location, &report.file),
         Details::AlloyMutation(mutation) => survivors(mutation, &report.file),
@@ -64,24 +64,44 @@ fn place(paragraph: &str, line: u32, file: &str, main: &str) -> String {
     format!("{NAME}{}{NAME:#}, line {line}{module}", one_line(paragraph))
 }
 
-fn repair(repair: &Repair, report: &Report) -> Vec<String> {
+fn repair(repair: &Repair, report: &Report, is_asking: bool) -> Vec<String> {
+    let in_words = |change: &Change| {
+        format!("{}: {}", place(&change.paragraph, change.line, &change.file, &report.file), one_line(&change.summary))
+    };
+    let table = |instance: &Instance| instance::table(instance).into_iter().map(|row| format!("  {row}"));
     let mut lines = failing(&repair.failing);
-    if let Some(difference) = &repair.best.difference {
-        let outcome = if difference.of_given { "rules out this counterexample to" } else { "allows this instance of" };
-        lines.push(format!("The repair {outcome} {}:", one_line(&difference.command)));
-        lines.extend(instance::table(&difference.instance).into_iter().map(|row| format!("  {row}")));
+    if let Some(rejected) = &repair.rejected {
+        lines.extend(rejected.changes.iter().map(|change| format!("Rejected: {}", in_words(change))));
+        lines.push(format!("This passes every command, but {}.", one_line(&rejected.reason)));
     }
     for change in &repair.best.changes {
         let steps: Vec<_> =
             change.operators.iter().map(|step| format!("{} ({})", step.description, step.name)).collect();
-        let place = place(&change.paragraph, change.line, &change.file, &report.file);
-        lines.push(format!("{place}: {}", steps.join(", then ")));
+        lines.push(in_words(change));
+        lines.push(format!("  {DIM}{}{DIM:#}", steps.join(", then ")));
     }
-    lines.extend(repair.best.kind.map(|_| quality(&repair.best)));
+    lines.extend(repair.best.kind.map(|_| format!("  {DIM}{}{DIM:#}", quality(&repair.best))));
+    if let Some(difference) = &repair.best.difference {
+        let outcome = if difference.of_given { "rules out this counterexample to" } else { "allows this instance of" };
+        lines.push(format!("The repair {outcome} {}:", one_line(&difference.command)));
+        lines.extend(table(&difference.instance));
+    }
+    if let Some(allowed) =
+        repair.best.allowed.as_ref().filter(|_| repair.best.difference.as_ref().is_none_or(|each| each.of_given))
+    {
+        lines.push("It still allows this:".to_owned());
+        lines.extend(table(allowed));
+    }
     for other in &repair.alternatives {
         let changed = other.changes.iter().filter(|change| !repair.best.changes.contains(change));
-        let texts: Vec<String> = changed.map(|change| flat(&change.after)).collect();
-        lines.push(format!("or: {}  {DIM}({}){DIM:#}", texts.join("  and  "), quality(other)));
+        lines.push(format!(
+            "or: {}  {DIM}({}){DIM:#}",
+            changed.map(in_words).collect::<Vec<_>>().join("; "),
+            quality(other)
+        ));
+    }
+    if repair.question.is_some() && !is_asking {
+        lines.push("These repairs differ in meaning. With --ask you choose between them by example.".to_owned());
     }
     let candidates = repair.candidates as f64;
     let calls = repair.solver_calls as f64;
@@ -111,7 +131,12 @@ fn quality(fix: &Fix) -> String {
 
 fn suspects(location: &Location, main: &str) -> Vec<String> {
     let suspects = location.suspects.iter().take(SUSPECTS_SHOWN).map(|suspect| {
-        let hint = format!("{}{}", if suspect.sufficient { "" } else { "it helps to " }, suspect.operator.description);
+        let opening = match (suspect.sufficient, suspect.missing) {
+            (false, _) => "it helps to ",
+            (true, true) => "something is missing: ",
+            (true, false) => "",
+        };
+        let hint = format!("{opening}{}", suspect.operator.description);
         let place = place(&suspect.paragraph, suspect.range.line, &suspect.file, main);
         format!("{:.2}  {place}: {}  {DIM}({hint}){DIM:#}", suspect.score, flat(&suspect.text))
     });

@@ -1,5 +1,6 @@
 //! `smallscope alloy`.
 
+mod asking;
 mod beafix;
 mod changing;
 mod details;

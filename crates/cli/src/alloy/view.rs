@@ -6,6 +6,7 @@ use smallscope_native::terminal::Activity;
 use smallscope_native::terminal::text::counted;
 use smallscope_native::work::Work;
 
+use super::asking::Pending;
 use super::details;
 use super::files::Files;
 use super::modules::Modules;
@@ -16,6 +17,8 @@ pub enum AlloyView {
     Writing(Files),
     /// Repairs, with `--out` or `--write`.
     Saving(Modules),
+    /// Repairs whose question is about to be asked.
+    Asking(&'static Pending),
 }
 
 impl AlloyView {
@@ -60,7 +63,10 @@ impl View for AlloyView {
     }
 
     fn details(&self, report: &Report) -> Vec<String> {
-        details::lines(report)
+        if let (Self::Asking(pending), Details::AlloyRepair(repair)) = (self, &report.details) {
+            pending.0.lock().unwrap().clone_from(&repair.question);
+        }
+        details::lines(report, matches!(self, Self::Asking(_)))
     }
 
     fn program<'a>(&self, report: &'a Report) -> Option<Program<'a>> {

@@ -1,14 +1,15 @@
-//! What is worth knowing about a repair beyond that it passes.
+//! How a repair fares in the commands' scopes with nothing asked of it, and in larger ones.
 
 use smallscope_alloy::model::{Command, Op, Type};
 use smallscope_alloy::{Halt, Model, Options};
 use smallscope_alloy_syntax::ast::{Multiplicity, Quantifier};
 use smallscope_core::Stop;
 
+use crate::LargerScope;
+use crate::cost::{Cost, TOKEN};
 use crate::problem::{Problem, marks_under};
-use crate::{Difference, LargerScope};
 
-/// The effort allowed for one command in a larger scope: some ten milliseconds.
+/// The least effort allowed for one command in a larger scope: some ten milliseconds.
 const POLLS_IN_LARGER_SCOPE: u64 = 16;
 const DEFAULT_SCOPE: u32 = 3;
 
@@ -56,11 +57,17 @@ pub(crate) fn enlarged(model: &Model, command: usize) -> Command {
 }
 
 /// Tries those of `commands` that must have no instance. An instance of the others stays one in a larger scope.
-pub(crate) fn larger_scope(problem: &Problem<'_>, repaired: &Model, commands: &[usize]) -> Result<LargerScope, Halt> {
+/// The dearer a repair, the likelier it is to fit the scope by chance, and the more effort it gets.
+pub(crate) fn larger_scope(
+    problem: &Problem<'_>,
+    repaired: &Model,
+    commands: &[usize],
+    cost: Cost,
+) -> Result<LargerScope, Halt> {
     // The integers do not grow with the scope, and a count that outgrows them is no fault of the repair.
     let options = Options { prevent_overflow: true, ..problem.analysis_options() };
     for &index in commands.iter().filter(|&&index| !problem.obligations[index].wants_instance) {
-        let budget = problem.budget.at_most(POLLS_IN_LARGER_SCOPE);
+        let budget = problem.budget.at_most(POLLS_IN_LARGER_SCOPE.max(u64::from(cost / TOKEN).pow(2)));
         match problem.solve_with(repaired, &enlarged(repaired, index), options, &budget) {
             Ok(None) => {}
             Ok(Some(_)) => return Ok(LargerScope::Fails(index)),
@@ -69,12 +76,4 @@ pub(crate) fn larger_scope(problem: &Problem<'_>, repaired: &Model, commands: &[
         }
     }
     Ok(LargerScope::Passes)
-}
-
-/// The counterexample that the repair removes, or the instance that it allows.
-pub(crate) fn difference(problem: &Problem<'_>, repaired: &Model, command: usize) -> Option<Difference> {
-    let is_of_given = !problem.obligations[command].wants_instance;
-    let model = if is_of_given { problem.given } else { repaired };
-    let (instance, bounds) = problem.solve(model, &model.commands[command], problem.budget).ok()??;
-    Some(Difference { command, is_of_given, instance: instance.named(model, &bounds) })
 }

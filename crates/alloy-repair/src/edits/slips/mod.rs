@@ -1,0 +1,218 @@
+//! What people leave out: frame conditions, primes, guards, calls, and the usual properties of a relation.
+
+mod oversights;
+
+use smallscope_alloy::model::{Op, SigId, VariableGroup};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Quantifier, Unary};
+
+use super::beafix::compare;
+use super::{Leaves, Operator, Positions};
+use crate::terms::{Operands, Term, Terms};
+
+const PRIME: Op = Op::Unary(Unary::Prime);
+const MOST_GUARDS: usize = 400;
+const MOST_CALLS: usize = 24;
+
+pub(crate) struct Slip {
+    pub operator: Operator,
+    /// The position of the conjunction that it changes.
+    pub at: usize,
+    /// Those that it adds.
+    pub conjuncts: Vec<Term>,
+    pub candidate: Term,
+}
+
+/// Every slip of a term.
+pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -> Vec<Slip> {
+    let mut slips = Vec::new();
+    for at in 0..positions.len() {
+        let term = positions[at].term;
+        let parent = positions[at].parent.map(|(parent, _)| terms[positions[parent].term].op);
+        let is_binder = matches!(terms[term].op, Op::Bind(..) | Op::Let(_));
+        let is_body = matches!(parent, Some(Op::Bind(..) | Op::Let(_))) && !is_binder;
+        if !terms.is_formula(term)
+            || !((at == 0 && (!is_binder || leaves.outer.is_empty())) || is_body || terms[term].op == Op::And)
+        {
+            continue;
+        }
+        let mut site = Site { terms, leaves, term, scope: &positions[at].scope };
+        let primed = site.with_missing_primes();
+        let mut additions: Vec<(Operator, Vec<Term>)> = Vec::new();
+        for (operator, omitted) in
+            [(Operator::AddFrame, site.frames()), (Operator::AddInitial, site.initial_conditions())]
+        {
+            additions.extend((omitted.len() > 1).then(|| (operator, omitted.clone())));
+            additions.extend(omitted.into_iter().map(|conjunct| (operator, vec![conjunct])));
+        }
+        additions.extend(site.calls().into_iter().map(|call| (Operator::AddCall, vec![call])));
+        additions.extend(site.guards().into_iter().take(MOST_GUARDS).map(|guard| (Operator::AddGuard, vec![guard])));
+        if site.scope.is_empty() {
+            additions.extend(site.properties().into_iter().map(|property| (Operator::AddProperty, vec![property])));
+        }
+        for candidate in primed.into_iter().filter_map(|conjunction| positions.replaced(terms, at, conjunction)) {
+            slips.push(Slip { operator: Operator::TogglePrime, at, conjuncts: Vec::new(), candidate });
+        }
+        for (operator, conjuncts) in additions {
+            let candidate = with_conjuncts(terms, term, &conjuncts, operator);
+            let candidate = candidate.and_then(|conjunction| positions.replaced(terms, at, conjunction));
+            slips.extend(candidate.map(|candidate| Slip { operator, at, conjuncts, candidate }));
+        }
+    }
+    slips
+}
+
+/// A guard goes before the effects, and all else at the end.
+fn with_conjuncts(terms: &mut Terms, term: Term, added: &[Term], operator: Operator) -> Option<Term> {
+    let mut members = terms.conjuncts(term);
+    if added.iter().any(|&new| members.iter().any(|&old| terms.same(old, new))) {
+        return None;
+    }
+    let first_effect = members.iter().position(|&member| terms.any(member, &|node| node.op.is_temporal()));
+    let place =
+        first_effect.filter(|_| matches!(operator, Operator::AddGuard | Operator::AddInitial)).unwrap_or(members.len());
+    members.insert_from_slice(place, added);
+    terms.junction(Op::And, &members)
+}
+
+struct Site<'a> {
+    terms: &'a mut Terms,
+    leaves: &'a Leaves,
+    term: Term,
+    scope: &'a [Term],
+}
+
+impl Site<'_> {
+    fn declared(&self, is_wanted: fn(Op) -> bool) -> Vec<Term> {
+        self.leaves.declared.iter().copied().filter(|&leaf| is_wanted(self.terms[leaf].op)).collect()
+    }
+
+    fn fields(&self) -> Vec<Term> {
+        self.declared(|op| matches!(op, Op::Field(_)))
+    }
+
+    fn join(&mut self, left: Term, right: Term) -> Option<Term> {
+        self.terms.make(Op::JOIN, &[left, right]).filter(|&join| self.terms.type_of(join).has_tuples())
+    }
+
+    /// `all x: range | body(x)`
+    fn for_all(&mut self, range: Term, body: impl FnOnce(&mut Self, Term) -> Option<Term>) -> Option<Term> {
+        let variable = self.terms.fresh_variable(self.terms[range].ty, range, self.scope);
+        let usage = self.terms.leaf(Op::Variable(variable));
+        let body = body(self, usage)?;
+        let bindings = self.terms.bindings(vec![VariableGroup { variables: vec![variable], disjoint: false }]);
+        self.terms.make(Op::Bind(Binder::Quantifier(Quantifier::All), bindings), &[range, body])
+    }
+
+    /// Calls of the model's own predicates, on distinct variables.
+    fn calls(&mut self) -> Vec<Term> {
+        let mut calls: Vec<Term> =
+            self.leaves.constants.iter().copied().filter(|&each| self.terms.is_formula(each)).collect();
+        for &call in &self.leaves.calls {
+            let Op::Call(function) = call else { continue };
+            let function = self.terms.model[function].clone();
+            let is_step =
+                self.terms.model.has_prime(function.body) && !self.terms.any(self.term, &|node| node.op == PRIME);
+            if function.result.is_some() || is_step || self.terms.model.module_in(function.span.file).is_none() {
+                continue;
+            }
+            let mut lists = vec![Operands::new()];
+            for &parameter in &function.parameters {
+                let model = &self.terms.model;
+                let fits = |each: &&Term| self.terms.type_of(**each).overlaps(model, &model[parameter].ty);
+                let longer = lists.iter().flat_map(|list| {
+                    let unused = self.scope.iter().filter(fits).filter(|each| !list.contains(each));
+                    unused.map(|&each| list.iter().copied().chain([each]).collect::<Operands>())
+                });
+                lists = longer.take(MOST_CALLS).collect();
+            }
+            calls.extend(lists.iter().filter_map(|arguments| self.terms.make(call, arguments)));
+        }
+        calls
+    }
+
+    /// Tests of emptiness and membership on the signatures and on what is a step or two from a variable.
+    fn guards(&mut self) -> Vec<Term> {
+        let fields = self.fields();
+        let mut values = self.scope.to_vec();
+        let mut start = 0;
+        for step in 0..2 {
+            let reached = values.split_off(start);
+            values.extend(&reached);
+            start = values.len();
+            for &value in &reached {
+                for &next in fields.iter().chain(self.scope).filter(|&&next| next != value) {
+                    values.extend(self.join(value, next));
+                    let is_relation = self.terms.type_of(value).arity() > Some(1);
+                    values.extend(self.join(next, value).filter(|_| step == 0 || is_relation));
+                }
+            }
+        }
+        values.splice(self.scope.len()..self.scope.len(), self.leaves.declared.iter().copied());
+        let atoms: Vec<Term> =
+            self.scope.iter().copied().filter(|&each| self.terms.type_of(each).arity() == Some(1)).collect();
+        let mut guards = Vec::new();
+        for (index, &value) in values.iter().enumerate() {
+            let is_variable = index < self.scope.len();
+            for word in [Quantifier::No, Quantifier::Some].into_iter().filter(|_| !is_variable) {
+                guards.extend(self.terms.make(Op::Counted(word), &[value]));
+            }
+            let comparison = if is_variable { Comparison::Equal } else { Comparison::In };
+            for &atom in atoms.iter().take_while(|&&atom| atom != value) {
+                if self.terms.overlap(self.terms[atom].ty, self.terms[value].ty) {
+                    let tests =
+                        [false, true].map(|negated| self.terms.make(compare(comparison, negated), &[atom, value]));
+                    guards.extend(tests.into_iter().flatten());
+                }
+            }
+        }
+        guards
+    }
+
+    /// `all x: source | x not in x.path`
+    fn never_returns(&mut self, source: Term, path: Term) -> Option<Term> {
+        self.for_all(source, |site, atom| {
+            let reached = site.join(atom, path)?;
+            site.terms.make(compare(Comparison::In, true), &[atom, reached])
+        })
+    }
+
+    /// That a binary field is acyclic, irreflexive, symmetric, injective or onto, or that two subsets are apart.
+    fn properties(&mut self) -> Vec<Term> {
+        let mut properties = Vec::new();
+        let mut earlier = Vec::new();
+        for field in self.fields() {
+            let Some(&[source, target]) = self.terms.type_of(field).products().next() else { continue };
+            let is_homogeneous = self.join(field, field).is_some();
+            let [source, target] = [source, target].map(|sig: SigId| self.terms.leaf(Op::Sig(sig)));
+            if is_homogeneous {
+                let closure = self.terms.make(Op::Unary(Unary::Closure), &[field]);
+                for path in closure.into_iter().chain([field]) {
+                    properties.extend(self.never_returns(source, path));
+                }
+                for &other in &earlier {
+                    let both = self.terms.make(Op::Binary(Binary::Union), &[other, field]);
+                    let closure = both.and_then(|both| self.terms.make(Op::Unary(Unary::Closure), &[both]));
+                    properties.extend(closure.and_then(|closure| self.never_returns(source, closure)));
+                }
+                earlier.push(field);
+                let transpose = self.terms.make(Op::Unary(Unary::Transpose), &[field]);
+                properties.extend(transpose.and_then(|transpose| self.terms.make(Op::EQUAL, &[field, transpose])));
+            }
+            for word in [Quantifier::Lone, Quantifier::One, Quantifier::Some] {
+                properties.extend(self.for_all(target, |site, atom| {
+                    let owners = site.join(field, atom)?;
+                    site.terms.make(Op::Counted(word), &[owners])
+                }));
+            }
+        }
+        let sigs = self.declared(|op| matches!(op, Op::Sig(_)));
+        for (index, &second) in sigs.iter().enumerate() {
+            for &first in &sigs[..index] {
+                let shared = self.terms.make(Op::Binary(Binary::Intersection), &[first, second]);
+                let shared = shared.filter(|&shared| self.terms.type_of(shared).has_tuples());
+                properties.extend(shared.and_then(|shared| self.terms.make(Op::Counted(Quantifier::No), &[shared])));
+            }
+        }
+        properties
+    }
+}

@@ -1,0 +1,154 @@
+//! State that a paragraph says nothing of, and so lets be anything.
+
+use smallscope_alloy::model::{ExprId, Op};
+use smallscope_alloy_syntax::ast::{Binary, Quantifier};
+
+use super::{PRIME, Site};
+use crate::terms::Term;
+
+impl Site<'_> {
+    /// The expressions of the predicates and functions that the term calls.
+    fn called(&self) -> Vec<ExprId> {
+        let model = &self.terms.model;
+        let parts = self.terms.parts(self.term).into_iter();
+        model.reachable(parts.filter_map(|part| model.definition(self.terms[part].op)))
+    }
+
+    pub(super) fn frames(&mut self) -> Vec<Term> {
+        if self.leaves.is_temporal { self.frames_by_primes() } else { self.frames_by_states() }
+    }
+
+    /// `r' = r` for what an operation never primes, and the same of the other atoms for what it primes at one atom.
+    fn frames_by_primes(&mut self) -> Vec<Term> {
+        let terms = &*self.terms;
+        let model = &terms.model;
+        let parts = terms.parts(self.term);
+        let own: Vec<Term> = parts.iter().copied().filter(|&part| terms[part].op == PRIME).collect();
+        let called = model.reachable(self.called().into_iter().filter(|&id| model[id].op == PRIME));
+        let is_choice = terms.conjuncts(self.term).iter().any(|&member| terms[member].op.is_temporal());
+        // A frame belongs in the operation, and not beside a call of it.
+        let is_call = matches!(terms[self.term].op, Op::Call(_) | Op::Or);
+        if (own.is_empty() && called.is_empty()) || is_choice || is_call {
+            return Vec::new();
+        }
+        let mut omitted = Vec::new();
+        for op in model.mutable_relations() {
+            let primes: Vec<Term> =
+                own.iter().copied().filter(|&prime| terms.any(prime, &|node| node.op == op)).collect();
+            let receiver = |&prime: &Term| {
+                let join =
+                    parts.iter().find(|&&part| terms[part].op == Op::JOIN && terms.operands(part)[1] == prime)?;
+                Some(terms.operands(*join)[0]).filter(|&atom| self.scope.iter().any(|&each| terms.same(each, atom)))
+            };
+            let receivers: Option<Vec<Term>> = primes.iter().map(receiver).collect();
+            let leaf = self.leaves.declared.iter().find(|&&leaf| terms[leaf].op == op);
+            if !called.iter().any(|&id| model[id].op == op) {
+                omitted.extend(leaf.copied().zip(receivers));
+            }
+        }
+        omitted.into_iter().filter_map(|(relation, changed)| self.frame(relation, &changed)).collect()
+    }
+
+    fn frame(&mut self, relation: Term, changed: &[Term]) -> Option<Term> {
+        let next = self.terms.make(PRIME, &[relation])?;
+        let (Op::Field(field), [_, ..]) = (self.terms[relation].op, changed) else {
+            return self.terms.make(Op::EQUAL, &[next, relation]);
+        };
+        let mut others = self.terms.leaf(Op::Sig(self.terms.model[field].sig));
+        for (index, &atom) in changed.iter().enumerate() {
+            if !changed[..index].iter().any(|&earlier| self.terms.same(earlier, atom)) {
+                others = self.terms.make(Op::Binary(Binary::Difference), &[others, atom])?;
+            }
+        }
+        self.for_all(others, |site, other| {
+            let sides = [site.join(other, next)?, site.join(other, relation)?];
+            site.terms.make(Op::EQUAL, &sides)
+        })
+    }
+
+    /// Where two variables are the states before and after: `t.f = s.f`, or `f.t = f.s` if time is the last column.
+    fn frames_by_states(&mut self) -> Vec<Term> {
+        let parts = self.terms.parts(self.term);
+        let called = self.called();
+        let mut frames = Vec::new();
+        for pair in self.scope.windows(2) {
+            let [before, after] = [pair[0], pair[1]];
+            let has_effect = parts.iter().any(|&part| {
+                let reads = |side: usize, state: Term| {
+                    self.terms.any(self.terms.operands(part)[side], &|node| node.op == self.terms[state].op)
+                };
+                self.terms[part].op == Op::EQUAL && reads(0, after) && reads(1, before)
+            });
+            if !has_effect || !self.terms.overlap(self.terms[before].ty, self.terms[after].ty) {
+                continue;
+            }
+            for field in self.fields() {
+                let op = self.terms[field].op;
+                let reads = |part: Term, op: Op| self.terms.any(part, &|node| node.op == op);
+                let is_set = |&part: &Term| {
+                    self.terms[part].op == Op::JOIN && reads(part, op) && reads(part, self.terms[after].op)
+                };
+                // A `let` may have given a part of the field a name.
+                let named =
+                    self.scope.iter().chain(&parts).filter(|&&part| matches!(self.terms[part].op, Op::Variable(_)));
+                let is_named = named.flat_map(|&variable| self.terms.operands(variable)).any(|&value| reads(value, op));
+                if is_named || parts.iter().any(is_set) || called.iter().any(|&id| self.terms.model[id].op == op) {
+                    continue;
+                }
+                let sides = self.join(after, field).zip(self.join(before, field));
+                let sides = sides.or_else(|| self.join(field, after).zip(self.join(field, before)));
+                frames.extend(sides.and_then(|(new, old)| self.terms.make(Op::EQUAL, &[new, old])));
+            }
+        }
+        frames
+    }
+
+    /// The conjunction with `r' = e` for one `r = e` that has no prime.
+    pub(super) fn with_missing_primes(&mut self) -> Vec<Term> {
+        let mutable = self.terms.model.mutable_relations();
+        let members = self.terms.conjuncts(self.term);
+        let mut found = Vec::new();
+        for (index, &member) in members.iter().enumerate() {
+            let (Op::EQUAL, &[left, _]) = (self.terms[member].op, self.terms.operands(member)) else { continue };
+            let relation = if self.terms[left].op == Op::JOIN { self.terms.operands(left)[1] } else { left };
+            let op = self.terms[relation].op;
+            if !mutable.contains(&op) || self.terms.any(member, &|node| node.op == PRIME) {
+                continue;
+            }
+            let primed = self.terms.make(PRIME, &[relation]);
+            let side =
+                primed.and_then(
+                    |primed| if relation == left { Some(primed) } else { self.terms.with_operand(left, 1, primed) },
+                );
+            let Some(effect) = side.and_then(|side| self.terms.with_operand(member, 0, side)) else { continue };
+            let mut members = members.clone();
+            members[index] = effect;
+            found.extend(self.terms.junction(Op::And, &members));
+        }
+        found
+    }
+
+    /// `no r` for what is `var` and is not mentioned where other such things are said to start empty.
+    pub(super) fn initial_conditions(&mut self) -> Vec<Term> {
+        let terms = &*self.terms;
+        let mutable = terms.model.mutable_relations();
+        let mut timeless = terms.conjuncts(self.term);
+        timeless
+            .retain(|&mut member| !terms.any(member, &|node| node.op.is_temporal() || matches!(node.op, Op::Call(_))));
+        let is_mentioned = |op: Op| timeless.iter().any(|&member| terms.any(member, &|node| node.op == op));
+        let is_operation = terms
+            .conjuncts(self.term)
+            .iter()
+            .any(|&member| !terms[member].op.is_temporal() && terms.any(member, &|node| node.op == PRIME));
+        if is_operation || !self.scope.is_empty() || !mutable.iter().any(|&op| is_mentioned(op)) {
+            return Vec::new();
+        }
+        let omitted = self
+            .leaves
+            .declared
+            .iter()
+            .filter(|&&leaf| mutable.contains(&terms[leaf].op) && !is_mentioned(terms[leaf].op));
+        let omitted: Vec<Term> = omitted.copied().collect();
+        omitted.into_iter().filter_map(|leaf| self.terms.make(Op::Counted(Quantifier::No), &[leaf])).collect()
+    }
+}

@@ -1,0 +1,199 @@
+//! Designs with ordinary checks and no oracle: the slips that people make, and the changes that only silence a check.
+
+use smallscope_alloy_repair::{Answer, Operator, Repair, locate};
+
+use crate::{answer, best, passes, read, repaired, with_setting};
+
+/// Passes its commands. The tests make slips in it.
+const LOANS: &str = "sig Reader {} sig Book { var holder: set Reader } var sig Lost in Book {}
+pred lend[b: Book, r: Reader] {
+  b not in Lost
+  no b.holder
+  holder' = holder + b->r
+  Lost' = Lost
+}
+pred lose[b: Book] {
+  some b.holder
+  holder' = holder - b->Reader
+  Lost' = Lost + b
+}
+pred idle {
+  holder' = holder
+  Lost' = Lost
+}
+fact Start {
+  no holder
+  no Lost
+}
+fact Steps { always (idle or some b: Book | lose[b] or some r: Reader | lend[b, r]) }
+check Gone { always no Lost.holder } for 2 but 5 steps
+check Forever { always Lost in Lost' } for 2 but 5 steps
+check OnlyLoansAreLost { always all b: Lost | once some b.holder } for 2 but 5 steps
+run { eventually some Lost } for 2 but 5 steps
+";
+
+fn summaries(repair: &Repair) -> Vec<&str> {
+    repair.changes.iter().map(|change| change.summary.as_str()).collect()
+}
+
+#[track_caller]
+fn rejection(text: &str) -> String {
+    match answer(text, &best()) {
+        Ok(Answer::Rejected(repair, reason)) if passes(&repair.source) => reason,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn what_an_operation_leaves_out_is_put_back() {
+    assert!(passes(LOANS));
+    for (right, slip, summary) in [
+        ("b->r\n  Lost' = Lost", "b->r", "the frame condition `Lost' = Lost` is added"),
+        ("  b not in Lost\n", "", "the condition `b not in Lost` is added"),
+        ("  no Lost\n", "", "the initial condition `no Lost` is added"),
+        ("Lost' = Lost + b", "Lost = Lost + b", "`Lost = Lost + b` becomes `Lost' = Lost + b`"),
+        ("  holder' = holder\n  Lost' = Lost\n", "  holder' = holder\n", "the frame condition `Lost' = Lost` is added"),
+    ] {
+        assert_eq!(summaries(&repaired(&LOANS.replacen(right, slip, 1), &best())), [summary]);
+    }
+}
+
+#[test]
+fn an_added_line_keeps_the_layout() {
+    for line in ["  Lost' = Lost\n}\npred lose", "  no Lost\n}"] {
+        let slip = LOANS.replacen(line, line.split_once('\n').unwrap().1, 1);
+        assert_eq!(repaired(&slip, &best()).source, LOANS);
+        assert_eq!(repaired(&slip.replace('\n', "\r\n"), &best()).source, LOANS.replace('\n', "\r\n"));
+    }
+}
+
+#[test]
+fn all_the_frame_conditions_of_an_operation_come_at_once() {
+    let text = "sig Item {} sig Shop { stock, sold, kept: set Item }
+        pred order[s, t: Shop, i: Item] { t.stock = s.stock + i }
+        check { all s, t: Shop, i: Item | order[s, t, i] implies s.sold + s.kept in t.sold + t.kept }";
+    assert_eq!(
+        summaries(&repaired(text, &best())),
+        ["the frame condition `t.sold = s.sold and t.kept = s.kept` is added"]
+    );
+}
+
+#[test]
+fn declarations_are_mended() {
+    for (declarations, commands, summary) in [
+        ("sig N { r: one N } fact { no iden & ^r }", "run { some N }", "`r: one N` becomes `r: lone N`"),
+        ("sig N { r: N } fact { no iden & ^r }", "run { some N }", "`r: N` becomes `r: lone N`"),
+        (
+            "sig K {} one sig M { r: K -> K } fact { M.r = ~(M.r) }",
+            "check { all k: K | lone M.r.k }",
+            "`r: K -> K` becomes `r: K -> lone K`",
+        ),
+        ("sig K {} sig D { key: one K }", "check { key.~key in iden }", "`key: one K` becomes `key: disj one K`"),
+        ("sig A {} sig B, C extends A {}", "check { A - B = C }", "`sig A` becomes `abstract sig A`"),
+        ("sig A {} sig On in A {}", "run { no On and some On' }", "`sig On` becomes `var sig On`"),
+    ] {
+        assert_eq!(summaries(&repaired(&format!("{declarations} {commands}"), &best())), [summary]);
+    }
+}
+
+#[test]
+fn a_mark_in_a_declaration_is_heeded_or_refused() {
+    let marked = "sig N { r: {#m#() one N}, s: one N } fact { no iden & ^r } run { some N }";
+    assert_eq!(repaired(marked, &best()).source, "sig N { r: lone N, s: one N } fact { no iden & ^r } run { some N }");
+    assert!(matches!(answer(&marked.replace("^r", "^s"), &best()), Ok(Answer::Impossible(_))));
+    for text in ["sig N {} pred p[n: {#m#() N}] { no n } run p", "sig N {} let m { {#m#() no N} } run { m and some N }"]
+    {
+        let Err(smallscope_alloy::Halt::Invalid(error)) = answer(text, &best()) else { panic!("{text}") };
+        assert!(text[error.span.range()].starts_with("#m#"), "{error:?}");
+    }
+}
+
+#[test]
+fn a_change_that_only_silences_the_check_is_rejected() {
+    let disabled = "sig L {} var sig On in L {} pred turn[l: L] { {#m#() l not in On} and On' = On + l }
+        fact { no On and always (On' = On or some l: L | turn[l]) } check { always no On } for 2 but 3 steps";
+    assert!(rejection(disabled).contains("`turn`"));
+    assert!(rejection("sig N { r: set N } pred few { no r.r } check { few }").contains("what `check$1` is about"));
+}
+
+#[test]
+fn no_repair_or_alternative_empties_the_model() {
+    let text = "sig P { boss: lone P } fact { all p: P | p not in p.boss } check { no p: P | p in p.^boss } for 4";
+    let Ok(Answer::Repaired(repairs)) = answer(text, &best()) else { panic!() };
+    assert_eq!(summaries(&repairs[0]), ["`p.boss` becomes `p.^boss`"]);
+    for repair in repairs {
+        assert!(passes(&format!("{} run {{ #boss > 1 }}", repair.source)), "{}", repair.source);
+        assert!(repair.allowed.unwrap().states[0].iter().all(|relation| !relation.tuples.is_empty()));
+    }
+}
+
+#[test]
+fn an_answer_rules_out_the_repairs_that_disagree_with_it() {
+    let static_one = "open util/ordering[Day] sig Day, Key {} sig Rota { duty: Day -> Key }
+        pred set1[r, s: Rota, d: Day, k: Key] { s.duty = r.duty + d->k }
+        check { all r, s: Rota, d: Day, k: Key | r.duty in Day -> lone Key and set1[r, s, d, k] implies lone s.duty[d] } for 2";
+    let temporal =
+        "var sig Job {} sig Cpu { var runs: set Job } pred start[c: Cpu, j: Job] { runs' = runs + c->j and Job' = Job }
+        fact { no runs and always (runs' = runs or some c: Cpu, j: Job | start[c, j]) }
+        check { always all c: Cpu | lone c.runs } for 2 but 4 steps";
+    for text in [static_one, temporal] {
+        let Ok(Answer::Repaired(repairs)) = answer(text, &best()) else { panic!() };
+        let question = repairs[0].question.as_ref().expect(text);
+        assert!(question.is_allowed.contains(&true) && question.is_allowed.contains(&false));
+        for (repair, &is_allowed) in repairs.iter().zip(&question.is_allowed) {
+            assert!(passes(&format!("{}\n{} expect {}", repair.source, question.command, u8::from(is_allowed))));
+        }
+        let disagreeing = format!("{text}\n{} expect {}", question.command, u8::from(!question.is_allowed[0]));
+        assert_ne!(summaries(&repaired(&disagreeing, &best())), summaries(&repairs[0]));
+    }
+}
+
+#[test]
+fn runs_alone_are_enough_for_synthesis() {
+    let case = |edges: &str, claim: &str| {
+        format!("run {{ some disj a, b, c: N | N = a + b + c and r = {edges} and {claim} }}\n")
+    };
+    let text = [
+        "sig N { r: set N } fun f[n: N]: set N { {#m#() N} }\n".to_owned(),
+        case("a->b + b->c", "f[a] = c and no f[b] and no f[c]"),
+        case("a->b + b->c + a->c", "no f[a]"),
+        case("a->b + b->a + b->c", "f[a] = a + c and f[b] = b"),
+    ]
+    .concat();
+    let mut options = best();
+    options.depth = 1;
+    assert!(passes(&repaired(&text, &options).source));
+}
+
+#[test]
+fn a_repair_reads_as_people_write() {
+    for (faulty, right, expected) in [
+        ("lone Shelf.has", "has.~has in iden and Box in Shelf.has", "all b: Box | one has.b"),
+        ("all s, t: Shelf | s in t.above", "no iden & above", "no t: Shelf | t in t.above"),
+        (
+            "all s: Shelf | s in Top implies no s.above",
+            "Top = Shelf - above.Shelf",
+            "all s: Shelf | s in Top iff no s.above",
+        ),
+    ] {
+        let text = format!(
+            "sig Box {{}} sig Shelf {{ has: set Box, above: set Shelf }} sig Top in Shelf {{}}
+             pred p {{ {{#m#() {faulty}}} }} check {{ p iff ({right}) }}"
+        );
+        assert_eq!(repaired(&text, &best()).changes[0].after, expected);
+    }
+}
+
+#[test]
+fn suspects_include_declarations_and_what_is_missing() {
+    let first = |text: &str| {
+        let suspect = with_setting(|setting| locate(&read(text), &best(), setting)).unwrap().1.remove(0);
+        (suspect.paragraph, suspect.operator, suspect.is_sufficient)
+    };
+    assert_eq!(
+        first(&LOANS.replacen("b->r\n  Lost' = Lost", "b->r", 1)),
+        ("lend".to_owned(), Operator::AddFrame, true)
+    );
+    let declared = "sig N { r: one N } fact { no iden & ^r } check { no iden & r.r } run { some N }";
+    assert_eq!(first(declared), ("N".to_owned(), Operator::ChangeDeclaration, true));
+}
