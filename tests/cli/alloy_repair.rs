@@ -52,7 +52,7 @@ fn an_exhausted_depth_is_a_finding() {
 
 #[test]
 fn every_verb_treats_overflow_as_run_does_and_only_beafix_differs() {
-    let model = "pred grows[n: Int] { {#m#() plus[n, 1] > n} } check { all n: Int | grows[n] }";
+    let model = "pred fits[n: Int] { {#m#() n > 0} } check { all n: Int | fits[n] implies plus[n, 1] > 1 }";
     let verdict =
         |verb: &str, flags: &str| on_model(model, &format!("alloy {verb} m.als --json {flags}")).column("verdict");
     for (flags, run, repair, locate) in [

@@ -74,7 +74,9 @@ fn each_verb_with_flags_has_one_table() {
 #[test]
 fn only_times_may_differ() {
     let page = |output: &str| {
-        format!("```alloy file=m.als\ncheck {{ 1 = 1 }}\n```\n```console\n$ smallscope m.als\n{output}```\n")
+        format!(
+            "```alloy file=m.als\nsig A {{}} check {{ lone A }} for 1\n```\n```console\n$ smallscope m.als\n{output}```\n"
+        )
     };
     let right = regenerated(&page(""));
     let line = right.lines().find(|line| line.starts_with("unsat")).unwrap();

@@ -113,7 +113,9 @@ fn a_change_that_only_silences_the_check_is_rejected() {
     let disabled = "sig L {} var sig On in L {} pred turn[l: L] { {#m#() l not in On} and On' = On + l }
         fact { no On and always (On' = On or some l: L | turn[l]) } check { always no On } for 2 but 3 steps";
     assert!(rejection(disabled).contains("`turn`"));
-    assert!(rejection("sig N { r: set N } pred few { no r.r } check { few }").contains("what `check$1` is about"));
+    let few = "sig N { r: set N } pred few { no r.r }";
+    assert!(rejection(&format!("{few} check {{ few }}")).contains("always holds"));
+    assert!(rejection(&format!("{few} check {{ lone r implies few }}")).contains("what `check$1` is about"));
 }
 
 #[test]
