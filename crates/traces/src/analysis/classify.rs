@@ -31,12 +31,12 @@ impl Engine {
             let length = log.events.len();
             if self.model.has_sync
                 || length == 0
-                || (first < Class::Slice && self.reach(self.model.start, log, false)? == length)
+                || (first < Class::Slice && self.reach(self.model.start, log, Class::Prefix)? == length)
             {
                 continue;
             }
             first = Class::Slice;
-            let reached = if last < first { length } else { self.reach(self.model.start, log, true)? };
+            let reached = if last < first { length } else { self.reach(self.model.start, log, Class::Slice)? };
             if reached < length {
                 return Ok(Classification { suspect: Some((component, 0..reached + 1)), ..result });
             }

@@ -37,9 +37,13 @@ impl Lookahead {
                 Some(&known) => known,
                 None => {
                     let unread = cursor.unread(component);
-                    let log = Log { lifelines, events: &unread[..unread.len().min(self.events)] };
-                    let is_allowed =
-                        engine.reach(projected, log, class == Class::Slice && position == 0)? == log.events.len();
+                    let log = Log { events: &unread[..unread.len().min(self.events)], ..cursor.logs[component] };
+                    let local = match class {
+                        Class::Accepted if unread.len() <= self.events => class,
+                        Class::Slice if position == 0 => class,
+                        _ => Class::Prefix,
+                    };
+                    let is_allowed = engine.reach(projected, log, local)? == log.events.len();
                     self.known.insert((projected, component, position), is_allowed);
                     is_allowed
                 }
@@ -53,15 +57,18 @@ impl Lookahead {
 }
 
 impl Engine {
-    /// How many events of `log` the projection of `term` can follow, from its start or, if `starts_late`, from anywhere.
-    pub fn reach(&mut self, term: Term, log: Log<'_>, starts_late: bool) -> Result<usize, Stop> {
+    /// How many events of `log` the projection of `term` can follow: from anywhere for a slice, and else from its
+    /// start. For `Accepted`, the last event counts only if the projection can end after it.
+    pub fn reach(&mut self, term: Term, log: Log<'_>, class: Class) -> Result<usize, Stop> {
         let start = self.terms.rewrite(term, Rewrite::Project(log.lifelines));
-        let class = if starts_late { Class::Slice } else { Class::Prefix };
         let first = Cursor { logs: &[log], positions: &[0] }.cover(class, log.lifelines, self.model.concurrent);
         let mut stack = vec![(start, 0)];
         let mut visited = FxHashSet::default();
         let mut furthest = 0;
         while let Some((term, position)) = stack.pop() {
+            if class == Class::Accepted && self.terms[term].shortest as usize > log.events.len() - position {
+                continue;
+            }
             furthest = furthest.max(position);
             let Some(&event) = log.events.get(position) else { break };
             self.spend(visited.capacity() * size_of::<(Term, usize)>())?;

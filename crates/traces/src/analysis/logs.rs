@@ -11,6 +11,8 @@ use crate::semantics::{Cover, Lowered, Step, Terms};
 pub(super) struct Log<'a> {
     pub lifelines: Lifelines,
     pub events: &'a [Step],
+    /// Its lifelines keep no log, so they act unseen in every class.
+    pub is_absent: bool,
 }
 
 /// A step of a run.
@@ -119,7 +121,12 @@ impl<'a> Cursor<'a> {
     /// The lifelines that act unseen for good after a move that is `seen` so, in a multi-trace of `class`.
     pub fn finished_after(self, class: Class, seen: Lifelines) -> Lifelines {
         let read = |log: &Log<'_>, position| position + usize::from(log.lifelines.meets(seen));
-        self.lifelines_where(|log, position| class >= Class::Multiprefix && read(log, position) == log.events.len())
+        let is_over = |log: &Log<'_>, position| class >= Class::Multiprefix && read(log, position) == log.events.len();
+        self.lifelines_where(|log, position| log.is_absent || is_over(log, position))
+    }
+
+    pub fn unlogged(self) -> Lifelines {
+        self.lifelines_where(|log, _| log.is_absent)
     }
 
     /// The lifelines that may still act before their logs begin, in a multi-trace of `class`.
@@ -130,8 +137,8 @@ impl<'a> Cursor<'a> {
     /// The lifelines that may act unseen now, in a multi-trace of `class`.
     pub fn hidden(self, class: Class) -> Lifelines {
         match class {
-            Class::Accepted => Lifelines::NONE,
-            Class::Prefix if self.running().next().is_some() => Lifelines::NONE,
+            Class::Accepted => self.unlogged(),
+            Class::Prefix if self.running().next().is_some() => self.unlogged(),
             _ => self.finished() | self.unstarted(class),
         }
     }
@@ -145,6 +152,11 @@ impl<'a> Cursor<'a> {
             if starting.is_empty() { starting } else { starting & self.lifelines_where(|log, _| has_choice(log)) };
         Cover { hidden: self.hidden(class), starting, leaves_ghosts: false }
     }
+}
+
+/// The lifelines that keep a log.
+pub(super) fn logged(logs: &[Log<'_>]) -> Lifelines {
+    logs.iter().filter(|log| !log.is_absent).fold(Lifelines::NONE, |all, log| all | log.lifelines)
 }
 
 /// Reads one event in each of the logs that are `seen`.

@@ -5,9 +5,11 @@ mod conflict;
 mod judgement;
 mod local;
 mod logs;
+mod portfolio;
 mod search;
 mod states;
 mod stepwise;
+mod successors;
 mod witness;
 
 use smallscope_core::{Budget, Stop};
@@ -37,17 +39,26 @@ struct Engine {
     /// The states that this multi-trace has taken, and may take.
     states: u64,
     state_limit: u64,
+    /// That of the first turn of a search.
+    patience: u64,
 }
 
 /// A run that puts some logs in a class. Unless the model has `sync`, only the observed moves.
 struct Found {
     class: Class,
+    /// Each with the term that it leads to, or `IMPOSSIBLE` where that is not known.
     path: Vec<(Move, Term)>,
 }
 
 impl<'a> Analyser<'a> {
     pub fn new(model: &'a Model) -> Self {
         Self { model, engine: Engine::new(model) }
+    }
+
+    /// Lets each search take only so many states without progress before the next has its turn. No class depends on it.
+    pub fn with_patience(mut self, states: u64) -> Self {
+        self.engine.patience = states.max(1);
+        self
     }
 
     /// The verdict alone.
@@ -89,9 +100,9 @@ impl<'a> Analyser<'a> {
     fn prepare(&mut self, trace: &MultiTrace, budget: &Budget) -> Vec<Vec<Step>> {
         if budget.hold(self.engine.terms.bytes().saturating_mul(KEPT_SHARE)).is_err() || self.engine.terms.is_too_deep()
         {
-            self.engine = Engine::new(self.model);
+            self.engine = Engine { patience: self.engine.patience, ..Engine::new(self.model) };
         }
-        let Engine { terms, model, clocks, states, state_limit } = &mut self.engine;
+        let Engine { terms, model, clocks, states, state_limit, .. } = &mut self.engine;
         *states = 0;
         *state_limit = u64::MAX;
         terms.set_budget(budget);
@@ -109,7 +120,11 @@ fn logs_of<'a>(trace: &MultiTrace, events: &'a [Vec<Step>]) -> Vec<Log<'a>> {
         .components
         .iter()
         .zip(events)
-        .map(|(component, events)| Log { lifelines: component.lifelines, events })
+        .map(|(component, events)| Log {
+            lifelines: component.lifelines,
+            events,
+            is_absent: component.lifelines.meets(trace.unlogged),
+        })
         .collect()
 }
 
@@ -128,7 +143,14 @@ impl Engine {
     fn new(model: &Model) -> Self {
         let mut terms = Terms::new();
         let model = Lowered::new(model, &mut terms);
-        Self { terms, model, clocks: Clocks::default(), states: 0, state_limit: u64::MAX }
+        Self {
+            terms,
+            model,
+            clocks: Clocks::default(),
+            states: 0,
+            state_limit: u64::MAX,
+            patience: portfolio::PATIENCE,
+        }
     }
 
     /// Counts a state, of a search that holds `held` bytes.

@@ -81,7 +81,7 @@ impl Engine {
             self.spend(states.bytes())?;
             let state = states.get(id);
             let cursor = Cursor { logs, positions: &state.positions };
-            if checks_locally && !lookahead.allows(self, state.term, cursor, Class::Accepted, Lifelines::NONE)? {
+            if checks_locally && !lookahead.allows(self, state.term, cursor, Class::Prefix, Lifelines::NONE)? {
                 continue;
             }
             let moves = self.moves(state.term, cursor, Class::Accepted)?;

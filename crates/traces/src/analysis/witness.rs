@@ -1,9 +1,11 @@
 //! Spells out the complete run behind a path of the search, and checks it against the plain semantics.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 use smallscope_core::Stop;
 
-use super::logs::{Cursor, Log, Move, read_on};
+use super::logs::{Cursor, Log, Move, logged, read_on};
 use super::{Class, Engine, Found};
 use crate::model::Lifelines;
 use crate::semantics::{Calendar, Cover, Rewrite, Step, Term};
@@ -31,8 +33,9 @@ impl Engine {
     /// The whole run, or `None` if it does not check out, which would be a defect.
     pub fn witness(&mut self, logs: &[Log<'_>], found: Found) -> Result<Option<Vec<Move>>, Stop> {
         let mut unseen = Unseen::new();
-        if found.class <= Class::Prefix && !self.model.has_sync {
+        if found.class <= Class::Prefix && !self.model.has_sync && logs.iter().all(|log| !log.is_absent) {
             let last = found.path.last().map_or(self.model.start, |&(_, term)| term);
+            let last = if found.class == Class::Accepted { Term::EMPTY } else { last };
             self.terms.complete(last, time_before(found.path.len()), &mut Calendar::new(), &mut unseen);
         } else if !self.model.has_sync {
             let Some(retraced) = self.retrace(logs, &found)? else { return Ok(None) };
@@ -67,7 +70,11 @@ impl Engine {
             unseen.truncate(known);
             unseen.extend(added);
             let Some(&(Move { step, seen }, hint)) = found.path.get(moves) else {
-                self.terms.complete(term, time_before(moves), &mut calendar, &mut unseen);
+                let rest = if found.class == Class::Accepted { self.terms.prune(term, logged(logs)) } else { term };
+                if rest == Term::IMPOSSIBLE {
+                    continue;
+                }
+                self.terms.complete(rest, time_before(moves), &mut calendar, &mut unseen);
                 return Ok(Some(unseen));
             };
             if moves < read {
@@ -80,7 +87,9 @@ impl Engine {
             let cursor = Cursor { logs, positions: &positions };
             let cover = Cover { leaves_ghosts: true, ..cursor.cover(found.class, seen, self.model.concurrent) };
             let finished = cursor.finished_after(found.class, seen);
-            for &next in self.terms.after_unseen(term, step, cover)?.iter() {
+            let mut nexts = self.terms.after_unseen(term, step, cover)?.to_vec();
+            nexts.sort_by_key(|&next| Reverse(self.terms[next].size));
+            for next in nexts {
                 let mut added = Vec::new();
                 let mut calendar = calendar.clone();
                 let next = self.terms.harvest(next, time_before(moves), &mut calendar, &mut added);
@@ -113,6 +122,7 @@ impl Engine {
                 return log.events.get(position - 1).is_some_and(|&event| part.eq(self.terms[event].event.actions()));
             }
             match class {
+                _ if log.is_absent => true,
                 Class::Prefix => Some(index) > last_seen,
                 Class::Multiprefix => position == log.events.len(),
                 Class::Slice => position == 0 || position == log.events.len(),

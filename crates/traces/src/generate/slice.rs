@@ -39,7 +39,7 @@ impl Cut {
             lifelines: component.lifelines,
             events: component.events[kept.clone()].to_vec(),
         };
-        MultiTrace { components: trace.components.iter().zip(&self.0).map(cut).collect() }
+        MultiTrace { components: trace.components.iter().zip(&self.0).map(cut).collect(), ..*trace }
     }
 
     /// The number of events kept.

@@ -48,6 +48,8 @@ pub(crate) struct Component {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MultiTrace {
     pub(crate) components: Vec<Component>,
+    /// The lifelines that keep no log, each in an empty component. No class needs their steps to be seen.
+    pub(crate) unlogged: Lifelines,
 }
 
 impl MultiTrace {
@@ -56,7 +58,7 @@ impl MultiTrace {
         let unlisted = components.iter().fold(signature.all_lifelines(), |rest, listed| rest - listed.lifelines);
         let empty = |lifeline| Component { lifelines: Lifelines::only(lifeline), events: Vec::new() };
         components.extend(unlisted.iter().map(empty));
-        Self { components }
+        Self { components, unlogged: Lifelines::NONE }
     }
 
     /// The number of events in all logs.

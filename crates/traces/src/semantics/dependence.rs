@@ -17,6 +17,10 @@ impl Terms {
             return known;
         }
         let result = match self[term].node {
+            Node::Pair(Join::ALT, ..) => {
+                let operands = self.alternatives_with(term, step).into_iter();
+                operands.filter_map(|operand| self.awaited(operand, step, own)).reduce(|first, second| first | second)
+            }
             Node::Pair(join, ..) => self.awaited_in_spine(join, term, step, own),
             Node::Loop(kind, body) => self.awaited(body, step, own).map(|inner| {
                 let order = self.order(Join::of_loop(kind));

@@ -14,12 +14,31 @@ pub(crate) struct Lowered {
     /// The lifelines on which two steps can be unordered.
     pub concurrent: Lifelines,
     pub has_sync: bool,
+    pub has_head_first_loop: bool,
+    /// How many actions a run can pass through without repeating one.
+    pub extent: u32,
+}
+
+fn extent(interaction: &Interaction) -> u32 {
+    match interaction {
+        Interaction::Empty => 0,
+        Interaction::Message(message) => 1 + message.to.len() as u32,
+        Interaction::Loop(_, body) => extent(body),
+        Interaction::Combined(Operator::Alt, operands) => operands.iter().map(extent).max().unwrap_or(0),
+        Interaction::Combined(_, operands) => operands.iter().map(extent).sum(),
+    }
 }
 
 impl Lowered {
     pub fn new(model: &Model, terms: &mut Terms) -> Self {
-        let mut lowered =
-            Self { start: Term::EMPTY, steps_with: FxHashMap::default(), concurrent: Lifelines::NONE, has_sync: false };
+        let mut lowered = Self {
+            start: Term::EMPTY,
+            steps_with: FxHashMap::default(),
+            concurrent: Lifelines::NONE,
+            has_sync: false,
+            has_head_first_loop: false,
+            extent: extent(&model.interaction),
+        };
         lowered.start = lowered.lower(&model.interaction, terms);
         lowered
     }
@@ -33,6 +52,7 @@ impl Lowered {
                 if *kind == LoopKind::Parallel {
                     self.concurrent |= terms[body].lifelines;
                 }
+                self.has_head_first_loop |= *kind == LoopKind::HeadFirst;
                 terms.repeat(*kind, body)
             }
             Interaction::Combined(operator, operands) => {

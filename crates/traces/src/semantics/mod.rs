@@ -7,10 +7,12 @@ mod dependence;
 mod ghosts;
 mod lower;
 mod normal;
+mod parts;
 mod rewrite;
 mod steps;
 mod terms;
 mod unobserved;
+mod wide;
 
 pub(crate) use ghosts::Calendar;
 pub(crate) use lower::Lowered;

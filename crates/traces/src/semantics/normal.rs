@@ -2,6 +2,8 @@
 //!
 //! A step rebuilds the operands before it, and when messages pile up unreceived there are many. So a long list is kept in
 //! blocks, and blocks of blocks. A block's join has the list's order under another id, which keeps it from being flattened.
+//!
+//! The operands of `par` are a multiset. Many copies of one are kept as a binary number: a block of level k holds 2^k.
 
 use smallvec::SmallVec;
 
@@ -14,6 +16,8 @@ pub(super) type Operands = SmallVec<[Term; 16]>;
 /// A list is kept in blocks once it has had this many operands.
 const LONG: usize = 64;
 const BLOCK: usize = 4;
+/// Fewer copies than two to this power are listed one by one.
+const LEAST_LEVEL: u32 = 2;
 
 impl Terms {
     pub(super) fn pair(&mut self, join: Join, left: Term, right: Term) -> Term {
@@ -30,16 +34,54 @@ impl Terms {
         let mut operands = operands.iter().copied().filter(|&operand| operand != Term::EMPTY);
         let Some(last) = operands.next_back() else { return Term::EMPTY };
         let mut flat: Operands = operands.flat_map(|operand| self.operands(join, operand)).collect();
-        if join == Join::PAR && !flat.is_empty() {
-            flat.extend(self.operands(join, last));
-            flat.sort_by_key(|&operand| self[operand].hash);
-            flat.dedup_by(|a, b| a == b && matches!(self[*a].node, Node::Loop(LoopKind::Parallel, _)));
-            return self.spine(join, &flat);
+        if self.is_parallel(join) && !flat.is_empty() {
+            flat.push(last);
+            return self.multiset(&flat);
         }
         if flat.len() > LONG || (flat.len() > BLOCK && self.level(flat[0]) > 0) {
             flat = self.in_blocks(self.order(join), &flat);
         }
         flat.iter().rev().fold(last, |tail, &head| self.prepend(join, head, tail))
+    }
+
+    fn multiset(&mut self, operands: &[Term]) -> Term {
+        let members = operands.iter().flat_map(|&operand| self.operands(Join::PAR, operand));
+        let mut members: SmallVec<[(Term, u32); 16]> = members.map(|member| self.copies_in(member)).collect();
+        members.sort_by_key(|&(member, _)| self[member].hash);
+        let mut list = Operands::new();
+        for equal in members.chunk_by(|first, second| first.0 == second.0) {
+            let member = equal[0].0;
+            let is_idempotent = matches!(self[member].node, Node::Loop(LoopKind::Parallel, _));
+            let count: u32 = if is_idempotent { 1 } else { equal.iter().map(|&(_, copies)| copies).sum() };
+            list.extend(std::iter::repeat_n(member, count as usize % (1 << LEAST_LEVEL)));
+            let mut block = member;
+            for level in (1..=count.ilog2()).filter(|_| count >> LEAST_LEVEL != 0) {
+                let join = self.ordering(Lifelines::NONE, level as u8);
+                block = self.intern(Node::Pair(join, block, block));
+                list.extend((level >= LEAST_LEVEL && count >> level & 1 == 1).then_some(block));
+            }
+        }
+        self.spine(Join::PAR, &list)
+    }
+
+    /// What an operand of `par` is copies of, and how many.
+    fn copies_in(&self, mut operand: Term) -> (Term, u32) {
+        let mut count = 1;
+        while let Node::Pair(join, half, _) = self[operand].node
+            && self.is_parallel(join)
+        {
+            operand = half;
+            count *= 2;
+        }
+        (operand, count)
+    }
+
+    /// Whether a step of `operand` leads nowhere that the same step of the operand `before` it does not.
+    pub(super) fn is_repeat(&mut self, join: Join, before: Option<&Term>, operand: Term, step: Option<Step>) -> bool {
+        // An optional operand that the step would drop is better used, since the next one is then still to be had.
+        before == Some(&operand)
+            && (self.is_parallel(join)
+                || step.is_some_and(|step| self.prune(operand, self[step].lifelines & self.order(join)) == Term::EMPTY))
     }
 
     /// Carries as a counter does: of more than `BLOCK` neighbours of one level, the first become one of the next level.

@@ -2,7 +2,7 @@
 
 use super::normal::Operands;
 use super::terms::{Facts, Join, NOW, Node, Stamp, stamp_bit};
-use super::{Term, Terms};
+use super::{Step, Term, Terms};
 use crate::model::{Lifelines, LoopKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +14,10 @@ pub(crate) enum Rewrite {
     Project(Lifelines),
     /// Drops the optional parts that lie on these lifelines alone, which include `ANY`.
     Retire(Lifelines),
+    /// Keeps the traces without this step, whose filter of actions follows.
+    Without(Step, u64),
+    /// Reverses each trace. Not for terms with `loopH` or ghosts.
+    Mirror,
     EraseGhosts,
     /// Gives the ghosts of the present move this stamp.
     Stamp(Stamp),
@@ -25,6 +29,8 @@ impl Rewrite {
             Self::Prune(lifelines) => facts.lifelines.meets(lifelines),
             Self::Project(lifelines) => !(facts.lifelines - Lifelines::ANY).is_within(lifelines),
             Self::Retire(lifelines) => facts.lifelines.meets(lifelines - Lifelines::ANY),
+            Self::Without(_, actions) => facts.actions & actions == actions,
+            Self::Mirror => facts.has_steps(),
             Self::EraseGhosts => facts.stamps != 0,
             Self::Stamp(_) => facts.stamps & stamp_bit(NOW) != 0,
         }
@@ -35,6 +41,11 @@ impl Terms {
     /// The part of `term` whose traces avoid `lifelines`, which may be `IMPOSSIBLE`.
     pub fn prune(&mut self, term: Term, lifelines: Lifelines) -> Term {
         self.rewrite(term, Rewrite::Prune(lifelines & self[term].lifelines))
+    }
+
+    /// The part of `term` whose traces lack `step`, which may be `IMPOSSIBLE`. Not for terms with `sync`.
+    pub fn without(&mut self, term: Term, step: Step) -> Term {
+        self.rewrite(term, Rewrite::Without(step, self[step].actions))
     }
 
     pub fn rewrite(&mut self, term: Term, rule: Rewrite) -> Term {
@@ -49,6 +60,7 @@ impl Terms {
                 let seen = self[step].event.on(lifelines).map(|seen| self.step(&seen));
                 seen.map_or(Term::EMPTY, |seen| self.intern(Node::Step(seen)))
             }
+            (Node::Step(own), Rewrite::Without(step, _)) if own == step => Term::IMPOSSIBLE,
             (Node::Ghost(step, _), Rewrite::Stamp(stamp)) => self.intern(Node::Ghost(step, stamp)),
             (Node::Ghost(..), _) => Term::EMPTY,
             (Node::Empty | Node::Impossible | Node::Step(_), _) => term,
@@ -87,8 +99,11 @@ impl Terms {
     }
 
     fn rewrite_spine(&mut self, join: Join, term: Term, rule: Rewrite) -> Term {
-        if join == Join::ALT || join == Join::PAR {
-            let operands: Operands = self.operands(join, term).collect();
+        if join == Join::ALT || join == Join::PAR || rule == Rewrite::Mirror {
+            let mut operands: Operands = self.operands(join, term).collect();
+            if rule == Rewrite::Mirror {
+                operands.reverse();
+            }
             let operands: Operands = operands.into_iter().map(|operand| self.rewrite(operand, rule)).collect();
             return self.join(join, &operands);
         }

@@ -41,6 +41,7 @@ impl Terms {
                 let has = |wanted: Step| self[wanted].event.with(&self[step].event) == self[wanted].event;
                 found.extend(wanted.is_none_or(has).then_some(Transition { step, next: Term::EMPTY, loops: 0 }));
             }
+            Node::Pair(Join::ALT, ..) => found = self.choice_transitions(term, wanted)?,
             Node::Pair(join, ..) => self.spine_transitions(join, term, wanted, &mut found)?,
             Node::Loop(kind, body) => {
                 for &Transition { step, next, loops } in self.transitions_within(body, wanted)?.iter() {
@@ -58,6 +59,27 @@ impl Terms {
         let found: Arc<[Transition]> = distinct(found).into();
         self.memos.items += found.len();
         self.memos.transitions.insert((term, wanted), Arc::clone(&found));
+        Ok(found)
+    }
+
+    fn choice_transitions(&mut self, choice: Term, wanted: Option<Step>) -> Result<Vec<Transition>, Stop> {
+        let single = wanted.filter(|&step| self[step].event.actions().len() == 1);
+        let operands = match single {
+            Some(step) => self.alternatives_with(choice, step),
+            None => self.operands(Join::ALT, choice).collect(),
+        };
+        let mut found = Vec::new();
+        let mut is_deterministic = true;
+        for operand in operands {
+            let own = self.transitions_within(operand, wanted)?;
+            is_deterministic &= own.len() <= 1;
+            found.extend_from_slice(&own);
+        }
+        // Alternatives that begin alike stay a choice, so that a replay need not guess among them.
+        if single.is_some() && is_deterministic && found.len() > 1 {
+            let nexts: Operands = found.iter().map(|transition| transition.next).collect();
+            found = vec![Transition { next: self.join(Join::ALT, &nexts), ..found[0] }];
+        }
         Ok(found)
     }
 
@@ -79,13 +101,11 @@ impl Terms {
         {
             let head;
             (head, rest) = self.split(join, suffix);
-            let is_repeat = join == Join::PAR && before.last() == Some(&head);
-            if !is_repeat && self[head].actions & actions != 0 {
+            let single = wanted.filter(|&step| self[step].event.actions().len() == 1);
+            if self[head].actions & actions != 0 && !self.is_repeat(join, before.last(), head, single) {
                 for &transition in self.transitions_within(head, wanted)?.iter() {
                     let overtaken = self[transition.step].lifelines & order;
-                    if join == Join::ALT {
-                        found.push(transition);
-                    } else if !overtaken.meets(blocked) {
+                    if !overtaken.meets(blocked) {
                         let mut parts: Operands =
                             before.iter().map(|&earlier| self.prune(earlier, overtaken)).collect();
                         parts.extend([transition.next].into_iter().chain(rest));

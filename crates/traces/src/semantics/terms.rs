@@ -83,6 +83,8 @@ pub(crate) struct Facts {
     /// The steps and ghosts in a shortest trace. Under `sync`, there may be more.
     pub shortest: u32,
     pub loop_count: u32,
+    /// How many operands its list has.
+    pub(super) width: u32,
     pub loop_nesting: u16,
     nesting: u16,
 }
@@ -116,6 +118,7 @@ pub(super) struct Memos {
     pub flushed: FxHashMap<(Term, Flush), Term>,
     pub moved: FxHashMap<(Term, Step, Cover), Arc<[Term]>>,
     pub awaited: FxHashMap<(Term, Step, Lifelines), Option<Lifelines>>,
+    pub alternatives: FxHashMap<Term, FxHashMap<Step, Vec<Term>>>,
     /// The items in all the lists above.
     pub items: usize,
 }
@@ -269,6 +272,11 @@ impl Terms {
         self.orders[join.index()].0
     }
 
+    /// Whether the join keeps no order, as `par` and its blocks do.
+    pub(super) fn is_parallel(&self, join: Join) -> bool {
+        join != Join::ALT && self.order(join).is_empty()
+    }
+
     /// Zero unless the term is a block.
     pub(super) fn level(&self, term: Term) -> u8 {
         if let Node::Pair(join, ..) = self[term].node { self.orders[join.index()].1 } else { 0 }
@@ -312,6 +320,7 @@ impl Terms {
             size: 0,
             shortest: 0,
             loop_count: 0,
+            width: 1,
             loop_nesting: 0,
             nesting: 0,
         };
@@ -334,6 +343,7 @@ impl Terms {
                     hash: hash((kind, body.hash)),
                     shortest: 0,
                     loop_count: body.loop_count.saturating_add(1),
+                    width: 1,
                     loop_nesting: body.loop_nesting + 1,
                     nesting: body.nesting + 1,
                     ..body
@@ -354,6 +364,7 @@ impl Terms {
                 );
                 let head = &self[head];
                 let tail = &self[tail];
+                let both = Facts { width: if is_spine { tail.width + 1 } else { 2 }, ..both };
                 match join {
                     Join::ALT => Facts {
                         required: head.required & tail.required,
@@ -379,6 +390,7 @@ impl Terms {
             size: left.size.saturating_add(right.size),
             shortest: left.shortest.saturating_add(right.shortest),
             loop_count: left.loop_count.saturating_add(right.loop_count),
+            width: 1,
             loop_nesting: left.loop_nesting.max(right.loop_nesting),
             nesting: (left.nesting + 1).max(right.nesting + right_nesting),
         }

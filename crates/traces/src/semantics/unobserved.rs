@@ -147,12 +147,28 @@ impl Terms {
             }
             node => match (node, self.recall(term, Request::Observe(step), demand)) {
                 (_, Some(known)) => return Ok(known),
+                (Node::Pair(Join::ALT, ..), _) => self.observe_choice(term, step, demand)?,
                 (Node::Pair(join, ..), _) => self.observe_spine(join, term, step, demand)?,
                 (Node::Loop(kind, body), _) => self.observe_loop(term, kind, body, step, demand)?,
                 _ => return Ok(Residuals::new()),
             },
         };
         self.remember(term, Request::Observe(step), demand, distinct(found).into())
+    }
+
+    /// Alternatives that begin alike stay a choice until a later step tells them apart: a delayed choice. Those that
+    /// can take the step in several ways are left to the search, so the choice never widens.
+    fn observe_choice(&mut self, choice: Term, step: Step, demand: Demand) -> Result<Vec<Residual>, Stop> {
+        let mut found = Vec::new();
+        let mut is_deterministic = true;
+        for operand in self.alternatives_with(choice, step) {
+            let own = self.observe(operand, step, demand)?;
+            is_deterministic &= own.len() <= 1;
+            found.extend(own);
+        }
+        // Unobserved steps make choices among whole futures, which would be dear to carry along.
+        let is_cheap = self[choice].loop_count == 0 || demand.hidden == Lifelines::ANY;
+        Ok(if is_deterministic && is_cheap && found.len() > 1 { self.grouped(found, demand).into_vec() } else { found })
     }
 
     fn observe_spine(&mut self, join: Join, term: Term, step: Step, demand: Demand) -> Result<Vec<Residual>, Stop> {
@@ -165,12 +181,9 @@ impl Terms {
         while let Some(suffix) = rest.filter(|&suffix| self[suffix].actions & self[step].actions != 0) {
             let head;
             (head, rest) = self.split(join, suffix);
-            let is_repeat = join == Join::PAR && before.last() == Some(&head);
+            let is_all_seen = !self[head].lifelines.meets(demand.hidden - Lifelines::ANY);
+            let is_repeat = self.is_repeat(join, before.last(), head, is_all_seen.then_some(step));
             for own in if is_repeat { Residuals::new() } else { self.observe(head, step, inner)? } {
-                if join == Join::ALT {
-                    found.push(own);
-                    continue;
-                }
                 let earlier = self.join(join, &before);
                 for earlier in self.advance(earlier, demand.ahead_of(own.used, order))? {
                     let rest = self.join(join, &[earlier.rest, own.rest, rest.unwrap_or(Term::EMPTY)]);

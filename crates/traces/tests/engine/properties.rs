@@ -118,6 +118,7 @@ fn check_classes(seeds: std::ops::Range<u64>, has_sync: bool, cases: usize) -> [
     let mut counts = [0; 5];
     for_each_subject(seeds, has_sync, |subject, rng| {
         let mut analyser = Analyser::new(subject.model);
+        let mut impatient = Analyser::new(subject.model).with_patience(1);
         for _ in 0..cases {
             let logs = subject.random_logs(rng);
             let case = format!("{} on {}", subject.term.text(), logs_text(&logs, subject.partition));
@@ -129,6 +130,11 @@ fn check_classes(seeds: std::ops::Range<u64>, has_sync: bool, cases: usize) -> [
                 continue;
             };
             assert!(class <= subject.class(&logs), "{case}: {class:?}, not {:?}", subject.class(&logs));
+            if !has_sync {
+                let raced = impatient.explain(&subject.read(&logs), Method::default(), &Budget::unlimited()).unwrap();
+                assert_eq!(raced.class, Some(class), "{case}: the searches disagree");
+                assert!(matches!(raced.explanation, Explanation::Run(_) | Explanation::Conflict(_)), "{case}");
+            }
             match &judgement.explanation {
                 Explanation::Run(run) => subject.check_run(run, &logs, class, &case),
                 Explanation::Conflict(conflict) => subject.check_conflict(conflict, &logs, &mut analyser, &case),
