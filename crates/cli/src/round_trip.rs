@@ -22,6 +22,7 @@ fn operands(listing: &Listing) -> &'static [&'static str] {
         ("alpha", _) => &["first.apl", "second.apl"],
         ("traces", "analyze") => &["names.hsf", "model.hif", "run.htf"],
         ("traces", "slice" | "mutate") => &["names.hsf", "run.htf"],
+        ("traces", "infer") => &["run.csv"],
         ("traces", "plot") => &["one.csv", "other.csv"],
         ("traces", _) => &["names.hsf", "model.hif"],
         _ => &["it's a file"],

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{Arg, Command};
-use smallscope_jobs::traces::FileKind;
+use smallscope_jobs::traces::{FileKind, has_diagram};
 use smallscope_native::input;
 
-const KNOWN: &str = "the usual verbs are for .als, .md, .hsf, .c, .go, .apl and .smallscope files";
+const KNOWN: &str = "the usual verbs are for .als, .md, .puml, .mmd, .hsf, .c, .go, .apl and .smallscope files";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -27,14 +27,32 @@ fn kind_of(file: &OsString) -> Option<Kind> {
         "go" => Kind::Go,
         "apl" => Kind::Alpha,
         "smallscope" => Kind::Case,
+        _ if FileKind::of(&file.to_string_lossy()) == FileKind::Diagram => Kind::Traces,
         _ => return None,
     })
+}
+
+fn text_of(file: &OsString) -> String {
+    // The verb says what is wrong with a file that cannot be read.
+    let decoded = input::Decoded::from_file(Path::new(file), smallscope_jobs::MAX_SOURCE_BYTES);
+    decoded.map(|decoded| decoded.text).unwrap_or_default()
+}
+
+/// Markdown with a sequence diagram is a model of logs, unless it has Alloy too and there are no logs.
+fn is_markdown_diagram(file: &OsString, has_logs: bool) -> bool {
+    let text = if FileKind::of(&file.to_string_lossy()) == FileKind::Diagram { text_of(file) } else { String::new() };
+    has_diagram(&text) && (has_logs || !text.contains("```alloy"))
 }
 
 /// The command lines that `words` stand for, in the order of their first files. Options go to each.
 /// `words` follow the program's name, and the first of them is no subcommand.
 pub fn commands(words: &[OsString], program: Command) -> Result<Vec<Vec<OsString>>, String> {
     let (files, options) = files_and_options(words, program);
+    let has_logs = files.iter().any(|file| matches!(kind_of(file), None | Some(Kind::Traces)));
+    let kind_of = |file: &OsString| match kind_of(file) {
+        Some(Kind::Alloy) if is_markdown_diagram(file, has_logs) => Some(Kind::Traces),
+        kind => kind,
+    };
     let has_model = files.iter().any(|file| kind_of(file) == Some(Kind::Traces));
     let mut groups: Vec<(Kind, Vec<OsString>)> = Vec::new();
     for file in &files {
@@ -107,16 +125,16 @@ fn usual_verb(kind: Kind, files: &mut Vec<OsString>) -> &'static [&'static str] 
         Kind::Alpha => &["alpha", "run"],
         Kind::Traces => {
             let place = |file: &OsString| match FileKind::of(&file.to_string_lossy()) {
-                FileKind::Signature => 0,
+                FileKind::Signature | FileKind::Diagram => 0,
                 FileKind::Interaction => 1,
-                FileKind::Configuration => 3,
+                FileKind::Configuration | FileKind::Mapping => 3,
                 _ => 2,
             };
             files.sort_by_key(place);
             if files.iter().any(|file| place(file) == 2) {
                 return &["traces", "analyze"];
             }
-            // A configuration says nothing of how a model is drawn.
+            // A configuration or a mapping says nothing of how a model is drawn.
             files.retain(|file| place(file) != 3);
             &["traces", "draw"]
         }
@@ -128,7 +146,5 @@ fn has_checks(file: &OsString) -> bool {
         let code = line.split('%').next().unwrap_or_default();
         ["#check", "#validate", "#invalidate"].iter().any(|directive| code.contains(directive))
     };
-    // The verb says what is wrong with a file that cannot be read.
-    let text = input::Decoded::from_file(Path::new(file), smallscope_jobs::MAX_SOURCE_BYTES);
-    text.is_ok_and(|decoded| decoded.text.lines().any(is_check))
+    text_of(file).lines().any(is_check)
 }

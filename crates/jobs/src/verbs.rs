@@ -24,6 +24,7 @@ engines! {
         Slice(SliceOptions) by SliceVerb => Details::Traces,
         Mutate(MutateOptions) by MutateVerb => Details::Traces,
         Draw(DrawOptions) by DrawVerb => Details::Traces,
+        Infer(InferOptions) by InferVerb => Details::Traces,
         Experiment(ExperimentOptions) by ExperimentVerb => Details::Traces,
         Plot(PlotOptions) by PlotVerb => Details::Traces,
     }

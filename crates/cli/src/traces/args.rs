@@ -3,23 +3,26 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use smallscope_jobs::traces::{AnalyzeVerb, DrawVerb, ExperimentVerb, ExploreVerb, MutateVerb, SliceVerb};
+use smallscope_jobs::traces::{AnalyzeVerb, DrawVerb, ExperimentVerb, ExploreVerb, InferVerb, MutateVerb, SliceVerb};
 use smallscope_native::args::Common;
 
 use crate::flags::Flags;
 
 #[derive(Args)]
 pub struct ModelFiles {
-    /// The signature (.hsf)
+    /// A PlantUML or Mermaid diagram, a document with some, or a signature (.hsf)
+    #[arg(value_name = "MODEL")]
     pub signature: PathBuf,
 
     /// The interaction (.hif), unless the signature's file has it
+    #[arg(value_name = "INTERACTION")]
     pub model: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct TraceFiles {
-    /// The signature (.hsf)
+    /// A PlantUML or Mermaid diagram, a document with some, or a signature (.hsf)
+    #[arg(value_name = "MODEL")]
     pub signature: PathBuf,
 
     /// Multi-traces (.htf, or `-`), folders of them, or the logs of one run (.csv, .jsonl, .log)
@@ -39,10 +42,10 @@ pub struct Making {
 }
 
 #[derive(Args)]
-#[command(override_usage = "smallscope traces analyze [OPTIONS] <SIGNATURE> [MODEL] <FILE>...")]
+#[command(override_usage = "smallscope traces analyze [OPTIONS] <MODEL> [INTERACTION] <FILE>...")]
 #[command(mut_arg("files", |files| files.help(
-    "The interaction (.hif), unless the signature's file has it. Then multi-traces (.htf, or `-`), folders of them, or \
-     the logs of one run (.csv, .jsonl)"
+    "After a signature, the interaction (.hif) unless its file has that. Then logs or exports of spans, with their \
+     mapping (.toml) if they need one; multi-traces (.htf, or `-`); or folders of them"
 )))]
 pub struct Analyze {
     #[command(flatten)]
@@ -101,13 +104,7 @@ pub struct Mutate {
 }
 
 #[derive(Args)]
-pub struct Draw {
-    #[command(flatten)]
-    pub inputs: ModelFiles,
-
-    #[command(flatten)]
-    pub flags: Flags<DrawVerb>,
-
+pub struct Drawing {
     /// Write the diagram to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -115,6 +112,34 @@ pub struct Draw {
     /// Let --out replace a file that exists
     #[arg(long, requires = "out")]
     pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Infer {
+    /// Logs or exports of spans, with their mapping (.toml) if they need one
+    #[arg(required = true, value_name = "LOG")]
+    pub files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub flags: Flags<InferVerb>,
+
+    #[command(flatten)]
+    pub drawing: Drawing,
+
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Draw {
+    #[command(flatten)]
+    pub inputs: ModelFiles,
+
+    #[command(flatten)]
+    pub flags: Flags<DrawVerb>,
+
+    #[command(flatten)]
+    pub drawing: Drawing,
 
     #[command(flatten)]
     pub common: Common,

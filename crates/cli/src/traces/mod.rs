@@ -20,6 +20,7 @@ impl Engine for Traces {
         Front::of::<args::Slice>("slice"),
         Front::of::<args::Mutate>("mutate"),
         Front::of::<args::Draw>("draw"),
+        Front::of::<args::Infer>("infer"),
         Front::of::<args::Experiment>("experiment"),
         Front::of::<args::Plot>("plot"),
     ];

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use smallscope_jobs::traces::{ColumnNames, FileKind, MAX_LOG_BYTES, Source, lifelines_in_log};
+use smallscope_jobs::File;
+use smallscope_jobs::traces::{FileKind, Inputs, LogOptions, MAX_LOG_BYTES, Source, lifelines_in_log};
 use smallscope_native::input::{Decoded, is_standard_stream};
 
 /// Folders in which tools keep their own files, or copies.
@@ -28,13 +29,21 @@ pub fn holds_traces(path: &Path) -> bool {
     matches!(kind_of(path), FileKind::MultiTrace | FileKind::Log) || is_standard_stream(path) || path.is_dir()
 }
 
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub inputs: &'a Inputs,
+    pub logs: &'a LogOptions,
+    /// A file of an unknown ending is a log, where beside HIBOU's files it is a multi-trace.
+    pub has_free_names: bool,
+}
+
 /// A folder stands for all that is below it. The logs that are named together, or lie together, are one multi-trace.
-pub fn sources(paths: &[PathBuf], columns: Option<&ColumnNames>) -> Result<Vec<Source>, String> {
-    Walk { columns, open: Vec::new() }.gather(paths, None)
+pub fn sources(paths: &[PathBuf], reading: Reading<'_>) -> Result<Vec<Source>, String> {
+    Walk { reading, open: Vec::new() }.gather(paths, None)
 }
 
 struct Walk<'a> {
-    columns: Option<&'a ColumnNames>,
+    reading: Reading<'a>,
     /// The real paths of the folders being read, to which a link may lead back.
     open: Vec<PathBuf>,
 }
@@ -54,7 +63,7 @@ impl Walk<'_> {
                     }
                     found.extend(below);
                 }
-                kind if kind == FileKind::Log || kind == FileKind::Doubtful && folder.is_some() => {
+                kind if self.is_log(kind, folder.is_some()) => {
                     let place = *own_logs.get_or_insert_with(|| {
                         found.push(Source::default());
                         found.len() - 1
@@ -76,6 +85,10 @@ impl Walk<'_> {
         Ok(found)
     }
 
+    fn is_log(&self, kind: FileKind, is_in_folder: bool) -> bool {
+        kind == FileKind::Log || if is_in_folder { kind == FileKind::Doubtful } else { self.reading.has_free_names }
+    }
+
     fn enter(&mut self, folder: &Path) -> Result<Vec<Source>, String> {
         let real = folder.canonicalize().map_err(|error| error.to_string())?;
         if self.open.contains(&real) {
@@ -91,8 +104,8 @@ impl Walk<'_> {
         found
     }
 
-    /// Logs in several folders are those of one run if no two folders share a lifeline, as when each host has its own.
-    /// Apart, each might pass though no run has them together.
+    /// Logs in several folders are those of one run if no two share a lifeline in a session, as when each host has its
+    /// own. Apart, each might pass though no run has them together.
     fn are_one_run(&self, found: &[Source]) -> bool {
         let groups: Vec<&Source> = found.iter().filter(|source| !source.logs.is_empty()).collect();
         let mut seen = BTreeSet::new();
@@ -106,12 +119,17 @@ impl Walk<'_> {
         groups.len() > 1 && groups.iter().all(is_apart) && with_events > 1
     }
 
-    fn lifelines(&self, source: &Source) -> Option<BTreeSet<String>> {
+    fn lifelines(&self, source: &Source) -> Option<BTreeSet<[String; 2]>> {
+        let Reading { inputs, logs, .. } = self.reading;
+        // A pipe could not be read again.
+        let text_of = |name: &str| {
+            let path = Some(Path::new(name)).filter(|path| path.is_file())?;
+            Some(Decoded::from_file(path, MAX_LOG_BYTES).ok()?.text)
+        };
+        let mapping = logs.map.as_deref().and_then(text_of);
         let mut all = BTreeSet::new();
         for name in &source.logs {
-            // A pipe could not be read again.
-            let path = Some(Path::new(name)).filter(|path| path.is_file())?;
-            all.extend(lifelines_in_log(name, &Decoded::from_file(path, MAX_LOG_BYTES).ok()?.text, self.columns)?);
+            all.extend(lifelines_in_log(File::new(name, text_of(name)?), mapping.as_deref(), logs, inputs)?);
         }
         Some(all)
     }

@@ -54,8 +54,11 @@ struct SessionHost<'a> {
 impl Session {
     /// Every file that the job reads.
     fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let (inputs, config, methods): (Option<&Inputs>, _, &[String]) = match &self.task {
-            TracesTask::Analyze(options) => (Some(&options.inputs), options.config.as_ref(), &[]),
+        let (inputs, config, others): (Option<&Inputs>, _, &[String]) = match &self.task {
+            TracesTask::Analyze(options) => {
+                (Some(&options.inputs), options.config.as_ref(), options.logs.map.as_slice())
+            }
+            TracesTask::Infer(options) => (Some(&options.inputs), None, options.logs.map.as_slice()),
             TracesTask::Explore(options) => (Some(&options.inputs), options.runs.config.as_ref(), &[]),
             TracesTask::Experiment(options) => (Some(&options.inputs), options.runs.config.as_ref(), &options.methods),
             TracesTask::Slice(options) => (Some(&options.inputs), None, &[]),
@@ -64,10 +67,13 @@ impl Session {
             _ => (None, None, &[]),
         };
         let traces = inputs.into_iter().flat_map(|inputs| &inputs.traces);
-        let traces = traces.flat_map(|source| source.logs.iter().chain([&source.name]));
+        let traces = traces
+            .flat_map(|source| if source.logs.is_empty() { std::slice::from_ref(&source.name) } else { &source.logs });
         let named =
-            inputs.and_then(|inputs| inputs.model.as_ref()).into_iter().chain(config).chain(methods).chain(traces);
-        self.carried.iter().map(PathBuf::as_path).chain(named.map(Path::new))
+            inputs.and_then(|inputs| inputs.model.as_ref()).into_iter().chain(config).chain(others).chain(traces);
+        // The file that `infer` carries is one of its logs.
+        let carried = self.carried.iter().filter(|_| !matches!(self.task, TracesTask::Infer(_)));
+        carried.map(PathBuf::as_path).chain(named.map(Path::new))
     }
 
     /// Whether a file belongs only to multi-traces other than `subject`, where each has a report of its own.

@@ -1,14 +1,14 @@
 //! Turns the arguments of each verb into a job.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use smallscope_jobs::traces::{FileKind, Format, PlotOptions, TracesTask};
+use smallscope_jobs::traces::{FileKind, Format, Inputs, LogOptions, PlotOptions, Source, TracesTask};
 use smallscope_native::args::Common;
 use smallscope_native::input::is_standard_stream;
 use smallscope_native::work::Work;
 
-use super::args::{self, Making};
-use super::paths::{has_extension, holds_traces, kind_of, name_of, sources};
+use super::args::{self, Drawing, Making};
+use super::paths::{Reading, has_extension, holds_traces, kind_of, name_of, sources};
 use super::session::{Session, Target};
 use crate::engine::Arguments;
 
@@ -42,6 +42,33 @@ fn refuse_second<'a>(plural: &str, paths: impl Iterator<Item = &'a PathBuf>) -> 
     Err(format!("there are two {plural}, {} and {}; give one", first.display(), second.display()))
 }
 
+/// Takes a mapping out of the operands.
+fn take_mapping(files: &mut Vec<PathBuf>, logs: &mut LogOptions) -> Result<(), String> {
+    let listed = files.extract_if(.., |file| kind_of(file) == FileKind::Mapping);
+    let mappings: Vec<PathBuf> = logs.map.iter().map(PathBuf::from).chain(listed).collect();
+    logs.map = mappings.first().map(|mapping| name_of(mapping));
+    refuse_second("mappings", mappings.iter())
+}
+
+fn plain_sources(files: &[PathBuf], inputs: &Inputs) -> Result<Vec<Source>, String> {
+    sources(files, Reading { inputs, logs: &LogOptions::default(), has_free_names: false })
+}
+
+impl Drawing {
+    /// The format that the name of the file to write stands for.
+    fn format(&self) -> Option<Format> {
+        let endings = [
+            ("puml", Format::Plantuml),
+            ("plantuml", Format::Plantuml),
+            ("mmd", Format::Mermaid),
+            ("mermaid", Format::Mermaid),
+            ("svg", Format::Svg),
+        ];
+        let out = self.out.as_deref()?;
+        endings.into_iter().find(|(ending, _)| has_extension(out, ending)).map(|(_, format)| format)
+    }
+}
+
 impl Arguments for args::Analyze {
     fn into_work(mut self) -> Result<Work, String> {
         let mut options = self.flags.options;
@@ -50,16 +77,25 @@ impl Arguments for args::Analyze {
         let listed = files.extract_if(.., |file| kind_of(file) == FileKind::Configuration);
         let configs: Vec<PathBuf> = options.config.iter().map(PathBuf::from).chain(listed).collect();
         refuse_second("configurations", configs.iter())?;
-        let model = files.first().is_some_and(|first| !holds_traces(first)).then(|| files.remove(0));
+        take_mapping(files, &mut options.logs)?;
+        let is_diagram = kind_of(&self.inputs.signature) == FileKind::Diagram;
+        let has_free_names = is_diagram || options.logs.map.is_some();
+        let is_model = |first: &PathBuf| {
+            if has_free_names { kind_of(first) == FileKind::Interaction } else { !holds_traces(first) }
+        };
+        let model = files.first().is_some_and(is_model).then(|| files.remove(0));
         let of_kind = |kind| files.iter().filter(move |file| kind_of(file) == kind);
         refuse_second("signatures", [&self.inputs.signature].into_iter().chain(of_kind(FileKind::Signature)))?;
         refuse_second("models", model.iter().chain(of_kind(FileKind::Interaction)))?;
+        refuse_second("models", [&self.inputs.signature].into_iter().chain(of_kind(FileKind::Diagram)))?;
         if files.is_empty() {
             return Err(
                 "there is no multi-trace to analyse; give a .htf file, a folder or logs after the model".to_owned()
             );
         }
-        options.inputs.traces = sources(&self.inputs.files, options.inputs.columns.as_ref())?;
+        let reading = Reading { inputs: &options.inputs, logs: &options.logs, has_free_names };
+        options.inputs.traces = sources(&self.inputs.files, reading)?;
+        options.each_session = self.common.json;
         options.inputs.model = model.as_deref().map(name_of);
         options.config = configs.first().map(|config| name_of(config));
         session(TracesTask::Analyze(options), self.inputs.signature, &self.common, Target::Screen).into_work()
@@ -78,7 +114,7 @@ impl Arguments for args::Explore {
 impl Arguments for args::Slice {
     fn into_work(self) -> Result<Work, String> {
         let mut options = self.flags.options;
-        options.inputs.traces = sources(&self.inputs.files, options.inputs.columns.as_ref())?;
+        options.inputs.traces = plain_sources(&self.inputs.files, &options.inputs)?;
         session(TracesTask::Slice(options), self.inputs.signature, &self.common, self.making.into_target()).into_work()
     }
 }
@@ -86,22 +122,35 @@ impl Arguments for args::Slice {
 impl Arguments for args::Mutate {
     fn into_work(self) -> Result<Work, String> {
         let mut options = self.flags.options;
-        options.inputs.traces = sources(&self.inputs.files, options.inputs.columns.as_ref())?;
+        options.inputs.traces = plain_sources(&self.inputs.files, &options.inputs)?;
         session(TracesTask::Mutate(options), self.inputs.signature, &self.common, self.making.into_target()).into_work()
     }
 }
 
 impl Arguments for args::Draw {
     fn into_work(self) -> Result<Work, String> {
-        let is_plantuml = |out: &Path| has_extension(out, "puml") || has_extension(out, "plantuml");
-        let is_named_for_plantuml = !self.flags.is_given("format") && self.out.as_deref().is_some_and(is_plantuml);
+        let format = self.drawing.format().filter(|_| !self.flags.is_given("format"));
         let mut options = self.flags.options;
         options.inputs.model = self.inputs.model.as_deref().map(name_of);
-        if is_named_for_plantuml {
-            options.format = Format::Plantuml;
-        }
-        session(TracesTask::Draw(options), self.inputs.signature, &self.common, file_target(self.out, self.force))
-            .into_work()
+        options.format = format.unwrap_or(options.format);
+        let target = file_target(self.drawing.out, self.drawing.force);
+        session(TracesTask::Draw(options), self.inputs.signature, &self.common, target).into_work()
+    }
+}
+
+impl Arguments for args::Infer {
+    fn into_work(mut self) -> Result<Work, String> {
+        let format = self.drawing.format().filter(|_| !self.flags.is_given("format"));
+        let mut options = self.flags.options;
+        options.format = format.unwrap_or(options.format);
+        take_mapping(&mut self.files, &mut options.logs)?;
+        let reading = Reading { inputs: &options.inputs, logs: &options.logs, has_free_names: true };
+        options.inputs.traces = sources(&self.files, reading)?;
+        // A job carries a file, and this verb has no model.
+        let first = options.inputs.traces.iter().flat_map(|source| &source.logs).next();
+        let first = PathBuf::from(first.ok_or("there is no log to draft a diagram from")?);
+        let target = file_target(self.drawing.out, self.drawing.force);
+        session(TracesTask::Infer(options), first, &self.common, target).into_work()
     }
 }
 

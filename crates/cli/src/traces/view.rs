@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use smallscope_jobs::traces::{Analysis, Conflict, Run, Statistics, TracesDetails, TracesProgress};
+use smallscope_jobs::traces::{
+    Analysis, Breach, BreachKind, Conflict, Group, Mark, Run, Statistics, TracesDetails, TracesProgress,
+};
 use smallscope_jobs::{Details, File, Progress, Report, Verdict};
 use smallscope_native::terminal::Activity;
 use smallscope_native::terminal::style::{ACCENT, DIM, NAME, REMOVED};
@@ -15,6 +17,7 @@ pub const PLOT_FILE: &str = "plot.svg";
 const STATISTICS_FILE: &str = "statistics.txt";
 /// Lists of events are wrapped here.
 const WIDTH: usize = 100;
+const NAMED_SESSIONS: usize = 4;
 const VERDICTS: [(Verdict, &str); 5] = [
     (Verdict::Pass, "Pass"),
     (Verdict::WeakPass, "WeakPass"),
@@ -29,22 +32,40 @@ fn details(report: &Report) -> Option<&TracesDetails> {
     if let Details::Traces(details) = &report.details { Some(details) } else { None }
 }
 
+fn analysis(report: &Report) -> Option<&Analysis> {
+    if let Some(TracesDetails::Analysis(analysis)) = details(report) { Some(analysis) } else { None }
+}
+
 impl View for TracesView {
     fn subject(&self, report: &Report) -> Option<String> {
-        (report.verdict != Verdict::Error).then(|| report.file.clone())
+        match analysis(report) {
+            Some(Analysis { group: Some(group), .. }) if group.count > 1 => {
+                Some(counted(group.count.into(), "session"))
+            }
+            Some(Analysis { session: Some(session), .. }) if !session.is_empty() => Some(format!("session {session}")),
+            _ => (report.verdict != Verdict::Error).then(|| report.file.clone()),
+        }
     }
 
     fn place(&self, report: &Report) -> Option<(String, u32)> {
-        let Details::Traces(TracesDetails::Analysis(analysis)) = &report.details else { return None };
+        let analysis = analysis(report)?;
+        if let Some(last) = analysis.breach.as_ref().and_then(|breach| breach.events.last()) {
+            return Some((last.file.clone(), last.range.line));
+        }
         let last = analysis.conflict.as_ref()?.stretches.last()?;
         Some((last.file.clone(), last.range.end_line))
     }
 
     fn details(&self, report: &Report) -> Vec<String> {
         match details(report) {
-            Some(TracesDetails::Analysis(Analysis { run: Some(run), .. })) => run_lines(run),
-            Some(TracesDetails::Analysis(Analysis { conflict: Some(conflict), components, .. })) => {
-                conflict_lines(conflict, components)
+            Some(TracesDetails::Analysis(analysis)) => {
+                let mut lines = Vec::from_iter(analysis.group.as_ref().filter(|group| group.count > 1).map(group_line));
+                lines.extend(analysis.run.iter().flat_map(run_lines));
+                lines.extend(
+                    analysis.conflict.iter().flat_map(|conflict| conflict_lines(conflict, &analysis.components)),
+                );
+                lines.extend(analysis.breach.iter().flat_map(breach_lines));
+                lines
             }
             Some(TracesDetails::Plot(plot) | TracesDetails::Experiment { plot: Some(plot), .. }) => {
                 statistics_lines(&plot.statistics)
@@ -159,6 +180,29 @@ fn conflict_lines(conflict: &Conflict, components: &[String]) -> Vec<String> {
     lines
 }
 
+fn group_line(Group { count, sessions, .. }: &Group) -> String {
+    let named = &sessions[..sessions.len().min(NAMED_SESSIONS)];
+    let more = if *count as usize > named.len() { ", …" } else { "" };
+    format!("The first of {}{more}:", one_line(&named.join(", ")))
+}
+
+fn breach_lines(breach: &Breach) -> Vec<String> {
+    let mark = |Mark { event, file, range, .. }: &Mark| {
+        format!("{REMOVED}{}{REMOVED:#} at {}:{}:{}", one_line(event), one_line(file), range.line, range.column)
+    };
+    let mut lines: Vec<String> = breach.events.iter().map(mark).collect();
+    let lack = match breach.kind {
+        BreachKind::Missing if breach.events.is_empty() => "No log has:",
+        BreachKind::Missing => "No log has what is due after it, such as:",
+        BreachKind::Unexpected | BreachKind::Late => "No log has, before it:",
+    };
+    for (heading, events) in [(lack, &breach.missing), ("In its place, the model allows:", &breach.allowed)] {
+        lines.extend((!events.is_empty()).then(|| heading.to_owned()));
+        lines.extend(wrapped(events.iter().map(|event| (event.clone(), ACCENT))));
+    }
+    lines
+}
+
 fn time(seconds: f64) -> String {
     match seconds {
         ..0.000_999_5 => format!("{:.1} µs", seconds * 1e6),
@@ -189,20 +233,23 @@ fn statistics_lines(statistics: &[Statistics]) -> Vec<String> {
     lines.collect()
 }
 
-/// How many multi-traces got each verdict.
+/// How many multi-traces or sessions got each verdict.
 #[derive(Default)]
 pub struct Tally {
     judged: [usize; VERDICTS.len()],
     errors: usize,
     undecided: usize,
+    has_sessions: bool,
 }
 
 impl Tally {
     pub fn add(&mut self, report: &Report) {
+        let count = analysis(report).and_then(|own| own.group.as_ref()).map_or(1, |group| group.count as usize);
+        self.has_sessions |= analysis(report).is_some_and(|own| own.session.is_some());
         match VERDICTS.iter().position(|&(verdict, _)| verdict == report.verdict) {
-            Some(place) => self.judged[place] += 1,
+            Some(place) => self.judged[place] += count,
             None if report.verdict == Verdict::Error => self.errors += 1,
-            None => self.undecided += 1,
+            None => self.undecided += count,
         }
     }
 
@@ -214,6 +261,7 @@ impl Tally {
         let counts =
             counts.chain([(self.undecided, "undecided"), (self.errors, "unreadable")]).filter(|&(count, _)| count > 0);
         let counts: Vec<String> = counts.map(|(count, name)| format!("{count} {name}")).collect();
-        (judged > 0 && total > 1).then(|| format!("{}: {}\n", counted(total as f64, "multi-trace"), counts.join(", ")))
+        let noun = if self.has_sessions { "session" } else { "multi-trace" };
+        (judged > 0 && total > 1).then(|| format!("{}: {}\n", counted(total as f64, noun), counts.join(", ")))
     }
 }

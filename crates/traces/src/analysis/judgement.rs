@@ -52,6 +52,8 @@ pub enum Method {
     Exact(Kind),
     /// As HIBOU defines it, with the bounds of its simulation.
     Configured(Analysis),
+    /// Nothing was cut off: only an accepted multi-trace passes, and a failure comes with its gap.
+    Whole,
 }
 
 impl Default for Method {
@@ -65,6 +67,7 @@ impl Method {
         match self {
             Self::Exact(kind) => kind,
             Self::Configured(analysis) => analysis.kind,
+            Self::Whole => Kind::Accept,
         }
     }
 
@@ -111,6 +114,7 @@ pub enum Explanation {
     /// A complete run of the model, of which the multi-trace is what was seen. It has been replayed.
     Run(Vec<RunStep>),
     Conflict(Conflict),
+    Gap(Gap),
     /// The run that was found did not replay, so the verdict is not to be trusted.
     Unconfirmed,
 }
@@ -144,4 +148,18 @@ pub struct Conflict {
     pub allowed: Vec<Event>,
     /// Without the first or the last event of any stretch, some run has them all.
     pub is_minimal: bool,
+}
+
+/// Where logs that are whole part from every complete run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The logs are a prefix. Otherwise they cannot be read to their ends.
+    pub is_unfinished: bool,
+    /// The component and the place of the event after which the missing ones are due, or at which reading stops.
+    pub event: Option<(usize, usize)>,
+    /// Events that no log has: a shortest way to end the run, or what the event would have to come after.
+    pub missing: Vec<Event>,
+    /// If nothing could lead to the event, those that could take its place.
+    pub allowed: Vec<Event>,
 }

@@ -2,6 +2,7 @@
 
 mod classify;
 mod conflict;
+mod gap;
 mod judgement;
 mod local;
 mod logs;
@@ -15,7 +16,7 @@ mod witness;
 use smallscope_core::{Budget, Stop};
 
 use self::classify::Classification;
-pub use self::judgement::{Class, Conflict, Doubt, Explanation, Judgement, Method, RunStep, Verdict};
+pub use self::judgement::{Class, Conflict, Doubt, Explanation, Gap, Judgement, Method, RunStep, Verdict};
 use self::logs::{Clocks, Log, Move};
 use crate::model::{ActionBound, Analysis, Kind, LoopBound, Model, MultiTrace};
 use crate::semantics::{Lowered, Step, Term, Terms};
@@ -24,6 +25,8 @@ use crate::semantics::{Lowered, Step, Term, Terms};
 const KEPT_SHARE: usize = 8;
 /// Work that the verdict does not need may take this many states, and this many times those of the verdict.
 const EXTRA_STATES: (u64, u64) = (200_000, 8);
+/// How often the search for what an event lacks may poll its budget.
+const GAP_POLLS: u64 = 500;
 
 /// Judges multi-traces against one model. It gets faster as it learns the model's automaton.
 pub struct Analyser<'a> {
@@ -73,6 +76,17 @@ impl<'a> Analyser<'a> {
         let logs = logs_of(trace, &events);
         let engine = &mut self.engine;
         let (mut judgement, mut classification) = engine.judge(&logs, method)?;
+        if matches!(method, Method::Whole) && judgement.verdict == Verdict::Fail && !engine.model.has_sync {
+            let gap = match &classification.found {
+                Some(prefix) => engine.unfinished(&logs, &prefix.path).map(Some),
+                None => engine.longest_reading(&logs).and_then(|state| {
+                    engine.terms.set_budget(&budget.at_most(GAP_POLLS));
+                    engine.impasse(&logs, &state)
+                }),
+            };
+            judgement.explanation = gap.ok().flatten().map_or(Explanation::None, Explanation::Gap);
+            return Ok(judgement);
+        }
         let extra = EXTRA_STATES.0 + EXTRA_STATES.1 * (engine.states + trace.len() as u64);
         if judgement.class.is_none() && classification.found.is_none() && classification.undecided.is_none() {
             engine.state_limit = if matches!(method, Method::Exact(_)) { u64::MAX } else { engine.states + extra };
@@ -166,8 +180,8 @@ impl Engine {
             (Some(Class::Accepted), _) => (Verdict::Pass, None),
             (None, _) if classification.undecided.is_some() => (Verdict::Inconc, Some(Doubt::Sync)),
             (_, Method::Configured(analysis)) => self.configured(logs, passing, analysis, method.admits())?,
-            (Some(_), Method::Exact(_)) => (Verdict::WeakPass, None),
-            (None, Method::Exact(_)) => (Verdict::Fail, None),
+            (Some(_), Method::Exact(_) | Method::Whole) => (Verdict::WeakPass, None),
+            (None, Method::Exact(_) | Method::Whole) => (Verdict::Fail, None),
         };
         let doubt = doubt.or(classification.undecided.map(|_| Doubt::Sync));
         let class = classification.class(method.admits());

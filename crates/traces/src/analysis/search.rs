@@ -96,6 +96,11 @@ impl Search {
         self.states.bytes()
     }
 
+    /// The first state to have read as many events as any has.
+    pub fn deepest(&self) -> State {
+        self.states.get(self.deepest.1)
+    }
+
     /// Searches until `patience` states in a row have brought it no further into the logs. Other searches hold `held`
     /// bytes.
     pub fn resume(

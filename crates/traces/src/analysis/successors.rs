@@ -126,6 +126,20 @@ impl Engine {
         Ok(into)
     }
 
+    /// The move that a search for a prefix would try first, of those that read one of the `components`.
+    pub fn best_move(
+        &mut self,
+        term: Term,
+        cursor: Cursor<'_>,
+        components: impl IntoIterator<Item = usize>,
+    ) -> Result<Option<Successor>, Stop> {
+        let tactics = Tactics { preference: Preference::LeastOwing, is_mirrored: false, is_short: false };
+        let place = Place::new(term, cursor, Class::Prefix, tactics);
+        let mut found = Vec::new();
+        components.into_iter().try_for_each(|component| self.successors(&place, component, &mut found))?;
+        Ok(found.into_iter().min_by_key(|successor| successor.rank))
+    }
+
     /// Returns the lifelines of a stubborn set of logs, and fills `found` with the successors by those that have begun.
     fn stubborn(&mut self, place: &Place<'_>, found: &mut Vec<Successor>) -> Result<Lifelines, Stop> {
         if place.cursor.running().nth(1).is_none() {
@@ -183,7 +197,7 @@ impl Engine {
     }
 
     /// Appends the moves that read the next event of `component`.
-    pub fn successors(&mut self, place: &Place<'_>, component: usize, found: &mut Vec<Successor>) -> Result<(), Stop> {
+    fn successors(&mut self, place: &Place<'_>, component: usize, found: &mut Vec<Successor>) -> Result<(), Stop> {
         let Self { terms, clocks, model, .. } = self;
         let &Place { cursor, class, .. } = place;
         let awaits_sender = class == Class::Slice && place.tactics.preference != Preference::LeastOwing;

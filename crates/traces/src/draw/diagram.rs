@@ -2,7 +2,7 @@
 
 use smallscope_svg::{Anchor, Svg};
 
-use super::{ends, frame_label, lifelines};
+use super::{frame_label, label, lifelines};
 use crate::model::{End, Interaction, Lifelines, Message, Model, Signature};
 
 /// A generous width of a character, since the font is the viewer's.
@@ -14,10 +14,14 @@ const INSET: f64 = 8.0;
 const LINE: &str = r#"stroke="currentColor" stroke-width="1.2""#;
 const FAINT: &str = r#"stroke="currentColor" stroke-opacity=".45""#;
 const DASHED: &str = r#"stroke="currentColor" stroke-opacity=".45" stroke-dasharray="4 3""#;
+const MARK: &str = r##"class="blamed" stroke="#e5484d" stroke-opacity=".35" stroke-width="11" stroke-linecap="round""##;
 
 struct Diagram<'a> {
     signature: &'a Signature,
     svg: Svg,
+    /// The numbers of the arrows to mark, and of the next one.
+    marked: &'a [u32],
+    arrow: u32,
     /// The lifelines that are drawn.
     columns: Vec<usize>,
     /// The place of the first lifeline, and the distance to the next.
@@ -42,6 +46,10 @@ fn width_of(text: &str) -> f64 {
 }
 
 pub fn to_svg(model: &Model) -> String {
+    to_svg_marking(model, &[])
+}
+
+pub(crate) fn to_svg_marking(model: &Model, marked: &[u32]) -> String {
     let signature = &model.signature;
     let used = Some(lifelines(&model.interaction)).filter(|used| *used != Lifelines::NONE);
     let columns: Vec<usize> = used.unwrap_or(signature.all_lifelines()).iter().collect();
@@ -49,7 +57,8 @@ pub fn to_svg(model: &Model) -> String {
     let measure = measure(&model.interaction, signature);
     let gap = (widest_name.max(measure.label) + 36.0).max(96.0);
     let left = (widest_name / 2.0 + 12.0).max(measure.stub + (measure.frames + 2.0) * INSET).ceil() + 4.0;
-    let mut diagram = Diagram { signature, svg: Svg::default(), columns, left, gap, y: HEAD + 6.0, right: 0.0 };
+    let mut diagram =
+        Diagram { signature, svg: Svg::default(), marked, arrow: 0, columns, left, gap, y: HEAD + 6.0, right: 0.0 };
     diagram.interaction(&model.interaction);
     diagram.finish()
 }
@@ -66,12 +75,12 @@ struct Measure {
 fn measure(interaction: &Interaction, signature: &Signature) -> Measure {
     let framed = |inner: Measure| Measure { frames: inner.frames + 1.0, ..inner };
     match interaction {
-        Interaction::Empty => Measure::default(),
+        Interaction::Empty | Interaction::Step(_) => Measure::default(),
         Interaction::Message(message) => {
             let label = width_of(&label(message, signature));
             Measure { label, stub: if message.from.lifeline().is_none() { stub(label) } else { 0.0 }, frames: 0.0 }
         }
-        Interaction::Loop(_, body) => framed(measure(body, signature)),
+        Interaction::Loop(_, body) | Interaction::Break(body) => framed(measure(body, signature)),
         Interaction::Combined(operator, operands) => {
             let all =
                 operands.iter().map(|operand| measure(operand, signature)).fold(Measure::default(), |all, own| {
@@ -91,14 +100,6 @@ fn stub(label: f64) -> f64 {
     label + 18.0
 }
 
-/// The message's name, and the gates that it passes.
-fn label(message: &Message, signature: &Signature) -> String {
-    let gates = ends(message).filter_map(|end| if let End::Gate(gate) = end { Some(gate) } else { None });
-    gates.fold(signature.messages.name(message.name).to_owned(), |text, gate| {
-        format!("{text} [{}]", signature.gates.name(gate))
-    })
-}
-
 impl Diagram<'_> {
     fn x_of(&self, end: End) -> Option<f64> {
         let column = self.columns.iter().position(|&lifeline| Some(lifeline) == end.lifeline())?;
@@ -107,7 +108,8 @@ impl Diagram<'_> {
 
     fn interaction(&mut self, interaction: &Interaction) -> Extent {
         match interaction {
-            Interaction::Empty => None,
+            Interaction::Empty | Interaction::Step(_) => None,
+            Interaction::Break(body) => self.frame("break", std::slice::from_ref(body)),
             Interaction::Message(message) => self.message(message),
             Interaction::Loop(kind, body) => self.frame(kind.keyword(), std::slice::from_ref(body)),
             Interaction::Combined(operator, operands) => match frame_label(operator, self.signature) {
@@ -144,6 +146,9 @@ impl Diagram<'_> {
 
     fn message(&mut self, message: &Message) -> Extent {
         let label = label(message, self.signature);
+        let is_marked = self.marked.contains(&self.arrow);
+        self.arrow += 1;
+        let stroke = if message.is_reply { &format!(r#"{LINE} stroke-dasharray="5 3""#) } else { LINE };
         let reach = stub(width_of(&label));
         let mut targets: Vec<f64> = message.to.iter().filter_map(|&end| self.x_of(end)).collect();
         let origin = self.x_of(message.from).or(targets.iter().copied().reduce(f64::min).map(|first| first - reach))?;
@@ -156,12 +161,18 @@ impl Diagram<'_> {
                 .path(&format!("M{origin} {y}h0"), r#"stroke="currentColor" stroke-width="6" stroke-linecap="round""#);
         }
         for &target in &targets {
+            let shaft =
+                if target == origin { format!("M{origin} {y}h22v10h-22") } else { format!("M{origin} {y}H{target}") };
+            if is_marked {
+                self.svg.path(&shaft, MARK);
+            }
+            self.svg.path(&shaft, stroke);
             if target == origin {
-                self.svg.path(&format!("M{origin} {y}h22v10h-22"), LINE);
                 self.arrowhead([origin, y + 10.0], -1.0, message.is_synchronous);
                 self.y += 10.0;
+            } else if message.may_be_lost {
+                self.svg.path(&format!("M{} {}l8 8m0-8l-8 8", target - 4.0, y - 4.0), LINE);
             } else {
-                self.svg.path(&format!("M{origin} {y}H{target}"), LINE);
                 self.arrowhead([target, y], (target - origin).signum(), message.is_synchronous);
             }
         }

@@ -1,7 +1,7 @@
 //! A sequence diagram as PlantUML text.
 
-use super::{frame_label, lifelines};
-use crate::model::{End, Interaction, Message, Model, Operator, Signature};
+use super::{frame_label, label, lifelines, lines_of};
+use crate::model::{Interaction, Message, Model, Operator, Signature};
 
 pub fn to_plantuml(model: &Model) -> String {
     let mut lines = vec!["@startuml".to_owned()];
@@ -13,15 +13,22 @@ pub fn to_plantuml(model: &Model) -> String {
     lines.join("\n") + "\n@enduml\n"
 }
 
-/// Two underscores would start underlining.
-fn plain(name: &str) -> String {
-    name.replace("__", "~__")
+/// Keeps text from being taken for markup, or for a call of the preprocessor.
+fn plain(text: &str) -> String {
+    let escape = |character: char| match character {
+        '<' | '%' | '\\' | '"' | '~' | '&' | '#' => format!("<U+{:04X}>", u32::from(character)),
+        _ if character.is_control() => " ".to_owned(),
+        _ => character.to_string(),
+    };
+    let text: String = text.chars().map(escape).collect();
+    ["__", "**", "//", "--", "[["].iter().fold(text, |text, mark| text.replace(mark, &format!("~{mark}")))
 }
 
 fn write(interaction: &Interaction, signature: &Signature, depth: usize, lines: &mut Vec<String>) {
     let indent = "  ".repeat(depth);
     let (heading, operands) = match interaction {
-        Interaction::Empty => return,
+        Interaction::Empty | Interaction::Step(_) => return,
+        Interaction::Break(body) => ("break".to_owned(), std::slice::from_ref(&**body)),
         Interaction::Message(message) => {
             return lines.extend(arrows(message, signature).into_iter().map(|arrow| format!("{indent}{arrow}")));
         }
@@ -41,17 +48,14 @@ fn write(interaction: &Interaction, signature: &Signature, depth: usize, lines: 
 
 /// One for each recipient.
 fn arrows(message: &Message, signature: &Signature) -> Vec<String> {
-    let arrow = if message.is_synchronous { "->" } else { "->>" };
-    let name = plain(signature.messages.name(message.name));
-    let via = |end| {
-        if let End::Gate(gate) = end { format!(" [{}]", plain(signature.gates.name(gate))) } else { String::new() }
+    let shaft = if message.is_reply { "--" } else { "-" };
+    let head = if message.is_synchronous { ">" } else { ">>" };
+    let cross = if message.may_be_lost { "x" } else { "" };
+    let label = plain(&label(message, signature));
+    let line = |[from, to]: [Option<usize>; 2]| {
+        let from = from.map_or("[".to_owned(), |from| format!("p{from} "));
+        let to = to.map_or("]".to_owned(), |to| format!("{cross} p{to}"));
+        format!("{from}{shaft}{head}{to} : {label}")
     };
-    let recipients = if message.to.is_empty() { &[End::Environment] } else { &message.to[..] };
-    let line = |&to: &End| match (message.from.lifeline(), to.lifeline()) {
-        (Some(from), Some(to)) => Some(format!("p{from} {arrow} p{to} : {name}")),
-        (Some(from), None) => Some(format!("p{from} {arrow}] : {name}{}", via(to))),
-        (None, Some(to)) => Some(format!("[{arrow} p{to} : {name}{}", via(message.from))),
-        (None, None) => None,
-    };
-    recipients.iter().filter_map(line).collect()
+    lines_of(message).map(line).collect()
 }

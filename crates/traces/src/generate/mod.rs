@@ -1,6 +1,7 @@
 //! Makes multi-traces: from a model, by cutting others, and by damaging others. All chance comes from a seed.
 
 mod explore;
+pub(crate) mod infer;
 mod mutate;
 mod slice;
 

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use super::{Event, Lifelines};
+use super::{Event, Lifelines, Message};
 
 /// The declared names.
 #[derive(Clone, Debug, Default)]
@@ -8,6 +8,11 @@ pub struct Signature {
     pub(crate) lifelines: Names,
     pub(crate) messages: Names,
     pub(crate) gates: Names,
+    pub(crate) parameters: Names,
+    /// The short names by which a diagram refers to its lifelines.
+    pub(crate) aliases: Vec<(String, usize)>,
+    /// The names are a diagram's free text, which logs need not spell exactly.
+    pub(crate) is_free_text: bool,
 }
 
 impl Signature {
@@ -27,16 +32,35 @@ impl Signature {
         text.push_str(if is_set { "{" } else { "" });
         for (index, action) in event.actions().iter().enumerate() {
             text.push_str(if index > 0 { "," } else { "" });
-            text.push_str(self.lifelines.name(action.lifeline()));
+            write_name(self.lifelines.name(action.lifeline()), text);
             text.push(if action.is_emission() { '!' } else { '?' });
-            text.push_str(self.messages.name(action.message()));
+            write_name(self.messages.name(action.message()), text);
         }
         text.push_str(if is_set { "}" } else { "" });
     }
 
     pub(crate) fn show_lifelines(&self, lifelines: Lifelines) -> String {
-        lifelines.iter().map(|lifeline| self.lifelines.name(lifeline)).collect::<Vec<_>>().join(",")
+        let mut text = String::new();
+        for (index, lifeline) in lifelines.iter().enumerate() {
+            text.push_str(if index > 0 { "," } else { "" });
+            write_name(self.lifelines.name(lifeline), &mut text);
+        }
+        text
     }
+
+    /// A message's name, with its parameters.
+    pub(crate) fn label(&self, message: &Message) -> String {
+        let name = self.messages.name(message.name);
+        let parameters: Vec<&str> = message.parameters.iter().map(|&own| self.parameters.name(own)).collect();
+        if parameters.is_empty() { name.to_owned() } else { format!("{name}({})", parameters.join(", ")) }
+    }
+}
+
+/// In quotes, unless it is a name of HIBOU's. No name has a quote.
+fn write_name(name: &str, text: &mut String) {
+    let is_plain = name.starts_with(char::is_alphabetic) && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    let quote = if is_plain { "" } else { "\"" };
+    text.extend([quote, name, quote]);
 }
 
 /// Names of one sort, numbered in the order of their declaration.
@@ -48,11 +72,12 @@ pub(crate) struct Names {
 
 impl Names {
     /// Declaring a name again changes nothing.
-    pub fn declare(&mut self, name: &str) {
-        if self.find(name).is_none() {
+    pub fn declare(&mut self, name: &str) -> usize {
+        self.find(name).unwrap_or_else(|| {
             self.indices.insert(name.to_owned(), self.names.len());
             self.names.push(name.to_owned());
-        }
+            self.names.len() - 1
+        })
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
@@ -67,7 +92,7 @@ impl Names {
         self.names.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         self.names.iter().map(String::as_str)
     }
 }

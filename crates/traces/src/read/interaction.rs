@@ -15,7 +15,7 @@ use crate::model::{End, Event, Interaction, LoopKind, Message, Operator, Signatu
 
 const OPERATORS: [&str; 10] = ["strict", "seq", "par", "alt", "coreg", "sync", "loopS", "loopH", "loopW", "loopP"];
 
-pub(super) fn interaction<'a>(input: &'a str, signature: &Signature, depth: usize) -> Parsed<'a, Interaction> {
+pub(super) fn interaction<'a>(input: &'a str, signature: &mut Signature, depth: usize) -> Parsed<'a, Interaction> {
     let (input, ()) = space(input)?;
     if let Some(rest) = input.strip_prefix('∅') {
         return Ok((rest, Interaction::Empty));
@@ -25,6 +25,7 @@ pub(super) fn interaction<'a>(input: &'a str, signature: &Signature, depth: usiz
     }
     let (rest, word) = expect("an interaction", label).parse(input)?;
     match space(rest)?.0.chars().next() {
+        Some('(') if (parenthesised(label), symbol("->")).parse(rest).is_ok() => message(input, signature),
         Some('(' | '{') if depth >= MAX_NESTING => Err(too_deep(word)),
         Some('(' | '{') => operation(rest, word, signature, depth),
         next if word == "o" && next != Some('-') => Ok((rest, Interaction::Empty)),
@@ -36,16 +37,18 @@ fn too_deep(word: &str) -> Err<Fault<'_>> {
     invalid(word, format!("operators are nested more than {MAX_NESTING} deep"))
 }
 
-fn operation<'a>(input: &'a str, word: &'a str, signature: &Signature, depth: usize) -> Parsed<'a, Interaction> {
-    let mut operands = cut(parenthesised(|input| interaction(input, signature, depth + 1)));
+fn operation<'a>(input: &'a str, word: &'a str, signature: &mut Signature, depth: usize) -> Parsed<'a, Interaction> {
+    let operands = |input, signature: &mut Signature| {
+        cut(parenthesised(|input| interaction(input, signature, depth + 1))).parse(input)
+    };
     if let Some(kind) = loop_kind(word) {
-        let (rest, operands) = operands.parse(input)?;
+        let (rest, operands) = operands(input, signature)?;
         let help = Some(format!("to repeat several, write `{word}(seq(...))`"));
         let [body] = operands.try_into().map_err(|_| advised(word, format!("`{word}` takes one operand"), help))?;
         return Ok((rest, Interaction::Loop(kind, Box::new(body))));
     }
     let (rest, operator) = operator(input, word, signature)?;
-    let (rest, operands) = operands.parse(rest)?;
+    let (rest, operands) = operands(rest, signature)?;
     match operator {
         _ if operands.len() < 2 => Err(invalid(word, format!("`{word}` takes two operands or more"))),
         // Unlike the other operators, it cannot be kept as a flat list.
@@ -91,11 +94,12 @@ fn operator<'a>(input: &'a str, word: &'a str, signature: &Signature) -> Parsed<
     }
 }
 
-fn message<'a>(input: &'a str, signature: &Signature) -> Parsed<'a, Interaction> {
+fn message<'a>(input: &'a str, signature: &mut Signature) -> Parsed<'a, Interaction> {
     let timing = expect("`synch` or `asynch`", alt((value(true, tag("synch")), value(false, tag("asynch")))));
     let timing = delimited(symbol("<"), timing, expect("`>`", tag(">")));
     let (rest, (from, is_synchronous, name)) =
         (opt(terminated(label, symbol("--"))), opt(timing), expect("a message", label)).parse(input)?;
+    let (rest, parameters) = opt(parenthesised(label)).parse(rest)?;
     let arrow = if from.is_some() { "`->`" } else { "`--` or `->`" };
     let recipients = alt((
         value(Vec::new(), tag("|")),
@@ -115,7 +119,9 @@ fn message<'a>(input: &'a str, signature: &Signature) -> Parsed<'a, Interaction>
         }
         to.push(target);
     }
-    Ok((rest, Interaction::Message(Message { from, name, is_synchronous: is_synchronous.unwrap_or(false), to })))
+    let parameters = parameters.into_iter().flatten().map(|name| signature.parameters.declare(name)).collect();
+    let is_synchronous = is_synchronous.unwrap_or(false);
+    Ok((rest, Interaction::Message(Message { is_synchronous, parameters, ..Message::new(from, name, to) })))
 }
 
 fn end<'a>(name: &'a str, signature: &Signature) -> Result<End, Err<Fault<'a>>> {

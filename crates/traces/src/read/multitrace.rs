@@ -8,7 +8,7 @@ use nom::multi::separated_list1;
 use nom::sequence::delimited;
 use smallscope_core::{Diagnostic, FileId, Sources, Span};
 
-use super::tokens::{Parsed, between, event, expect, invalid, label, parse_file, resolve, space, span_of, symbol};
+use super::tokens::{Parsed, between, event, expect, invalid, name, parse_file, resolve, space, span_of, symbol};
 use crate::model::{Component, Lifelines, MultiTrace, Signature};
 
 /// A multi-trace, and where its events are written.
@@ -59,12 +59,12 @@ impl<'a> Reader<'a> {
     fn multitrace(&mut self, input: &'a str) -> Parsed<'a, ()> {
         let (mut rest, brace) = opt(symbol("{")).parse(input)?;
         // A global trace may start with a brace too: that of a set of actions.
-        if brace.is_none() || label(rest).is_ok() {
+        if brace.is_none() || name(rest).is_ok() {
             let (rest, ()) = self.component(input, Heading::All)?;
             return expect("`.` or the end of the file", nom::combinator::eof).map(drop).parse(rest);
         }
         loop {
-            let names = separated_list1(symbol(","), cut(label)).map(Heading::Listed);
+            let names = separated_list1(symbol(","), cut(name)).map(Heading::Listed);
             let names = alt((value(Heading::All, symbol("#all")), value(Heading::Any, symbol("#any")), names));
             let (after, heading) = opt(delimited(symbol("["), names, expect("`,` or `]`", tag("]")))).parse(rest)?;
             let Some(heading) = heading else {

@@ -85,7 +85,7 @@ fn describe(file: FileId, source: &str, fault: Fault<'_>) -> Diagnostic {
     }
 }
 
-pub(super) fn span_of(file: FileId, source: &str, part: &str) -> Span {
+pub(crate) fn span_of(file: FileId, source: &str, part: &str) -> Span {
     let start = source.offset(part);
     Span::new(file, start..start + part.len())
 }
@@ -144,6 +144,11 @@ pub(super) fn label(input: &str) -> Parsed<'_, &str> {
     named("a name", word)(input)
 }
 
+/// A label, or a diagram's free text in quotes.
+pub(super) fn name(input: &str) -> Parsed<'_, &str> {
+    named("a name", alt((label, delimited(tag("\""), take_until("\""), tag("\"")))))(input)
+}
+
 /// `(a, b, c)`, with one item or more.
 pub(super) fn parenthesised<'a, T>(
     item: impl Parser<&'a str, Output = T, Error = Fault<'a>>,
@@ -152,7 +157,7 @@ pub(super) fn parenthesised<'a, T>(
 }
 
 /// The message and the advice for a name that is not among the declared `names` of its `sort`.
-pub(super) fn undeclared(sort: &str, name: &str, names: &Names) -> (String, Option<String>) {
+pub(crate) fn undeclared(sort: &str, name: &str, names: &Names) -> (String, Option<String>) {
     let advice =
         suggestion(name, names.iter()).or_else(|| Some(format!("add it to `@{sort}{{...}}` in the signature")));
     (format!("the {sort} `{name}` is not declared"), advice)
@@ -168,7 +173,7 @@ pub(super) fn resolve<'a>(sort: &str, name: &'a str, names: &Names) -> Result<us
 pub(super) fn action<'a>(input: &'a str, signature: &Signature) -> Parsed<'a, Action> {
     let direction = expect("`!` or `?`", alt((value(true, tag("!")), value(false, tag("?")))));
     let (rest, (lifeline, is_emission, message)) =
-        (named("an action such as `a!m`", label), direction, expect("a message", label)).parse(input)?;
+        (named("an action such as `a!m`", name), direction, expect("a message", name)).parse(input)?;
     let lifeline = resolve("lifeline", lifeline, &signature.lifelines)?;
     Ok((rest, Action::new(lifeline, is_emission, resolve("message", message, &signature.messages)?)))
 }

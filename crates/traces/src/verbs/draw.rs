@@ -5,12 +5,12 @@ use smallscope_verb::{Choice, File, Options, Usage, Verb};
 
 use super::inputs::Reader;
 use super::{Inputs, Refusable, Report, Runner, TracesDetails, TracesProgress, generated};
-use crate::draw;
+use crate::{Model, draw};
 
 const EXAMPLES: &str = "\
 Examples:
   smallscope traces draw sig.hsf model.hif --out model.svg
-  smallscope traces draw sig.hsf model.hif --format plantuml";
+  smallscope traces draw flow.puml --format mermaid";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Options)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesDrawOptions"))]
@@ -18,7 +18,7 @@ Examples:
 #[non_exhaustive]
 pub struct DrawOptions {
     pub inputs: Inputs,
-    /// The form of the diagram. A file that ends in .puml gets plantuml.
+    /// The form of the diagram. A file that ends in .puml gets plantuml, and one in .mmd mermaid.
     #[option(value = "FORMAT")]
     pub format: Format,
 }
@@ -31,6 +31,17 @@ pub enum Format {
     #[default]
     Svg,
     Plantuml,
+    Mermaid,
+}
+
+impl Format {
+    pub(super) fn draw(self, model: &Model) -> String {
+        match self {
+            Self::Svg => draw::to_svg(model),
+            Self::Plantuml => draw::to_plantuml(model),
+            Self::Mermaid => draw::to_mermaid(model),
+        }
+    }
 }
 
 /// One report.
@@ -55,9 +66,6 @@ impl Verb for DrawVerb {
 
 fn diagram(reader: &Reader<'_>, options: &DrawOptions) -> Refusable<Report> {
     let model = reader.model(&options.inputs)?;
-    let text = match options.format {
-        Format::Svg => draw::to_svg(&model),
-        Format::Plantuml => draw::to_plantuml(&model),
-    };
+    let text = options.format.draw(&model);
     Ok(generated(reader.model_name(&options.inputs), "Drew the model.".to_owned(), TracesDetails::Diagram { text }))
 }

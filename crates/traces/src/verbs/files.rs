@@ -1,14 +1,13 @@
 //! What a file's name says about its part in an analysis.
 
-use std::collections::BTreeSet;
+use crate::LogFormat;
 
-use super::ColumnNames;
-use crate::{Columns, LogFormat, lifelines_in};
-
+/// The endings of diagrams, and of documents that may have some.
+const DIAGRAM_ENDINGS: &str = "puml plantuml pu iuml wsd mmd mermaid md markdown mdx adoc";
 /// The endings of pictures, documents, programs and their settings.
 const OTHER_ENDINGS: &str = "\
-    svg png jpg jpeg gif pdf puml plantuml mmd dot gv md markdown rst tex bib html htm doc docx ppt pptx \
-    sh bat ps1 py r rb js mjs ts c h cc cpp go rs java erl ex toml ini cfg conf yml yaml lock smallscope";
+    svg png jpg jpeg gif pdf dot gv rst tex bib html htm doc docx ppt pptx \
+    sh bat ps1 py r rb js mjs ts c h cc cpp go rs java erl ex ini cfg conf yml yaml lock smallscope";
 /// Names, before any ending, of what lies in many folders.
 const OTHER_STEMS: &str = "readme notes license licence copying changelog makefile dockerfile thumbs";
 
@@ -18,6 +17,8 @@ pub enum FileKind {
     Signature,
     Interaction,
     Configuration,
+    Diagram,
+    Mapping,
     MultiTrace,
     Log,
     /// Nothing says that it is no log, so it is read as one where it lies among those to analyse.
@@ -35,6 +36,8 @@ impl FileKind {
             "hif" => Self::Interaction,
             "hcf" => Self::Configuration,
             "htf" => Self::MultiTrace,
+            "toml" => Self::Mapping,
+            _ if is_among(DIAGRAM_ENDINGS, ending) => Self::Diagram,
             _ if is_log(&name) => Self::Log,
             _ if is_among(OTHER_ENDINGS, ending) || is_among(OTHER_STEMS, stem) => Self::Other,
             _ => Self::Doubtful,
@@ -49,13 +52,4 @@ pub fn is_log(name: &str) -> bool {
 
 pub(super) fn format_of(name: &str) -> LogFormat {
     LogFormat::of_file(name).unwrap_or(LogFormat::Either)
-}
-
-pub(super) fn columns_of(names: Option<&ColumnNames>) -> Columns<'_> {
-    names.map(|names| Columns(names.0.each_ref().map(String::as_str))).unwrap_or_default()
-}
-
-/// The lifelines that a log mentions. Absent if it cannot be read.
-pub fn lifelines_in_log(name: &str, text: &str, columns: Option<&ColumnNames>) -> Option<BTreeSet<String>> {
-    lifelines_in(text, format_of(name), columns_of(columns))
 }

@@ -1,19 +1,26 @@
 //! Finds and reads a job's files.
 
+use std::sync::{Mutex, PoisonError};
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use smallscope_core::{Diagnostic, FileId, MAX_SOURCE_BYTES, Sources};
-use smallscope_verb::{File, OptionValue, Options, Shape, locate};
+use smallscope_verb::{File, OptionValue, Options, Shape, Warning, locate};
 
-use super::files::{columns_of, format_of};
-use super::{FileKind, Refusable, Report, Runner, refusal};
+use super::files::format_of;
+use super::places::Places;
+use super::{FileKind, LogOptions, Refusable, Report, Runner, has_diagram, refusal};
 use crate::experiment::Table;
+use crate::model::Interaction;
 use crate::{
-    Analysis, Config, Model, Recording, Signature, read_config, read_logs, read_model, read_multitrace, read_signature,
+    Analysis, Config, LogFormat, Model, MultiTrace, Signature, read_config, read_diagrams, read_logs, read_model,
+    read_multitrace, read_signature,
 };
 
 /// The longest multi-trace or log file.
 pub const MAX_LOG_BYTES: usize = 256 << 20;
+/// Nobody reads more of them about one diagram.
+const MOST_WARNINGS: usize = 50;
 
 /// Which files play which part. Those that the job does not carry are asked of the front end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Options)]
@@ -30,6 +37,9 @@ pub struct Inputs {
     /// The columns of a log, if they have other names than these.
     #[option(value = "LIFELINE,DIRECTION,MESSAGE")]
     pub columns: Option<ColumnNames>,
+    /// Take only this one of a file's diagrams, counting from 1.
+    #[option(positive)]
+    pub diagram: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +64,7 @@ impl OptionValue for ColumnNames {
 pub struct Source {
     /// A `.htf` file, or what to call the logs.
     pub name: String,
-    /// CSV or JSON-lines files, one per component.
+    /// The files that hold its events.
     pub logs: Vec<String>,
 }
 
@@ -67,14 +77,18 @@ impl Source {
 impl Inputs {
     /// The signature and the model, as a command line names them.
     pub(super) fn model_operands(&self, files: &[File]) -> Option<Vec<String>> {
-        let signature = names_of(files, FileKind::Signature).next().or(files.first().map(|file| file.name.as_str()))?;
+        let signature = main_file(files).or(files.first())?.name.as_str();
         let model = self.model.as_deref().or_else(|| names_of(files, FileKind::Interaction).next());
         Some([signature].into_iter().chain(model).map(str::to_owned).collect())
     }
 
     /// Those, and then the multi-traces.
     pub(super) fn with_traces(&self, files: &[File]) -> Option<Vec<String>> {
-        let mut operands = self.model_operands(files)?;
+        Some([self.model_operands(files)?, self.trace_operands(files)?].concat())
+    }
+
+    pub(super) fn trace_operands(&self, files: &[File]) -> Option<Vec<String>> {
+        let mut operands = Vec::new();
         if self.traces.is_empty() {
             let carried = [FileKind::MultiTrace, FileKind::Log].into_iter().flat_map(|kind| names_of(files, kind));
             operands.extend(carried.map(str::to_owned));
@@ -94,24 +108,33 @@ impl Inputs {
     }
 }
 
-fn names_of(files: &[File], kind: FileKind) -> impl Iterator<Item = &str> {
+/// The signature or the diagram, where a file is plainly one.
+fn main_file(files: &[File]) -> Option<&File> {
+    let of_kind = |kind| files.iter().filter(move |file| FileKind::of(&file.name) == kind);
+    let diagram =
+        || of_kind(FileKind::Diagram).find(|file| has_diagram(&file.text)).or(of_kind(FileKind::Diagram).next());
+    of_kind(FileKind::Signature)
+        .next()
+        .or_else(|| diagram().filter(|_| of_kind(FileKind::Interaction).next().is_none()))
+}
+
+pub(super) fn names_of(files: &[File], kind: FileKind) -> impl Iterator<Item = &str> {
     files.iter().map(|file| file.name.as_str()).filter(move |name| FileKind::of(name) == kind)
 }
 
 pub(super) struct Reader<'a> {
     pub runner: &'a Runner<'a>,
+    /// The signature, or the diagram.
     pub signature_file: &'a File,
-}
-
-/// A multi-trace, with the texts that its places refer to.
-pub(super) struct Loaded {
-    pub recording: Recording,
-    pub sources: Sources,
+    /// Those that the next report is to carry.
+    warnings: &'a Mutex<Vec<Warning>>,
 }
 
 pub(super) fn has_options(file: &File) -> bool {
-    !matches!(FileKind::of(&file.name), FileKind::Log | FileKind::MultiTrace | FileKind::Other)
-        && file.text.contains("@analyze_option")
+    !matches!(
+        FileKind::of(&file.name),
+        FileKind::Log | FileKind::MultiTrace | FileKind::Other | FileKind::Diagram | FileKind::Mapping
+    ) && file.text.contains("@analyze_option")
 }
 
 pub(super) fn rejected(file: &str, sources: &Sources, fault: Diagnostic) -> Box<Report> {
@@ -120,11 +143,30 @@ pub(super) fn rejected(file: &str, sources: &Sources, fault: Diagnostic) -> Box<
 
 impl<'a> Reader<'a> {
     /// Lends the job's files to `work`, and reports why they were refused, if they were.
-    pub fn lend(runner: &'a Runner<'a>, work: impl FnOnce(&Self) -> Refusable<()>) {
-        let signature = runner.files.iter().find(|file| FileKind::of(&file.name) == FileKind::Signature);
-        if let Err(report) = work(&Self { runner, signature_file: signature.unwrap_or(runner.file()) }) {
+    pub fn lend(outer: &Runner<'_>, work: impl FnOnce(&Reader<'_>) -> Refusable<()>) {
+        let warnings = &Mutex::new(Vec::new());
+        let on_report = &|mut report: Report| {
+            report.warnings.append(&mut warnings.lock().unwrap_or_else(PoisonError::into_inner));
+            (outer.on_report)(report);
+        };
+        let runner = &Runner { on_report, ..*outer };
+        let signature_file = main_file(runner.files).unwrap_or(runner.file());
+        if let Err(report) = work(&Reader { runner, signature_file, warnings }) {
             runner.report(*report);
         }
+    }
+
+    pub fn is_diagram(&self) -> bool {
+        match FileKind::of(&self.signature_file.name) {
+            FileKind::Doubtful | FileKind::Other => has_diagram(&self.signature_file.text),
+            kind => kind == FileKind::Diagram,
+        }
+    }
+
+    /// A document may hold nothing but logs and their mapping, to draft a diagram from.
+    pub fn has_model(&self) -> bool {
+        let is_model = |file: &File| !matches!(FileKind::of(&file.name), FileKind::Log | FileKind::Mapping);
+        self.runner.files.iter().any(is_model)
     }
 
     pub fn carried(&self, kind: FileKind) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -132,7 +174,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A second file of a kind of which only one is read would be left out.
-    fn refuse_second(&self, kind: FileKind, plural: &str) -> Refusable<()> {
+    pub fn refuse_second(&self, kind: FileKind, plural: &str) -> Refusable<()> {
         let [first, second, ..] = self.carried(kind).collect::<Vec<_>>()[..] else { return Ok(()) };
         Err(refusal(
             second,
@@ -140,7 +182,7 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    fn add(&self, sources: &mut Sources, name: &str, limit: usize) -> Refusable<FileId> {
+    pub fn add(&self, sources: &mut Sources, name: &str, limit: usize) -> Refusable<FileId> {
         match self.runner.read(name) {
             Some(Ok(text)) if text.len() > limit => {
                 Err(refusal(name, &format!("the file is larger than the limit of {} MiB", limit >> 20)))
@@ -151,12 +193,39 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn signature(&self) -> Refusable<Signature> {
+    /// The model's names, for a verb that needs no interaction.
+    pub fn names(&self, inputs: &Inputs) -> Refusable<Model> {
+        if self.is_diagram() {
+            return self.diagram(inputs);
+        }
         self.refuse_second(FileKind::Signature, "signatures")?;
         let name = &self.signature_file.name;
         let mut sources = Sources::default();
         let file = self.add(&mut sources, name, MAX_SOURCE_BYTES)?;
-        read_signature(&sources, file).map_err(|fault| rejected(name, &sources, fault))
+        let signature = read_signature(&sources, file).map_err(|fault| rejected(name, &sources, fault))?;
+        Ok(Model { signature, interaction: Interaction::Empty })
+    }
+
+    fn diagram(&self, inputs: &Inputs) -> Refusable<Model> {
+        let name = &self.signature_file.name;
+        let mut sources = Sources::default();
+        let file = self.add(&mut sources, name, MAX_SOURCE_BYTES)?;
+        let chosen = inputs.diagram.map(|number| number as usize);
+        let read = read_diagrams(&mut sources, file, chosen, &|path| self.runner.read(path));
+        let diagrams = read.map_err(|fault| rejected(name, &sources, fault))?;
+        let is_unread = |file: &&File| sources.iter().all(|source| source.name != file.name);
+        let is_diagram = |file: &&File| FileKind::of(&file.name) == FileKind::Diagram && has_diagram(&file.text);
+        let carried = self.runner.files.iter().filter(is_unread).find(is_diagram).map(|file| &file.name);
+        if let Some(other) = inputs.model.as_ref().or(carried) {
+            return Err(refusal(other, &format!("there are two models, `{name}` and `{other}`; keep one")));
+        }
+        let places = Places::new(&sources);
+        let warnings = diagrams.warnings.into_iter().map(|warning| {
+            let range = places.range(warning.span);
+            Warning::new("diagram", warning.message, &sources[warning.span.file].name, range.line, range.column)
+        });
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(warnings.take(MOST_WARNINGS));
+        Ok(diagrams.model)
     }
 
     pub fn model_name<'s>(&'s self, inputs: &'s Inputs) -> &'s str {
@@ -168,6 +237,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn model(&self, inputs: &Inputs) -> Refusable<Model> {
+        if self.is_diagram() {
+            return self.diagram(inputs);
+        }
         self.refuse_second(FileKind::Signature, "signatures")?;
         if inputs.model.is_none() {
             self.refuse_second(FileKind::Interaction, "models")?;
@@ -181,6 +253,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn config(&self, name: &str, signature: &Signature) -> Refusable<Config> {
+        if name == self.signature_file.name && self.is_diagram() {
+            return Ok(Config::default());
+        }
         let mut sources = Sources::default();
         let file = self.add(&mut sources, name, MAX_SOURCE_BYTES)?;
         read_config(&sources, file, signature).map_err(|fault| rejected(name, &sources, fault))
@@ -214,20 +289,21 @@ impl<'a> Reader<'a> {
         Some(traces).filter(|traces| !traces.is_empty()).ok_or_else(none)
     }
 
-    pub fn trace(&self, source: &Source, inputs: &Inputs, signature: &Signature) -> Refusable<Loaded> {
+    /// Adds the files of a multi-trace to `sources`.
+    pub fn load(&self, source: &Source, sources: &mut Sources) -> Refusable<Vec<(FileId, LogFormat)>> {
+        let names = if source.logs.is_empty() { std::slice::from_ref(&source.name) } else { &source.logs };
+        let added = names.iter().map(|name| Ok((self.add(sources, name, MAX_LOG_BYTES)?, format_of(name))));
+        added.collect::<Refusable<_>>().map_err(|report| Box::new(Report { file: source.name.clone(), ..*report }))
+    }
+
+    /// In the model's own actions.
+    pub fn trace(&self, source: &Source, inputs: &Inputs, model: &Model) -> Refusable<MultiTrace> {
         let mut sources = Sources::default();
-        let mut add = |name: &str| {
-            let added = self.add(&mut sources, name, MAX_LOG_BYTES);
-            added.map_err(|report| Box::new(Report { file: source.name.clone(), ..*report }))
+        let files = self.load(source, &mut sources)?;
+        let recording = match source.logs.is_empty() {
+            true => read_multitrace(&sources, files[0].0, model.signature()),
+            false => read_logs(&sources, &files, &LogOptions::default().applied(Default::default(), inputs), model),
         };
-        let recording = if source.logs.is_empty() {
-            let file = add(&source.name)?;
-            read_multitrace(&sources, file, signature)
-        } else {
-            let logs = source.logs.iter().map(|name| Ok((add(name)?, format_of(name))));
-            let logs = logs.collect::<Refusable<Vec<_>>>()?;
-            read_logs(&sources, &logs, columns_of(inputs.columns.as_ref()), signature)
-        };
-        Ok(Loaded { recording: recording.map_err(|fault| rejected(&source.name, &sources, fault))?, sources })
+        Ok(recording.map_err(|fault| rejected(&source.name, &sources, fault))?.trace)
     }
 }

@@ -1,33 +1,42 @@
 //! What the front ends can ask of this engine, one verb to a file.
 //!
-//! The signature is the job's one `.hsf` file, or else its first file.
+//! The model is in the job's one `.hsf` file and its `.hif` file, or else in its first diagram, or else in its first file.
 
 mod analysers;
 mod analyze;
+mod check;
 mod draw;
 mod experiment;
 mod explore;
 mod files;
+mod infer;
 mod inputs;
 mod made;
 mod mutate;
 mod outline;
+mod places;
 mod plot;
+mod reading;
 mod results;
 mod slice;
+mod wording;
 
 pub use analyze::*;
 pub use draw::*;
 pub use experiment::*;
 pub use explore::*;
-pub use files::{FileKind, is_log, lifelines_in_log};
+pub use files::{FileKind, is_log};
+pub use infer::*;
 pub use inputs::{ColumnNames, Inputs, MAX_LOG_BYTES, Source};
 pub use mutate::*;
 pub use outline::*;
 pub use plot::*;
+pub use reading::{Clock, LogOptions, lifelines_in_log};
 pub use results::*;
 pub use slice::*;
 use smallscope_verb::{Status, Verdict};
+
+pub use crate::read::has_diagram;
 
 type Report = smallscope_verb::ReportOf<TracesDetails>;
 type Runner<'a> = smallscope_verb::Runner<'a, TracesDetails, TracesProgress>;

@@ -69,7 +69,8 @@ impl Verb for MutateVerb {
 }
 
 fn mutate(reader: &Reader<'_>, options: &MutateOptions) -> Refusable<()> {
-    let signature = reader.signature()?;
+    let model = reader.names(&options.inputs)?;
+    let signature = model.signature();
     let sources = reader.traces(&options.inputs)?;
     if options.changes > MAX_CHANGES {
         return Err(refusal(&sources[0].name, &format!("a mutant can have at most {MAX_CHANGES} changes")));
@@ -77,8 +78,7 @@ fn mutate(reader: &Reader<'_>, options: &MutateOptions) -> Refusable<()> {
     if options.mutation == Mutation::SwapComponents && sources.len() < 2 {
         return Err(refusal(&sources[0].name, "swapping components takes two multi-traces or more"));
     }
-    let read =
-        |index: usize| Ok(reader.trace(&sources[index % sources.len()], &options.inputs, &signature)?.recording.trace);
+    let read = |index: usize| reader.trace(&sources[index % sources.len()], &options.inputs, &model);
     let mutants_of = |index: usize| -> Refusable<Report> {
         let source = &sources[index];
         let budget = reader.runner.budget();
@@ -100,8 +100,8 @@ fn mutate(reader: &Reader<'_>, options: &MutateOptions) -> Refusable<()> {
         let count = options.count as usize;
         let files = (0..count).map(|number| {
             let seed = (options.seed.into(), index.wrapping_mul(count).wrapping_add(number));
-            let mutant = generate::mutate(&trace, mutation, options.changes, &signature, seed)?;
-            Some(htf(&format!("{}_{suffix}{}", base_name(source), number + 1), &mutant, &signature))
+            let mutant = generate::mutate(&trace, mutation, options.changes, signature, seed)?;
+            Some(htf(&format!("{}_{suffix}{}", base_name(source), number + 1), &mutant, signature))
         });
         let mut report = made(reader, &source.name, "mutant", &budget, files);
         if matches!(&report.details, Some(TracesDetails::Generated { traces }) if traces.is_empty()) {

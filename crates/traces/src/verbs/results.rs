@@ -9,8 +9,10 @@ pub use crate::Class;
 #[non_exhaustive]
 pub enum TracesDetails {
     Outline {
+        /// Empty if there is no model.
         svg: String,
         glances: Vec<Glance>,
+        samples: Vec<Sample>,
     },
     Analysis(Analysis),
     /// Multi-traces, as `.htf` files.
@@ -53,6 +55,37 @@ pub struct Glance {
     pub status: Status,
     pub class: Option<Class>,
     pub conflict: Option<Conflict>,
+    pub breach: Option<Breach>,
+    pub cause: Option<String>,
+    pub group: Option<Group>,
+    /// For a failure, the diagram with its arrows marked.
+    pub svg: Option<String>,
+}
+
+/// One of the first lines of a log, and what the mapping makes of it.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesSample"))]
+#[non_exhaustive]
+pub struct Sample {
+    pub file: String,
+    pub line: u32,
+    pub text: String,
+    pub outcome: SampleOutcome,
+    /// Empty if it is no event.
+    pub event: String,
+    pub session: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesSampleOutcome"))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SampleOutcome {
+    Event,
+    /// An event that the model does not name.
+    Unknown,
+    Skipped,
+    Unmatched,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -68,6 +101,59 @@ pub struct Analysis {
     pub components: Vec<String>,
     pub run: Option<Run>,
     pub conflict: Option<Conflict>,
+    pub breach: Option<Breach>,
+    /// Why it fails, in words that are the same for sessions that fail alike.
+    pub cause: Option<String>,
+    /// The arrows of the events to blame, counted from 0 at the top of the diagram.
+    pub arrows: Vec<u32>,
+    pub session: Option<String>,
+    /// Present if the report stands for all sessions with its verdict and cause.
+    pub group: Option<Group>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesGroup"))]
+#[non_exhaustive]
+pub struct Group {
+    pub count: u32,
+    /// The first few.
+    pub sessions: Vec<String>,
+}
+
+/// What logs that are whole lack or have too much of, or a deadline that is missed.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesBreach"))]
+#[non_exhaustive]
+pub struct Breach {
+    pub kind: BreachKind,
+    pub events: Vec<Mark>,
+    /// Events that no log has.
+    pub missing: Vec<String>,
+    /// Events that the model allows in the place of an unexpected one.
+    pub allowed: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesBreachKind"))]
+#[serde(rename_all = "lowercase")]
+pub enum BreachKind {
+    /// The missing events are due after the event.
+    Missing,
+    /// The event cannot come where it does, or not without the missing ones before it.
+    Unexpected,
+    /// The second event comes too long after the first.
+    Late,
+}
+
+/// An event, and where it is written.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TracesMark"))]
+#[non_exhaustive]
+pub struct Mark {
+    pub event: String,
+    pub file: String,
+    #[serde(flatten)]
+    pub range: Range,
 }
 
 /// A complete run of the model, of which the multi-trace is what was seen.

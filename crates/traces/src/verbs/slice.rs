@@ -87,16 +87,16 @@ pub(super) fn too_many_slices(file: &str) -> Box<Report> {
 }
 
 fn slice(reader: &Reader<'_>, options: &SliceOptions) -> Refusable<()> {
-    let signature = reader.signature()?;
+    let model = reader.names(&options.inputs)?;
     let sources = reader.traces(&options.inputs)?;
     let slices_of = |index: usize| -> Refusable<Report> {
         let source = &sources[index];
         let budget = reader.runner.budget();
-        let trace = reader.trace(source, &options.inputs, &signature)?.recording.trace;
+        let trace = reader.trace(source, &options.inputs, &model)?;
         let cuts = slicing(&options.cuts).cuts(&trace, options.seed.into(), index, MAX_SLICES);
         let numbered = cuts.ok_or_else(|| too_many_slices(&source.name))?.into_iter().zip(1..);
         let name = |number| format!("{}s{number}", base_name(source));
-        let files = numbered.map(|(cut, number)| Some(htf(&name(number), &cut.apply(&trace), &signature)));
+        let files = numbered.map(|(cut, number)| Some(htf(&name(number), &cut.apply(&trace), model.signature())));
         Ok(made(reader, &source.name, "slice", &budget, files))
     };
     reader.runner.report_each(sources.len(), |index| slices_of(index).unwrap_or_else(|report| *report));
