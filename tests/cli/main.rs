@@ -25,6 +25,7 @@ mod saving;
 mod threads;
 mod traces;
 mod traces_files;
+mod traces_logs;
 mod usual;
 
 use std::fs;

@@ -88,6 +88,11 @@ readers! {
     trace_configurations: Reader::Job(readers::CONFIGURATION), seeds::beside_their_models("hcf");
     trace_csv_logs: Reader::Job(readers::MULTITRACE), seeds::beside_their_models("csv");
     trace_json_logs: Reader::Job(readers::MULTITRACE), seeds::beside_their_models("jsonl");
+    trace_mermaid_diagrams: Reader::Job(readers::DIAGRAM), seeds::with_their_folders("mmd");
+    trace_plantuml_diagrams: Reader::Job(readers::DIAGRAM), seeds::named("features.puml");
+    trace_mappings: Reader::Job(readers::LOGS), seeds::with_their_folders("toml");
+    trace_text_logs: Reader::Job(readers::LOGS), seeds::with_their_folders("log");
+    trace_spans: Reader::Job(readers::LOGS), seeds::with_their_folders("json");
     trace_tables: Reader::Job(readers::TABLE), seeds::named("table.csv");
     c_programs: Reader::Job(readers::THREADS), seeds::files("c");
     go_programs: Reader::Job(readers::GO), seeds::go_programs();

@@ -37,6 +37,10 @@ pub const MULTITRACE: Verbs =
     ("traces", &[("analyze", "{}"), ("slice", r#"{"cuts": {"random": 3}}"#), ("mutate", r#"{"mutation": "insert"}"#)]);
 pub const CONFIGURATION: Verbs =
     ("traces", &[("analyze", r#"{"config": "FILE"}"#), ("explore", r#"{"runs": {"config": "FILE"}, "limit": 20}"#)]);
+pub const DIAGRAM: Verbs =
+    ("traces", &[("draw", r#"{"format": "mermaid"}"#), ("outline", "null"), ("explore", r#"{"runs": {"random": 2}}"#)]);
+pub const LOGS: Verbs =
+    ("traces", &[("analyze", "{}"), ("analyze", r#"{"whole": true}"#), ("outline", "null"), ("infer", "{}")]);
 pub const TABLE: Verbs = ("traces", &[("plot", "{}"), ("plot", r#"{"pick": [100, 100]}"#)]);
 pub const THREADS: Verbs =
     ("threads", &[("outline", "null"), ("verify", "{}"), ("verify", r#"{"fine": true}"#), ("repair", "{}")]);

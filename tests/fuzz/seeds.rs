@@ -82,6 +82,17 @@ pub fn beside_their_models(extension: &str) -> Vec<Case> {
     paths(extension).iter().filter_map(case).collect()
 }
 
+/// Those that lie beside a diagram, each with the other files of its folder.
+pub fn with_their_folders(extension: &str) -> Vec<Case> {
+    let case = |path: &PathBuf| {
+        let folder = entries(path.parent()?);
+        let has_diagram = folder.iter().any(|other| has_extension(other, "mmd") || has_extension(other, "puml"));
+        let others = folder.iter().filter(|other| has_diagram && *other != path).filter_map(|other| read(other));
+        Some(Case::new(read(path)?, others.collect())).filter(|_| has_diagram)
+    };
+    paths(extension).iter().filter_map(case).collect()
+}
+
 pub fn go_programs() -> Vec<Case> {
     let has_entry = |text: &str| text.contains("func main") || text.contains("func Test");
     files("go").into_iter().filter(|case| has_entry(&case.text) && !case.text.contains("// type")).collect()

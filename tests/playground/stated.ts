@@ -15,10 +15,14 @@ export const statedVerdicts: Record<string, Record<string, string>> = {
   Traces: {
     "Checkout: logs that started late": "Pass WeakPass Fail",
     "Two-phase commit: CSV and JSON logs": "Fail",
+    "Gossip: a PlantUML diagram, and one text log of three nodes": "Fail",
     "Pipeline: what a loop lets overlap": "Pass Fail",
     "Relay: the slice experiment": "generated",
+    "Replicas: nested JSON lines, a role and a deadline": "Fail",
     "Sensors: where a bounded simulation gives up": "WeakPass",
+    "Sign-in: a rotated text log, one session at a time": "Fail Pass WeakPass",
     "Start line: an action that two scenarios share": "Pass Fail",
+    "Storefront: OpenTelemetry spans against a Mermaid diagram": "Fail Pass",
   },
   Threads: {
     "A start-up race": "assertion",

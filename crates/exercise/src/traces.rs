@@ -1,6 +1,6 @@
 //! Each multi-trace is a goal: the model must have it as a complete run, or must not if it is marked `REJECTED`.
 
-use smallscope_jobs::traces::{AnalyzeOptions, Class, Source, TracesDetails, TracesTask};
+use smallscope_jobs::traces::{AnalyzeOptions, Class, FileKind, Source, TracesDetails, TracesTask};
 use smallscope_jobs::{Details, Status, Task};
 
 use super::attempt::Attempt;
@@ -26,7 +26,9 @@ pub(super) fn guard(attempt: &Attempt<'_>) -> Refusable<()> {
     let sources = &attempt.exercise.sources;
     let has_ending = |sheet: &Sheet, ending: &str| sheet.name.to_lowercase().ends_with(ending);
     let with_ending = |ending| sources.iter().find(|source| has_ending(&source.sheet, ending));
-    if !with_ending(".hif").or_else(|| with_ending(".hsf")).is_some_and(|model| model.is_editable()) {
+    let diagram =
+        || sources.iter().find(|source| FileKind::of(&source.sheet.name) == FileKind::Diagram && source.is_editable());
+    if !with_ending(".hif").or_else(|| with_ending(".hsf")).or_else(diagram).is_some_and(|model| model.is_editable()) {
         return Ok(());
     }
     let essence = |sheet: &Sheet| Style::of(&attempt.exercise.engine).essence(&text_of(&sheet.lines));

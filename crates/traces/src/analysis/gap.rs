@@ -19,6 +19,15 @@ const LISTED: usize = 12;
 /// How many steps are tried in the place of an event.
 const TRIED: usize = 200;
 
+/// What an event must come after.
+#[derive(Default)]
+struct Needs {
+    /// The steps that no other log has yet to show.
+    lacking: Vec<Step>,
+    /// How many there are with those that some log has.
+    count: usize,
+}
+
 impl Engine {
     fn events(&self, steps: impl IntoIterator<Item = Step>) -> Vec<Event> {
         steps.into_iter().take(LISTED).map(|step| self.terms[step].event.clone()).collect()
@@ -73,15 +82,15 @@ impl Engine {
         for component in cursor.running() {
             if self.best_move(state.term, cursor, [component])?.is_none() {
                 // Finding what is missing may be too much work, and the event is worth showing without it.
-                stuck.push((component, self.lacking(state.term, cursor, component).unwrap_or(Some(Vec::new()))));
+                stuck.push((component, self.needs_of(state.term, cursor, component).unwrap_or(Some(Needs::default()))));
             }
         }
-        let blame = |lacking: &Option<Vec<Step>>| lacking.as_ref().map(|steps| (steps.is_empty(), steps.len()));
-        let Some((component, lacking)) = stuck.into_iter().min_by_key(|(_, lacking)| blame(lacking)) else {
+        let blame = |needs: &Option<Needs>| needs.as_ref().map(|needs| (needs.lacking.is_empty(), needs.count));
+        let Some((component, needs)) = stuck.into_iter().min_by_key(|(_, needs)| blame(needs)) else {
             return Ok(None);
         };
         let mut allowed = Vec::new();
-        if lacking.is_none() {
+        if needs.is_none() {
             let mut steps = self.terms.steps_in(state.term);
             steps.retain(|&step| self.terms[step].lifelines.meets(logs[component].lifelines));
             for step in steps.into_iter().take(TRIED) {
@@ -91,14 +100,13 @@ impl Engine {
         Ok(Some(Gap {
             is_unfinished: false,
             event: Some((component, state.positions[component] as usize)),
-            missing: self.events(lacking.unwrap_or_default()),
+            missing: self.events(needs.unwrap_or_default().lacking),
             allowed: self.events(allowed),
         }))
     }
 
-    /// The fewest steps that the next event of a log must come after, and that no other log has yet to show. `None` if
-    /// no steps lead to it.
-    fn lacking(&mut self, term: Term, cursor: Cursor<'_>, component: usize) -> Result<Option<Vec<Step>>, Stop> {
+    /// The fewest steps that the next event of a log must come after. `None` if no steps lead to it.
+    fn needs_of(&mut self, term: Term, cursor: Cursor<'_>, component: usize) -> Result<Option<Needs>, Stop> {
         let cover = Cover { hidden: Lifelines::ALL, starting: Lifelines::NONE, leaves_ghosts: true };
         let mut ways = Vec::new();
         for step in cursor.next(component).map_or(Vec::new(), |event| self.clocks.causes(event).to_vec()) {
@@ -114,7 +122,8 @@ impl Engine {
             own.any(|other| cursor.unread(other).iter().any(|&event| self.clocks.causes(event).contains(&step)))
         };
         let Some(mut way) = ways.into_iter().min_by_key(Vec::len) else { return Ok(None) };
+        let count = way.len();
         way.retain(|&step| self.terms[step].lifelines.meets(logged(cursor.logs)) && !is_to_come(step));
-        Ok(Some(way))
+        Ok(Some(Needs { lacking: way, count }))
     }
 }

@@ -23,6 +23,7 @@ use crate::semantics::{Lowered, Step, Term, Terms};
 
 /// The automaton is forgotten between two multi-traces once it takes this share of the memory budget.
 const KEPT_SHARE: usize = 8;
+const FORGETFUL_BYTES: usize = 24 << 20;
 /// Work that the verdict does not need may take this many states, and this many times those of the verdict.
 const EXTRA_STATES: (u64, u64) = (200_000, 8);
 /// How often the search for what an event lacks may poll its budget.
@@ -32,6 +33,8 @@ const GAP_POLLS: u64 = 500;
 pub struct Analyser<'a> {
     model: &'a Model,
     engine: Engine,
+    /// The automaton is forgotten between two multi-traces once it takes more than this.
+    kept_bytes: usize,
 }
 
 /// What all the searches share.
@@ -55,7 +58,13 @@ struct Found {
 
 impl<'a> Analyser<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, engine: Engine::new(model) }
+        Self { model, engine: Engine::new(model), kept_bytes: usize::MAX }
+    }
+
+    /// For multi-traces with data, whose states seldom come again: it keeps little of what it learns.
+    pub(crate) fn forgetful(model: &'a Model) -> Self {
+        let analyser = Self::new(model);
+        Self { kept_bytes: FORGETFUL_BYTES + KEPT_SHARE * analyser.engine.terms.bytes(), ..analyser }
     }
 
     /// Lets each search take only so many states without progress before the next has its turn. No class depends on it.
@@ -112,7 +121,10 @@ impl<'a> Analyser<'a> {
 
     /// Readies the engine for `trace`, and returns the events of its components.
     fn prepare(&mut self, trace: &MultiTrace, budget: &Budget) -> Vec<Vec<Step>> {
-        if budget.hold(self.engine.terms.bytes().saturating_mul(KEPT_SHARE)).is_err() || self.engine.terms.is_too_deep()
+        let bytes = self.engine.terms.bytes();
+        if bytes > self.kept_bytes
+            || budget.hold(bytes.saturating_mul(KEPT_SHARE)).is_err()
+            || self.engine.terms.is_too_deep()
         {
             self.engine = Engine { patience: self.engine.patience, ..Engine::new(self.model) };
         }

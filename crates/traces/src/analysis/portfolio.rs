@@ -13,6 +13,8 @@ use crate::semantics::{Rewrite, Step, Term};
 
 /// How many states a search may take in its first turn without getting further. Each round adds a half.
 pub(super) const PATIENCE: u64 = 200;
+/// A part gets this many times as many, since its states are small and it has few logs to interleave.
+const PART_SHARE: u64 = 32;
 
 /// What a search reads, and so what its answer means.
 enum Reading {
@@ -67,7 +69,9 @@ impl Engine {
                 let progress = match &reading {
                     Reading::Forwards => search.resume(self, logs, patience, held)?,
                     Reading::Backwards => search.resume(self, &backwards, patience, held)?,
-                    Reading::Part(events) => search.resume(self, &with_events(logs, events), patience, held)?,
+                    Reading::Part(events) => {
+                        search.resume(self, &with_events(logs, events), PART_SHARE * patience, held)?
+                    }
                 };
                 match (progress, &reading) {
                     (Progress::Exhausted, _) => return Ok(None),

@@ -37,7 +37,12 @@ fn csv_reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 
 /// A field after `, ` keeps its quotes, and no name has one.
 fn unquoted(field: &str) -> &str {
-    field.trim().trim_matches('"')
+    let is_bare = |edge: Option<&u8>| edge.is_some_and(u8::is_ascii_alphanumeric);
+    if is_bare(field.as_bytes().first()) && is_bare(field.as_bytes().last()) {
+        field
+    } else {
+        field.trim().trim_matches('"')
+    }
 }
 
 impl Table<'_> {
@@ -117,7 +122,7 @@ impl Table<'_> {
             let end = reader.position().byte() as usize;
             let row = body[std::mem::replace(&mut start, end)..end].trim();
             // An open quote swallows the rows after it, as far as the next stray one.
-            if row.contains(['\n', '\r'])
+            if row.bytes().any(|byte| byte == b'\n' || byte == b'\r')
                 && (row.matches('"').count() % 2 == 1 || row.split(['\n', '\r']).skip(1).any(|line| is_event(&line)))
             {
                 return Err(self.fault(&row[..0], "a quote in this row is never closed".to_owned()));

@@ -61,6 +61,8 @@ struct Grounder<'a> {
     replicas: &'a Replicas,
     alphabet: &'a mut Alphabet,
     is_diagram: bool,
+    /// Whether the logs say whom a message is to or from.
+    has_peers: bool,
     /// The arrows whose emission the logs show anywhere, and those whose reception they do.
     shown: BTreeSet<(usize, bool)>,
     values: BTreeMap<Variable, u32>,
@@ -75,11 +77,13 @@ pub(super) fn interaction(
     alphabet: &mut Alphabet,
 ) -> Option<Interaction> {
     let is_diagram = model.signature.is_free_text;
+    let has_peers = alphabet.letters.iter().any(|letter| letter.peer.is_some());
     let mut grounder = Grounder {
         vocabulary,
         replicas,
         alphabet,
         is_diagram,
+        has_peers,
         shown: BTreeSet::new(),
         values: BTreeMap::new(),
         steps: 0,
@@ -260,7 +264,9 @@ impl Grounder<'_> {
         if actions.is_empty() {
             let message = self.vocabulary.arrows[arrow];
             let others = message.actors(!is_emission);
-            let peer = others.iter().next().filter(|&other| others.len() == 1 && self.vocabulary.roles.contains(other));
+            let is_named = |other| self.has_peers || self.vocabulary.roles.contains(other);
+            let peer =
+                others.iter().next().filter(|&other| others.len() == 1 && !message.is_to_self() && is_named(other));
             actions.push(self.alphabet.action(Letter {
                 lifeline: self.lifeline(participant),
                 is_emission,

@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
             return Ok(vec![self.judge(&subject, &self.analysers, self.options.explain, &budgets())]);
         }
         let sessions = Sessions::read(&sources, &files, &self.mapping, self.model).map_err(rejected)?;
-        let analysers: Vec<_> = sessions.models().map(Analysers::new).collect();
+        let analysers: Vec<_> = sessions.models().map(Analysers::forgetful).collect();
         let judge = |index: usize, explains_pass: bool| {
             let session = &sessions.get(index)?;
             let label = sessions.by().map(|_| session.name);

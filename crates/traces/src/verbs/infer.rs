@@ -95,7 +95,7 @@ fn fitting(
     mapping.unlogged.clear();
     draft.unlogged.iter().for_each(|participant| mapping.add_unlogged(participant));
     let sessions = Sessions::read(sources, files, &mapping, &model)?;
-    let mut analysers: Vec<Analyser<'_>> = sessions.models().map(Analyser::new).collect();
+    let mut analysers: Vec<Analyser<'_>> = sessions.models().map(Analyser::forgetful).collect();
     let budget = reader.runner.budget();
     let mut fitting = 0;
     for index in 0..sessions.count() {

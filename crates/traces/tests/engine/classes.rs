@@ -180,3 +180,39 @@ fn a_result_does_not_depend_on_what_was_analysed_before() {
         assert_eq!(format!("{after_others:?}"), format!("{:?}", explain(&model, text, Method::default())));
     }
 }
+
+/// The class, which must take few states for each event.
+#[track_caller]
+fn quick_class(interaction: &str, logs: &str) -> Class {
+    let model = model(interaction);
+    let logs = trace(&model, logs);
+    let judgement = Analyser::new(&model).explain(&logs, Method::default(), &Budget::of_polls(20_000)).unwrap();
+    assert!(judgement.states < 30 * logs.len() as u64, "{} states", judgement.states);
+    assert!(matches!(judgement.explanation, Explanation::Run(_)));
+    judgement.class.unwrap()
+}
+
+#[test]
+fn which_messages_were_lost_is_not_guessed() {
+    let lossy = |to| format!("loopP(alt(a -- m -> |, seq(a -- m -> {to}, alt({to} -- n -> |, {to} -- n -> a))))");
+    let [sent, answered] = ["a!m.".repeat(900), "a?n.".repeat(300)];
+    let logs = format!("{{[a] {sent}{answered}a!m; [b] {}b?m.b!n}}", "b?m.b!n.".repeat(500));
+    assert_eq!(quick_class(&lossy('b'), &logs), Class::Accepted);
+}
+
+#[test]
+fn a_run_that_has_only_begun_is_told_from_its_end() {
+    let sessions = "loopP(seq(alt(a -- m -> |, o), loopS(a -- n -> |), a -- k -> |, alt(a -- ok -> |, o)))";
+    assert_eq!(quick_class(sessions, &format!("{}a!m", "a!m.a!n.a!k.".repeat(200))), Class::Prefix);
+}
+
+#[test]
+fn many_copies_of_an_instance_are_counted_exactly() {
+    for count in 1..40 {
+        let logs = |received: usize| format!("a!n{}{}", ".a!m".repeat(count), ".b?m".repeat(received));
+        let model = "strict(a -- n -> |, loopP(a -- m -> b))";
+        check(model, &logs(count - 1), Class::Prefix);
+        check(model, &logs(count), Class::Accepted);
+        check(model, &logs(count + 1), Class::None);
+    }
+}

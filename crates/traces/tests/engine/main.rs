@@ -1,6 +1,8 @@
 //! The engine, through its public functions.
 
 mod classes;
+mod data;
+mod diagrams;
 mod generation;
 mod pictures;
 mod properties;

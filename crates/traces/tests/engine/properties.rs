@@ -20,7 +20,7 @@ const LENGTH: usize = 5;
 const PARTITIONS: [&[&[char]]; 4] =
     [&[&['a'], &['b'], &['c']], &[&['a'], &['b'], &['c']], &[&['a', 'c'], &['b']], &[&['a', 'b', 'c']]];
 
-fn models(default: u64) -> std::ops::Range<u64> {
+pub fn models(default: u64) -> std::ops::Range<u64> {
     0..std::env::var("TRACES_MODELS").map_or(default, |count| count.parse().unwrap())
 }
 

@@ -1,7 +1,7 @@
 //! What the readers accept, and where they say that the faults are.
 
 use smallscope_core::{Diagnostic, MAX_NESTING, STACK_BYTES, Sources};
-use smallscope_traces::{Class, Columns, Generation, Kind, LogFormat, MAX_LIFELINES, Method, read_logs, read_model};
+use smallscope_traces::{Class, Generation, Kind, LogFormat, MAX_LIFELINES, Mapping, Method, read_logs, read_model};
 
 use crate::{SIGNATURE, explain, model, sources, text_of, trace, try_config, try_model, try_trace};
 
@@ -154,7 +154,7 @@ fn read_log(format: LogFormat, texts: &[&str]) -> Result<String, Diagnostic> {
     let model = model("o");
     let mut sources = Sources::default();
     let files: Vec<_> = texts.iter().map(|&text| (sources.add("log", text.to_owned()), format)).collect();
-    Ok(text_of(&model, &read_logs(&sources, &files, Columns::default(), model.signature())?.trace))
+    Ok(text_of(&model, &read_logs(&sources, &files, &Mapping::default(), &model)?.trace))
 }
 
 #[test]

@@ -24,12 +24,9 @@ pub(super) fn is_named_for_plantuml(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| is_among("puml plantuml pu iuml wsd", &ending.to_lowercase()))
 }
 
-/// Those that are not blank.
 pub(super) fn lines(file: FileId, source: &str) -> impl Iterator<Item = Line> {
-    let texts = source.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
-    texts
-        .filter(|text| !text.is_empty())
-        .map(move |text| Line { text: text.to_owned(), span: span_of(file, source, text) })
+    let texts = source.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).map(str::trim);
+    texts.map(move |text| Line { text: text.to_owned(), span: span_of(file, source, text) })
 }
 
 fn unquoted(line: Line) -> Line {
@@ -67,7 +64,11 @@ pub(super) fn find(file: FileId, source: &str) -> Vec<Block> {
                 Language::Mermaid
             }
             _ if line.text.starts_with("@startuml") => Language::PlantUml,
-            _ if opens_plantuml_fence(&line.text) && lines.peek().is_some_and(|next| !next.text.contains("@start")) => {
+            _ if opens_plantuml_fence(&line.text) => {
+                while lines.next_if(|next| next.text.is_empty() || next.text.starts_with('\'')).is_some() {}
+                if lines.peek().is_none_or(|next| next.text.contains("@start")) {
+                    continue;
+                }
                 Language::PlantUml
             }
             _ => continue,

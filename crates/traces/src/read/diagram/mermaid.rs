@@ -119,7 +119,7 @@ fn arrows(text: &str) -> Option<Vec<Statement>> {
         may_be_lost: is_among(CROSSES, shaft),
         is_beside_previous: false,
     };
-    let back = shaft.starts_with('<').then(|| Arrow { is_beside_previous: true, ..arrow.reversed() });
+    let back = (shaft.starts_with('<') && from != to).then(|| Arrow { is_beside_previous: true, ..arrow.reversed() });
     let forth = if is_among(BACKWARD_ARROWS, shaft) { arrow.reversed() } else { arrow };
     Some([forth].into_iter().chain(back).map(Statement::Arrow).collect())
 }

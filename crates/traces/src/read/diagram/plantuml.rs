@@ -6,6 +6,7 @@ use nom::character::complete::{digit1, one_of, space0, space1};
 use nom::combinator::{opt, peek, recognize};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
+use rustc_hash::FxHashSet;
 use smallscope_core::Diagnostic;
 
 use super::{Arrow, Frame, Line, Statement, Statements, is_among, keyword};
@@ -119,6 +120,11 @@ pub(super) fn statements(lines: &[Line]) -> Result<Statements, Diagnostic> {
         let own = statement(&line.text, &mut calls).map_err(|message| Diagnostic::new(line.span, message))?;
         found.extend(own.map(|statement| (line.span, statement)));
     }
+    // A participant keeps the label that it first had.
+    let mut declared = FxHashSet::default();
+    found.retain(
+        |(_, statement)| !matches!(statement, Statement::Participant { id, .. } if !declared.insert(id.clone())),
+    );
     Ok(found)
 }
 
@@ -218,9 +224,9 @@ fn message(input: &str) -> Parsed<'_, (Vec<Statement>, &str)> {
     let style = || opt((tag("["), take_until("]"), tag("]")));
     let slope = || opt((tag("("), digit1, tag(")")));
     let (rest, (beside, _, left, _)) = (opt((tag("&"), space0)), anchor(), opt(end), space0).parse(input)?;
-    let (rest, (left_mark, left_head, _)) = (opt(one_of("ox")), opt(is_a("</\\")), slope()).parse(rest)?;
+    let (rest, (left_mark, left_head, _)) = (opt(one_of("oxOX")), opt(is_a("</\\")), slope()).parse(rest)?;
     let (rest, shaft) = recognize((opt(is_a("-")), style(), opt(is_a("-")))).parse(rest)?;
-    let right_mark = opt(terminated(one_of("ox"), peek((alt((space1, peek(is_a("]?")))), end))));
+    let right_mark = opt(terminated(one_of("oxOX"), peek((alt((space1, peek(is_a("]?")))), end))));
     let (rest, (right_head, right_mark, _, _)) = (opt(is_a(">/\\")), right_mark, slope(), space0).parse(rest)?;
     let (rest, right) = opt(end).parse(rest)?;
     let (rest, copies) = nom::multi::many0(preceded((space0, tag("&"), space0), party)).parse(rest)?;
@@ -230,7 +236,10 @@ fn message(input: &str) -> Parsed<'_, (Vec<Statement>, &str)> {
         None => rest.split_once(':').unwrap_or((rest, "")),
     };
     let [left, right] = [left, right].map(Option::flatten);
-    let is_arrow = shaft.contains('-') && left_head.or(right_head).is_some() && (left.is_some() || right.is_some());
+    let has_head = left_head.or(right_head).is_some();
+    let points_right = right_head.is_some() || !has_head && right_mark.is_some();
+    let points_left = left_head.is_some() || !has_head && !points_right && left_mark.is_some();
+    let is_arrow = shaft.contains('-') && (points_left || points_right) && (left.is_some() || right.is_some());
     if !is_arrow || !(decoration.trim().is_empty() || decoration.trim().starts_with(['#', '<'])) {
         return Err(nom::Err::Error(()));
     }
@@ -241,13 +250,14 @@ fn message(input: &str) -> Parsed<'_, (Vec<Statement>, &str)> {
         to: id(&right),
         label: label.trim().to_owned(),
         is_dashed: dashes > 1 || shaft.contains("dashed") || shaft.contains("dotted"),
-        may_be_lost: right_mark == Some('x'),
+        may_be_lost: matches!(right_mark, Some('x' | 'X')),
         is_beside_previous: beside.is_some(),
     };
-    let leftward = Arrow { may_be_lost: left_mark == Some('x'), ..rightward.reversed() };
-    let mut arrows = Vec::from_iter(right_head.map(|_| rightward.clone()));
-    let is_beside_previous = beside.is_some() || right_head.is_some();
-    arrows.extend(left_head.map(|_| Arrow { is_beside_previous, ..leftward }));
+    let leftward = Arrow { may_be_lost: matches!(left_mark, Some('x' | 'X')), ..rightward.reversed() };
+    let mut arrows = Vec::from_iter(points_right.then(|| rightward.clone()));
+    let is_beside_previous = beside.is_some() || points_right;
+    let is_twice = points_right && rightward.from == rightward.to;
+    arrows.extend((points_left && !is_twice).then_some(Arrow { is_beside_previous, ..leftward }));
     let copy =
         |party: &Party<'_>| Arrow { to: Some(party.id.to_owned()), is_beside_previous: true, ..rightward.clone() };
     arrows.extend(copies.iter().map(copy));

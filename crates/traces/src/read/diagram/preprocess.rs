@@ -74,11 +74,11 @@ fn without_comments(lines: Vec<Line>) -> Vec<Line> {
             text = before.trim();
         }
         match kept.last_mut() {
-            _ if text.is_empty() || text.starts_with('\'') => {}
             Some(last) if last.text.ends_with('\\') && !last.text.ends_with("\\\\") => {
                 last.text.pop();
                 last.text += text;
             }
+            _ if text.is_empty() || text.starts_with('\'') => {}
             _ => kept.push(Line { text: text.to_owned(), span }),
         }
     }
