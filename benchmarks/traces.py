@@ -4,17 +4,19 @@
 from __future__ import annotations
 
 import argparse
+import json
 import random
 import re
 import statistics
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from measuring import EXAMPLES, Outcome, cases, fastest, header, row, run, smallscope
+from measuring import EXAMPLES, SMALLSCOPE, Outcome, cases, fastest, header, row, run, smallscope
 
 CHECKOUT = [EXAMPLES / "traces" / "checkout" / name for name in ("names.hsf", "model.hif")]
 Logs = dict[str, list[str]]
@@ -126,6 +128,85 @@ def beside_hibou(options: argparse.Namespace) -> None:
     row(f"`{model.stem}`", len(sample), sum(verdict == "timeout" for verdict, _ in theirs), f"{net:.2f} s", *times)
 
 
+CACHE = "sequenceDiagram\nloop concurrently\nclient->>cache: get(id)\nalt\ncache-->>client: value(id)\nelse\ncache-->>client: missing(id)\nend\nend\n"
+FIELDS = ("user", "lifeline", "direction", "message", "id")
+PATTERN = r"line = '^(?<user>\d+) (?<lifeline>\w+) (?<direction>\w+) (?<message>\w+) (?<id>\d+)'"
+LINES: dict[str, Callable[[tuple[str, ...]], str]] = {
+    "csv": ",".join,
+    "jsonl": lambda event: json.dumps(dict(zip(FIELDS, event)), separators=(",", ":")),
+    "log": " ".join,
+}
+
+
+def session(user: int) -> Iterator[tuple[str, ...]]:
+    """A hundred events: 25 requests, up to four of them at once. One session in a hundred loses an answer."""
+    rng = random.Random(user)
+    unsent = list(range(25))
+    under_way: list[list[tuple[str, ...]]] = []
+    while unsent or under_way:
+        if unsent and len(under_way) < 4 and (not under_way or rng.random() < 0.4):
+            answer = rng.choice(["value", "missing"])
+            steps = [("client", "send", "get"), ("cache", "recv", "get"), ("cache", "send", answer), ("client", "recv", answer)]
+            request = unsent.pop()
+            under_way.append([(str(user), *step, str(request)) for step in steps[: 3 if request == user % 100 == 0 else 4]])
+        steps = rng.choice(under_way)
+        yield steps.pop(0)
+        if not steps:
+            under_way.remove(steps)
+
+
+def write_sessions(ending: str, count: int, folder: Path) -> list[Path]:
+    """Ten thousand sessions to a file."""
+    files = [folder / f"part{first}.{ending}" for first in range(0, count, 10_000)]
+    for number, file in enumerate(files):
+        with file.open("w") as lines:
+            lines.write(",".join(FIELDS) + "\n" if ending == "csv" else "")
+            for user in range(10_000 * number, min(count, 10_000 * (number + 1))):
+                lines.writelines(LINES[ending](event) + "\n" for event in session(user))
+    return files
+
+
+def many_sessions(options: argparse.Namespace) -> None:
+    header("logs", "sessions", "parameters", "wall", "CPU", "memory")
+    for ending, count in ((ending, count) for ending in options.formats for count in options.counts):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            files = write_sessions(ending, count, folder)
+            (folder / "map.toml").write_text(PATTERN if ending == "log" else "")
+            for has_parameters in (False, True):
+                (folder / "cache.mmd").write_text(CACHE if has_parameters else CACHE.replace("(id)", ""))
+                start = time.perf_counter()
+                outcome = run(SMALLSCOPE, "cache.mmd", *files, "map.toml", "--by", "user", "--whole", "--clock", "lifeline", folder=folder)
+                wall = time.perf_counter() - start
+                assert f"{count - count // 100} Pass, {count // 100} Fail" in outcome.errors, outcome.errors
+                row(f"`.{ending}`", f"{count:,}", "`id`" if has_parameters else "none", f"{wall:.2f} s", f"{outcome.seconds:.2f} s", f"{outcome.megabytes:.0f} MB")
+
+
+def reductions(options: argparse.Namespace) -> None:
+    signature, config = options.folder / "signature.hsf", options.folder / "conf_time_wtpor_wtloc.hcf"
+    header("multi-traces", "undecided", "slowest", "CPU", "beside HIBOU", "HIBOU did not finish", "HIBOU", "the same here", words=0)
+    count = undecided = compared = unfinished = 0
+    slowest = seconds = theirs = ours = 0.0
+    for model in sorted((options.folder / "gen_ints").glob("*.hif")):
+        traces = sorted(model.parent.glob(f"{model.stem}_*/*.htf"))[:: options.every]
+        outcome = analyze(signature, model, *traces, "--timeout", 3)
+        count += len(outcome.reports)
+        undecided += sum(report.get("class") is None for report in outcome.reports)
+        slowest = max(slowest, *(report["ms"] for report in outcome.reports))
+        seconds += outcome.seconds
+        if not options.hibou:
+            continue
+        sample = traces[:: options.peer_every]
+        start_up = min(run(options.hibou, "--version").seconds for _ in range(3))
+        peers = [run(options.hibou, "analyze", signature, model, trace, config, limit=3) for trace in sample]
+        compared += len(sample)
+        unfinished += sum("verdict" not in peer.output for peer in peers)
+        theirs += sum(max(peer.seconds - start_up, 0) for peer in peers)
+        ours += analyze(signature, model, *sample, "--config", config, "--brief").seconds
+    beside = (f"{compared:,}", unfinished, f"{theirs:.2f} s", f"{ours:.2f} s ({theirs / ours:.0f}x)") if options.hibou else "----"
+    row(f"{count:,}", undecided, f"{slowest:.0f} ms", f"{seconds:.1f} s", *beside)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     modes = parser.add_subparsers(required=True)
@@ -138,6 +219,16 @@ def main() -> None:
     peer.add_argument("--every", type=int, default=1, metavar="N")
     peer.add_argument("--limit", type=int, default=1, help="CPU seconds that HIBOU gets per multi-trace")
     peer.set_defaults(measure=beside_hibou)
+    by = modes.add_parser("sessions", help="logs of many sessions of a hundred events, on all cores")
+    by.add_argument("--counts", type=int, nargs="+", default=[10_000, 100_000], help="multiples of 100")
+    by.add_argument("--formats", nargs="+", choices=LINES, default=list(LINES))
+    by.set_defaults(measure=many_sessions)
+    suite = modes.add_parser("reductions", help="HIBOU's benchmark of its partial-order reduction")
+    suite.add_argument("folder", type=Path, help="a clone of erwanM974/hibou_lfrem_por_loc_time_benchmark")
+    suite.add_argument("--every", type=int, default=1, metavar="N")
+    suite.add_argument("--hibou", type=Path, help="HIBOU 0.8.7 or later, to run beside smallscope")
+    suite.add_argument("--peer-every", type=int, default=50, metavar="N", help="HIBOU gets one in N of the multi-traces")
+    suite.set_defaults(measure=reductions)
     options = parser.parse_args()
     options.measure(options)
 

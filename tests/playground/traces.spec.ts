@@ -56,6 +56,43 @@ test("logs in two files are one multi-trace", async ({ playground }) => {
   await expect(playground.card("Fail").locator("mark")).toHaveText(["left!no", "right?commit"]);
 });
 
+test("lines become events as the mapping is edited, and a failure shows on the diagram", async ({ playground }) => {
+  await openExample(playground, "Sign-in: a rotated text log, one session at a time");
+  const diagram = diagramOf(playground);
+  const signedIn = diagram.getByRole("row", { name: /Signed in/ });
+  await expect(signedIn).toContainText("gate: welcome");
+  await expect(diagram.locator(".blamed")).toHaveCount(2);
+  await diagram.getByRole("button", { name: "1 session Fail" }).click();
+  await expect(playground.editor).toHaveAccessibleName("Source of gate.log");
+  await expect(playground.shaded.last()).toContainText("gate[411]: Starting shell");
+
+  const mapping = readFileSync(new URL("../../examples/traces/sign-in/map.toml", import.meta.url), "utf8");
+  await playground.showFile("map.toml");
+  await playground.paste(mapping.replace("'Signed in'", "'Logged in'"));
+  await expect(signedIn).toContainText("no pattern matches");
+  await playground.paste(mapping.replace('"welcome"', '"hello"'));
+  await expect(signedIn).toContainText("gate: hello not in the model");
+});
+
+test("logs alone get a draft, and whole logs show what they lack", async ({ playground, page }) => {
+  const rows = ["a,send,ask,1", "b,recv,ask,1", "a,send,ask,2", "b,recv,ask,2"];
+  const log = (rows: string[]) => ["lifeline,direction,message,user", ...rows].join("\n");
+  const files = [
+    { name: "run.csv", text: log(rows) },
+    { name: "map.toml", text: 'by = "user"\nwhole = true' },
+  ];
+  await playground.visit(linkToJob({ engine: "traces", verb: "analyze", options: {}, files }));
+  await playground.button("Draft a diagram").click();
+  await expect(playground.editor).toContainText("a->>b: ask");
+  await expect(page.getByRole("button", { name: "2 sessions Pass" })).toBeVisible();
+
+  await playground.showFile("run.csv");
+  await playground.paste(log(rows.slice(0, 3)));
+  await playground.button("Analyse").click();
+  await expect(playground.card("Fail")).toContainText("No log has what is due next, such as b?ask");
+  await expect(playground.card("Fail").getByRole("button")).toHaveText("a!ask in run.csv, line 4");
+});
+
 test("a link keeps the method", async ({ playground, page }) => {
   await openExample(playground, "Sensors: where a bounded simulation gives up");
   await playground.button("Analyse").click();

@@ -9,8 +9,9 @@ export function Guide() {
       <p class="muted">Each log may have started late and stopped early. The verdict is exact all the same.</p>
       <ol>
         <Step icon={PencilLine} name="Edit">
-          The model is the <code>.hif</code> file, with its names in the <code>.hsf</code> file. Each <code>.htf</code>{" "}
-          file is a multi-trace, and so are all CSV and JSON logs together.
+          Drop a Mermaid or PlantUML diagram here together with logs: CSV, JSON lines, spans, or plain text with a{" "}
+          <code>.toml</code> mapping. In HIBOU's files, the model is the <code>.hif</code> file and each{" "}
+          <code>.htf</code> file is a multi-trace.
         </Step>
         <Step icon={Play} name="Analyse" shortcut={shortcuts.analyse}>
           See the run that explains the logs, or the few events that no run has.

@@ -1,5 +1,12 @@
 import { Fragment } from "preact";
-import type { Progress, TracesConflict, TracesRun, TracesRunEvent, TracesStretch } from "../generated/types";
+import type {
+  Progress,
+  TracesBreach,
+  TracesConflict,
+  TracesRun,
+  TracesRunEvent,
+  TracesStretch,
+} from "../generated/types";
 import type { ReportProps } from "../shell/engine";
 import { count } from "../shell/format";
 import { ReportCard } from "../shell/views/Card";
@@ -13,8 +20,21 @@ export function ProgressView({ progress }: { progress: Progress }) {
 
 export function ReportView(props: ReportProps) {
   const analysis = detailsOf(props.report, "analysis");
+  const group = analysis?.group && analysis.group.count > 1 ? analysis.group : undefined;
+  const single = analysis?.session ? `session ${analysis.session}` : props.report.file;
   return (
-    <ReportCard {...props} headline={headlines[props.report.verdict]} subject={props.report.file}>
+    <ReportCard
+      {...props}
+      headline={headlines[props.report.verdict]}
+      subject={group ? count(group.count, "session") : single}
+    >
+      {group && (
+        <p class="muted">
+          The first of {group.sessions.join(", ")}
+          {group.count > group.sessions.length && ", …"}:
+        </p>
+      )}
+      {analysis?.breach && <Breach {...props} breach={analysis.breach} />}
       {analysis?.run && <Run run={analysis.run} components={analysis.components} />}
       {analysis?.conflict && <Conflict {...props} conflict={analysis.conflict} components={analysis.components} />}
     </ReportCard>
@@ -110,6 +130,29 @@ function Conflict({
   );
 }
 
+function Breach({ bench, job, breach: { kind, events, missing, allowed } }: ReportProps & { breach: TracesBreach }) {
+  return (
+    <div class="conflict">
+      {events.map((mark, index) => (
+        <button type="button" key={index} disabled={!bench.shows(job)} onClick={() => bench.reveal(mark)}>
+          <Events events={[mark.event]} kind="blamed" /> in {mark.file}, line {mark.line}
+        </button>
+      ))}
+      {missing.length > 0 && (
+        <p class="allowed">
+          {kind === "missing" ? "No log has what is due next, such as" : "No log has, before it,"}{" "}
+          <Events events={missing} kind="unseen" />
+        </p>
+      )}
+      {allowed.length > 0 && (
+        <p class="allowed">
+          In its place, the model allows <Events events={allowed} kind="seen" />
+        </p>
+      )}
+    </div>
+  );
+}
+
 function Stretch({ start, length, before, events, after }: TracesStretch) {
   return (
     <>
@@ -122,7 +165,7 @@ function Stretch({ start, length, before, events, after }: TracesStretch) {
   );
 }
 
-function Events({ events, kind }: { events: string[]; kind: "seen" | "around" | "blamed" }) {
+function Events({ events, kind }: { events: string[]; kind: "seen" | "unseen" | "around" | "blamed" }) {
   const Tag = kind === "blamed" ? "mark" : "code";
   return (
     <>

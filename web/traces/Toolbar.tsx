@@ -1,5 +1,11 @@
 import { ChartScatter, Play, SlidersHorizontal } from "lucide-preact";
-import type { TracesCuts, TracesExperimentOptions, TracesRuns } from "../generated/types";
+import type {
+  TracesAnalyzeOptions,
+  TracesCuts,
+  TracesExperimentOptions,
+  TracesLogOptions,
+  TracesRuns,
+} from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
 import { Checkbox, NumberField, Select, TimeLimit } from "../shell/views/fields";
@@ -45,12 +51,38 @@ export function Toolbar({ bench }: { bench: Bench }) {
           {() => (
             <div class="form">
               <TimeLimit bench={bench} />
+              <LogOptions {...analyse} />
               <ExperimentOptions trial={trial} methods={methods} configs={filesWith("@explore_option", files)} />
             </div>
           )}
         </Popover>
       </div>
     </div>
+  );
+}
+
+/** For Analyse. A mapping can set the same, and then the verdicts beside the diagram follow them too. */
+function LogOptions({ options: { whole, logs }, change }: Verb<TracesAnalyzeOptions>) {
+  const changeLogs = (changes: Partial<TracesLogOptions>) => change({ logs: { ...logs, ...changes } });
+  return (
+    <fieldset>
+      <legend>Analyse</legend>
+      <Checkbox label="Nothing was cut off" value={whole} onChange={(whole) => change({ whole })} />
+      <Checkbox
+        label="Skip unknown lines"
+        value={logs.ignore_unknown}
+        onChange={(ignore_unknown) => changeLogs({ ignore_unknown })}
+      />
+      <Checkbox
+        label="A clock for each lifeline"
+        value={logs.clock === "lifeline"}
+        onChange={(isOwn) => changeLogs({ clock: isOwn ? "lifeline" : null })}
+      />
+      <label class="field">
+        <span>Sessions by field</span>
+        <input value={logs.by ?? ""} onInput={({ currentTarget }) => changeLogs({ by: currentTarget.value || null })} />
+      </label>
+    </fieldset>
   );
 }
 

@@ -9,7 +9,7 @@ import { Guide } from "./Guide";
 import { languageOf } from "./language";
 import { ProgressView, ReportView } from "./ReportView";
 import { Toolbar } from "./Toolbar";
-import { analysis, detailsOf, experiment, isTrace, splitExperiment } from "./tasks";
+import { analysis, blamedPlaces, detailsOf, experiment, isTrace, splitExperiment } from "./tasks";
 
 const exampleTexts = import.meta.glob<string>("../../examples/traces/**/*", {
   query: "?raw",
@@ -18,12 +18,20 @@ const exampleTexts = import.meta.glob<string>("../../examples/traces/**/*", {
 });
 
 /** In the order of an example's tabs. */
-const extensions = [".hif", ".htf", ".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".hsf", ".hcf"];
+const extensions = [
+  ...[".mmd", ".mermaid", ".puml", ".plantuml", ".md", ".mdx", ".hif", ".toml"],
+  ...[".htf", ".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".log", ".hsf", ".hcf"],
+];
+
+function rank(fileName: string) {
+  const unrotated = fileName.replace(/\.\d+$/, "");
+  return extensions.findIndex((ending) => unrotated.endsWith(ending));
+}
 
 export const engine: Engine = {
   id: "traces",
   language: languageOf,
-  examples: examplesFrom(exampleTexts, (name) => extensions.findIndex((ending) => name.endsWith(ending))),
+  examples: examplesFrom(exampleTexts, rank),
   blank: {
     files: [
       { name: "model.hif", text: "loopW(\n  client -- request -> server\n)\n" },
@@ -36,7 +44,7 @@ export const engine: Engine = {
   inspectTask: { engine: "traces", verb: "outline" },
   shadedRanges: (inspection) =>
     (detailsOf(inspection, "outline")?.glances ?? [])
-      .flatMap(({ conflict }) => conflict?.stretches ?? [])
+      .flatMap(blamedPlaces)
       .filter(({ file }) => file === inspection.file),
   preview: { title: "Diagram", View: Diagram },
   split: splitExperiment,

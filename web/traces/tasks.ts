@@ -1,7 +1,7 @@
 // The engine's tasks as the playground sets them up, and the parts of their reports.
 
 import { defaultTracesAnalyze, defaultTracesExperiment } from "../generated/defaults";
-import type { File, Job, Report, TracesDetails, TracesInputs } from "../generated/types";
+import type { File, Job, Range, Report, TracesDetails, TracesGlance, TracesInputs } from "../generated/types";
 import type { Splitter } from "../shell/engine";
 
 export const EXACT = "exact";
@@ -32,7 +32,7 @@ export function isTable({ text }: File) {
 }
 
 export function isTrace(file: File) {
-  return /\.(htf|csv|tsv|jsonl|ndjson|json|log)(\.[\d-]+)*$/i.test(file.name) && !isTable(file);
+  return /\.(htf|csv|tsv|jsonl|ndjson|json|log)([._-][\d-]+)*$/i.test(file.name) && !isTable(file);
 }
 
 /** A link may say which files are the model and the multi-traces. That must not leave out a tab that was added since. */
@@ -41,6 +41,10 @@ export function coveringAll(inputs: TracesInputs, files: File[]): TracesInputs {
   const others = files.filter((file) => !named.includes(file.name) && !isTable(file)).map(({ name }) => name);
   const model = others.some((name) => /\.hif$/i.test(name)) ? null : inputs.model;
   return { ...inputs, model, traces: others.every((name) => /\.h[sic]f$/i.test(name)) ? inputs.traces : [] };
+}
+
+export function blamedPlaces({ conflict, breach }: TracesGlance): (Range & { file: string })[] {
+  return conflict?.stretches ?? breach?.events ?? [];
 }
 
 export function splitExperiment(job: Job, { workers }: Splitter) {

@@ -85,10 +85,14 @@ impl Engine {
                 stuck.push((component, self.needs_of(state.term, cursor, component).unwrap_or(Some(Needs::default()))));
             }
         }
-        let blame = |needs: &Option<Needs>| needs.as_ref().map(|needs| (needs.lacking.is_empty(), needs.count));
-        let Some((component, needs)) = stuck.into_iter().min_by_key(|(_, needs)| blame(needs)) else {
-            return Ok(None);
+        // A reception may be stuck only because its message was sent elsewhere.
+        let blame = |(component, needs): &(usize, Option<Needs>)| {
+            let is_reception = |event: Step| !self.terms[event].event.actions()[0].is_emission();
+            needs
+                .as_ref()
+                .map(|own| (own.lacking.is_empty(), cursor.next(*component).is_some_and(is_reception), own.count))
         };
+        let Some((component, needs)) = stuck.into_iter().min_by_key(blame) else { return Ok(None) };
         let mut allowed = Vec::new();
         if needs.is_none() {
             let mut steps = self.terms.steps_in(state.term);

@@ -29,6 +29,18 @@ enum Piece {
     Loop(Vec<usize>),
 }
 
+#[derive(Clone, Copy)]
+struct Logged {
+    kind: Kind,
+    /// Absent if its host has its own.
+    clock: Option<usize>,
+    /// Among the journal's entries.
+    place: usize,
+}
+
+/// By host.
+type Logs = BTreeMap<usize, VecDeque<Logged>>;
+
 #[derive(Default)]
 struct Pieces {
     all: Vec<Piece>,
@@ -46,10 +58,12 @@ impl Pieces {
 
 /// `None` if the logs have more hosts than a model can.
 pub(crate) fn draft(journal: &Journal, mapping: &Mapping) -> Option<Draft> {
-    let mut sessions = vec![BTreeMap::<usize, VecDeque<Kind>>::new(); journal.sessions.len()];
-    for entry in journal.entries.iter().filter(|entry| journal.by.is_none() || entry.session != 0) {
+    let mut sessions = vec![Logs::new(); journal.sessions.len()];
+    for (place, entry) in journal.entries.iter().enumerate().filter(|(_, own)| journal.by.is_none() || own.session != 0)
+    {
         let kind = journal.kinds[entry.kind as usize];
-        sessions[entry.session as usize].entry(kind.host).or_default().push_back(kind);
+        let clock = journal.clocks.get(&entry.span.file).copied().filter(|_| !mapping.has_own_clocks);
+        sessions[entry.session as usize].entry(kind.host).or_default().push_back(Logged { kind, clock, place });
     }
     let logged: BTreeSet<usize> = journal.kinds.iter().map(|kind| kind.host).collect();
     let mut pieces = Pieces::default();
@@ -91,26 +105,33 @@ fn is_received_as(sent: &Kind, received: &Kind) -> bool {
         && received.peer.is_none_or(|peer| peer == sent.host)
 }
 
-/// Pairs the events of one session, by host. Messages that cross cannot be whole arrows, and get loose ends.
-fn arrows(mut logs: BTreeMap<usize, VecDeque<Kind>>, logged: &BTreeSet<usize>, pieces: &mut Pieces) -> Vec<usize> {
+/// A send and its receive that are both next in their logs.
+fn next_pair(heads: &[Logged]) -> Option<Vec<Kind>> {
+    let mut pairs = heads.iter().flat_map(|sent| heads.iter().map(move |received| (sent, received)));
+    let (sent, received) = pairs.find(|(sent, received)| {
+        let is_too_early = sent.clock.is_some() && sent.clock == received.clock && received.place < sent.place;
+        is_received_as(&sent.kind, &received.kind) && !is_too_early
+    })?;
+    Some(vec![sent.kind, received.kind])
+}
+
+/// Pairs the events of one session. Messages that cross cannot be whole arrows, and get loose ends.
+fn arrows(mut logs: Logs, logged: &BTreeSet<usize>, pieces: &mut Pieces) -> Vec<usize> {
+    // By name, how many events of each kind are left.
     let mut unread = FxHashMap::<usize, FxHashMap<Kind, usize>>::default();
-    logs.values().flatten().for_each(|&kind| *unread.entry(kind.name).or_default().entry(kind).or_default() += 1);
+    for &Logged { kind, .. } in logs.values().flatten() {
+        *unread.entry(kind.name).or_default().entry(kind).or_default() += 1;
+    }
     let mut list = Vec::new();
     loop {
-        let heads: Vec<Kind> = logs.values().filter_map(|log| log.front().copied()).collect();
-        let mut pairs = heads.iter().flat_map(|&sent| heads.iter().map(move |&received| vec![sent, received]));
-        let is_alone = |own: &&Kind| {
-            let is_partner =
-                |other: &Kind| other.host != own.host && (is_received_as(own, other) || is_received_as(other, own));
-            !unread[&own.name].iter().any(|(other, &count)| count > 0 && is_partner(other))
+        let heads: Vec<Logged> = logs.values().filter_map(|log| log.front().copied()).collect();
+        let has_partner = |own: &Kind| {
+            let is_partner = |other: &Kind| is_received_as(own, other) || is_received_as(other, own);
+            unread[&own.name].iter().any(|(other, &count)| count > 0 && other.host != own.host && is_partner(other))
         };
-        let alone = || {
-            heads.iter().find(is_alone).or(heads.iter().find(|kind| kind.is_emission == Some(true))).or(heads.first())
-        };
-        let Some(taken) = pairs.find(|pair| is_received_as(&pair[0], &pair[1])).or_else(|| Some(vec![*alone()?]))
-        else {
-            return list;
-        };
+        let kinds = heads.iter().map(|head| head.kind);
+        let single = || kinds.min_by_key(|kind| (has_partner(kind), kind.is_emission != Some(true)));
+        let Some(taken) = next_pair(&heads).or_else(|| Some(vec![single()?])) else { return list };
         let Kind { host, is_emission, name, peer, is_reply } = taken[0];
         let other = taken.get(1).map(|received| received.host).or(peer.filter(|peer| !logged.contains(peer)));
         let (from, to) = match is_emission {

@@ -33,6 +33,7 @@ pub(crate) enum Output {
     FirstParameter,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would be an allocation for each row")]
 pub(crate) enum Mapped<'a> {
     Event(SmallVec<[Cow<'a, str>; 9]>),
     Skipped,

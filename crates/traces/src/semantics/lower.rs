@@ -15,6 +15,8 @@ pub(crate) struct Lowered {
     pub concurrent: Lifelines,
     pub has_sync: bool,
     pub has_head_first_loop: bool,
+    /// In a diagram, an arrow to oneself is one step.
+    is_diagram: bool,
     /// How many actions a run can pass through without repeating one.
     pub extent: u32,
 }
@@ -75,6 +77,7 @@ impl Lowered {
             concurrent: Lifelines::NONE,
             has_sync: false,
             has_head_first_loop: false,
+            is_diagram: model.signature.is_free_text,
             extent: extent(&model.interaction),
         };
         lowered.start = lowered.lower(&model.interaction, terms).either(terms);
@@ -140,6 +143,9 @@ impl Lowered {
         let emission = message.from.lifeline().map(|lifeline| Action::new(lifeline, true, message.name));
         let recipients = message.to.iter().filter_map(|end| end.lifeline());
         let receptions = recipients.map(|lifeline| Action::new(lifeline, false, message.name));
+        if self.is_diagram && message.is_to_self() {
+            return self.leaf(Event::of(emission), terms);
+        }
         if message.is_synchronous {
             return self.leaf(Event::of(emission.into_iter().chain(receptions)), terms);
         }

@@ -28,6 +28,7 @@ pub struct AnalyzeOptions {
     #[option(conflicts = "config")]
     pub whole: bool,
     /// These participants have no log among the files, so their events are not missed.
+    #[option(value = "NAME,...")]
     pub unlogged: Vec<String>,
     /// Report each session, and not one of those that have the same verdict and cause.
     #[option(incidental)]

@@ -118,7 +118,10 @@ impl<'a> Checker<'a> {
             Err(stop) => {
                 let report =
                     self.reader.runner.stopped(subject.name, stop, "the multi-trace may or may not fit the model.");
-                Report { details: subject.session.map(|_| TracesDetails::Analysis(subject.analysis())), ..report }
+                Report {
+                    details: subject.session.map(|_| TracesDetails::Analysis(subject.analysis().into())),
+                    ..report
+                }
             }
         }
     }

@@ -14,7 +14,7 @@ pub enum TracesDetails {
         glances: Vec<Glance>,
         samples: Vec<Sample>,
     },
-    Analysis(Analysis),
+    Analysis(Box<Analysis>),
     /// Multi-traces, as `.htf` files.
     Generated {
         traces: Vec<File>,

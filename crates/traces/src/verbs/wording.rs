@@ -64,14 +64,14 @@ impl Subject<'_> {
         if self.recording.trace.is_empty() {
             notes.push("The logs have no events at all.".to_owned());
         }
-        let details = Some(TracesDetails::Analysis(analysis));
+        let details = Some(TracesDetails::Analysis(analysis.into()));
         Report { details, notes, ..Report::new(self.name, verdict, status, message) }
     }
 
     /// In the place of the `report` of a session that has no other fault.
     pub fn overdue(&self, Overdue { events, seconds, limit }: Overdue, report: Report) -> Report {
         let mut analysis = match report.details {
-            Some(TracesDetails::Analysis(analysis)) => Analysis { run: None, ..analysis },
+            Some(TracesDetails::Analysis(analysis)) => Analysis { run: None, ..*analysis },
             _ => self.analysis(),
         };
         let [from, to] = events.map(|place| self.event_at(place));
@@ -82,7 +82,7 @@ impl Subject<'_> {
         let events = events.map(|place| self.mark(place)).into();
         analysis.breach = Some(Breach { kind: BreachKind::Late, events, missing: Vec::new(), allowed: Vec::new() });
         let message = format!("A deadline of {limit} is missed: it took {}.", show_duration(seconds));
-        Report::new(self.name, Verdict::Fail, Status::Finding, message).with(TracesDetails::Analysis(analysis))
+        Report::new(self.name, Verdict::Fail, Status::Finding, message).with(TracesDetails::Analysis(analysis.into()))
     }
 
     fn log(&self, component: usize) -> &[Event] {

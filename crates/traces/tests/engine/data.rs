@@ -2,13 +2,14 @@
 //!
 //! The reference writes out each loop for every value of its variables, and lists the traces of that.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use smallscope_core::{Budget, Sources};
 use smallscope_traces::{Analyser, Class, Explanation, Judgement, LogFormat, Method, Sessions, read_mapping};
 
-use crate::reference::{Event, Order, Term, Trace, class_by, project};
+use crate::reference::{Event, Keep, Order, Term, Trace, Traces, class_by, project};
 use crate::try_model;
 
 /// `r` is a role, which `b` and `c` can play.
@@ -18,6 +19,8 @@ const MESSAGES: [(char, &str); 3] = [('m', "x"), ('n', "x"), ('k', "xy")];
 const PARTITION: [&[char]; 3] = [&['a'], &['b'], &['c']];
 /// How many steps that no log shows the reference tries.
 const UNSEEN: usize = 2;
+/// A case is left out if the reference has to look at more parts of traces than this.
+const MOST_PARTS: usize = 20_000;
 
 enum Template {
     Message { from: char, name: usize, to: char },
@@ -148,9 +151,16 @@ fn judged(interaction: &str, rows: &[[char; 6]], settings: &str, method: Method)
     analyser.explain(&session.recording.trace, method, &Budget::unlimited()).unwrap()
 }
 
+/// `None` if there are too many to list.
+fn traces(term: &Term, keep: Keep<'_>) -> Option<Traces> {
+    let parts = Cell::new(0);
+    let found = term.traces(&|trace| parts.replace(parts.get() + 1) < MOST_PARTS && keep(trace));
+    (parts.get() <= MOST_PARTS).then_some(found)
+}
+
 /// The traces that have at most `unseen` events beyond those of the logs.
-fn traces_near(term: &Term, logs: &[Trace], unseen: usize) -> BTreeSet<Trace> {
-    term.traces(&|trace: &[Event]| {
+fn traces_near(term: &Term, logs: &[Trace], unseen: usize) -> Option<Traces> {
+    traces(term, &|trace: &[Event]| {
         let mut left: Vec<&Event> = logs.iter().flatten().collect();
         let beyond = trace
             .iter()
@@ -220,13 +230,15 @@ fn classes_with_data_follow_the_definition() {
                 count(trace, true) <= count(trace, false) + 1
                     && project(trace, &PARTITION).into_iter().zip(&logs).skip(1).all(is_part)
             };
-            let is_complete = term.traces(&fits).iter().any(|trace| project(trace, &PARTITION)[1..] == logs[1..]);
+            let Some(near) = traces(&term, &fits) else { continue };
+            let is_complete = near.iter().any(|trace| project(trace, &PARTITION)[1..] == logs[1..]);
             let judgement = judged(&text, &rows, "unlogged = 'a'", Method::Whole);
             assert_eq!(matches!(judgement.explanation, Explanation::Run(_)), is_complete, "{case}: {judgement:?}");
             unlogged_counts[usize::from(is_complete)] += 1;
             continue;
         }
-        let classes = traces_near(&term, &logs, UNSEEN).into_iter().map(|trace| class_by(&trace, &logs, &PARTITION));
+        let Some(near) = traces_near(&term, &logs, UNSEEN) else { continue };
+        let classes = near.into_iter().map(|trace| class_by(&trace, &logs, &PARTITION));
         let expected = classes.min().unwrap_or(Class::None);
         let judgement = judged(&text, &rows, "", Method::default());
         let class = judgement.class.unwrap();

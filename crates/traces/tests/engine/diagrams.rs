@@ -185,11 +185,15 @@ fn traces(model: &Model) -> Vec<String> {
 #[test]
 fn what_is_drawn_reads_back_with_the_same_runs() {
     let mut compared = 0;
-    for seed in 0..400 {
+    for seed in 0..600 {
         let text =
             format!("seq(a -- k -> b, c -- k -> |, {})", Term::random(&mut Rng::with_seed(seed), 5, false).text());
         // A diagram has no one arrow for these.
-        if text.contains("<synch>") || text.split("-> (").skip(1).any(|rest| rest.as_bytes()[1] == b',') {
+        let is_to_self = |own| ["m", "n"].iter().any(|name| text.contains(&format!("{own} -- {name} -> ({own})")));
+        if ["a", "b", "c"].into_iter().any(is_to_self)
+            || text.contains("<synch>")
+            || text.split("-> (").skip(1).any(|rest| rest.as_bytes()[1] == b',')
+        {
             continue;
         }
         let original = model(&text);
@@ -209,7 +213,7 @@ fn free_text_stays_text() {
     for drawing in [to_mermaid(&first), to_plantuml(&first)] {
         assert_eq!(
             explain(&read(&drawing).unwrap().model, name, Method::default()).class,
-            Some(Class::Prefix),
+            Some(Class::Accepted),
             "{drawing}"
         );
     }
