@@ -1,12 +1,14 @@
-// Package builtin is in scope throughout the library. Users see only error and any.
+// Package builtin is in scope throughout the library. Users see only error, any and comparable.
 //
-// The packages that synchronise run without interruption from one wait to the next. The waits are channel operations,
-// and step, glance, release, await, expire and choose. Each names an owner: until its next wait, the code touches only
-// what nobody touches without waiting on the same object. An owner of nil stands for everything. A wait counts as an
-// atomic access to its owner, so it races with a plain one. The other packages are ordinary code, and can race.
+// The files that start with //smallscope:atomic run without interruption from one wait to the next. The waits are channel
+// operations, and step, glance, release, await, expire and choose. Each names an owner: until its next wait, the code
+// touches only what nobody touches without waiting on the same object. An owner of nil stands for everything. A wait
+// counts as an atomic access to its owner, so it races with a plain one. Other files are ordinary code, and can race.
 package builtin
 
 type any = interface{}
+
+type comparable interface{}
 
 type error interface{ Error() string }
 
@@ -23,8 +25,11 @@ func release(owner *int)
 func await(flag *int)
 func awaitFor(flag, owner *int)
 
+// alarm gives what sleep and expire wait for: nil if they need not wait.
+func alarm(nanoseconds int64) *int
+
 // expire lets a goroutine sleep as a timer does. It is dropped if the flag becomes zero.
-func expire(flag, owner *int)
+func expire(alarm, flag, owner *int)
 
 // choose gives each number from 0 to n-1 in some schedule.
 func choose(n int) int
@@ -46,9 +51,41 @@ func hurries() bool
 // sampled says that only some values of an input can be tried, which rules out a verdict of safe.
 func sampled(input string)
 
+// input names one that no line of the user's draws, for a schedule to show.
+func input(name string, value int)
+
+// refuse ends a run that needs what is not modelled.
+func refuse(what string)
+
+// The kinds of value that kindOf tells apart.
+const (
+	nilKind = iota
+	plainKind
+	pointerKind
+	sliceKind
+	arrayKind
+	mapKind
+	structKind
+	functionKind
+	channelKind
+)
+
+func kindOf(value any) int
+func sameType(a, b any) bool
+func isComparable(value any) bool
+func isNil(value any) bool
+
+// partsOf gives the elements or fields of a value, a map's keys and values in turn, what a pointer points to, a nil for
+// each value in a channel, or a plain value in the widest predeclared type of its kind.
+func partsOf(value any) []any
+
+// assignTo stores a value through a pointer, if its type fits.
+func assignTo(pointer, value any) bool
+func swapElements(slice any, i, j int)
+
 func fatal(message string)
 func crashAt(site int, message string)
-func exit()
+func exit(status int)
 func goexit()
 func raise(value any)
 func rescue() any
@@ -87,18 +124,45 @@ func (e runtimeError) RuntimeError() {}
 
 func crash(value any, site int) { crashAt(site, sprint(listed, "", value)) }
 
+// unknownText gives a text that may be printed or stored, but that no run may depend on.
+func unknownText(shown, what string) string {
+	if isNeeded() {
+		refuse(what)
+	}
+	return markedAs(shown, standIn(0))
+}
+
+func linger() { select {} }
+
+func checkIteration(hasEnded bool) {
+	if hasEnded {
+		panic(runtimeError("runtime error: range function continued iteration after function for loop body returned false"))
+	}
+}
+
 func discard(...any) {}
 
 func describe(style int, format string, operands []any) (texts []string) {
 	for _, value := range describable(style, format, operands) {
-		switch value := value.(type) {
-		case error:
-			texts = append(texts, value.Error())
-		case interface{ String() string }:
-			texts = append(texts, value.String())
-		}
+		texts = append(texts, textOf(value))
 	}
 	return texts
+}
+
+func textOf(value any) (text string) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			method := "String"
+			if _, ok := value.(error); ok {
+				method = "Error"
+			}
+			text = sprint(listed, "", "%!v(PANIC=", method, " method: ", failure, ")")
+		}
+	}()
+	if err, ok := value.(error); ok {
+		return err.Error()
+	}
+	return value.(interface{ String() string }).String()
 }
 
 func sprint(style int, format string, operands ...any) string {
@@ -107,8 +171,8 @@ func sprint(style int, format string, operands ...any) string {
 
 // show calls the methods that printing would, since they may block, but makes the text only if someone will read it.
 func show(style int, format string, operands []any) {
-	if texts := describe(style, format, operands); isTracing() {
-		write(stdout, render(style, format, operands, texts))
+	if texts := describe(style, format, operands); isTracing() || isCapturing() {
+		emit(render(style, format, operands, texts))
 	}
 }
 

@@ -32,3 +32,21 @@ func (b *Buffer) Read(p []byte) (int, error) {
 	b.unread = b.unread[n:]
 	return n, nil
 }
+
+func (b *Buffer) Grow(int)       {}
+func (b *Buffer) Truncate(n int) { b.unread = b.unread[:n] }
+
+func (b *Buffer) WriteTo(w io.Writer) (int64, error) {
+	if b.Len() == 0 {
+		return 0, nil
+	}
+	n, err := w.Write(b.unread)
+	b.unread = b.unread[n:]
+	return int64(n), err
+}
+
+func (b *Buffer) ReadFrom(r io.Reader) (int64, error) {
+	all, err := io.ReadAll(r)
+	b.Write(all)
+	return int64(len(all)), err
+}

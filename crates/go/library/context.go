@@ -1,4 +1,6 @@
-// Package context cancels a whole tree in one step. A deadline passes at any moment.
+//smallscope:atomic
+
+// Package context cancels a context in one step, and then each of its children.
 package context
 
 import (
@@ -21,8 +23,9 @@ var DeadlineExceeded error = deadlineError{}
 
 type deadlineError struct{}
 
-func (deadlineError) Error() string { return "context deadline exceeded" }
-func (deadlineError) Timeout() bool { return true }
+func (deadlineError) Error() string   { return "context deadline exceeded" }
+func (deadlineError) Timeout() bool   { return true }
+func (deadlineError) Temporary() bool { return true }
 
 type background struct{}
 
@@ -66,6 +69,8 @@ type cancellable struct {
 	after func()
 	// Zero once it is cancelled.
 	isLive int
+	// Set while its children are being cancelled. Whoever else would cancel it waits for that.
+	isBusy int
 	// Its live children are a list.
 	above, child, sibling *cancellable
 }
@@ -81,8 +86,9 @@ func (c *cancellable) Err() error {
 }
 
 func (c *cancellable) Deadline() (time.Time, bool) {
-	if c.deadline.IsZero() {
-		return c.Context.Deadline()
+	outer, ok := c.Context.Deadline()
+	if c.deadline.IsZero() || ok && outer.Before(c.deadline) {
+		return outer, ok
 	}
 	return c.deadline, true
 }
@@ -95,6 +101,10 @@ func (c *cancellable) Value(key any) any {
 }
 
 func (c *cancellable) cancel(err, cause error) {
+	for c.isBusy != 0 {
+		await(&c.isBusy)
+		step(nil)
+	}
 	if c.isLive == 0 {
 		return
 	}
@@ -105,8 +115,12 @@ func (c *cancellable) cancel(err, cause error) {
 	close(c.done)
 	c.startAfter()
 	for c.child != nil {
-		c.child.cancel(err, cause)
+		c.isBusy = 1
+		if step(nil); c.child != nil {
+			c.child.cancel(err, cause)
+		}
 	}
+	c.isBusy = 0
 	if c.above != nil {
 		link := &c.above.child
 		for *link != c {
@@ -170,24 +184,36 @@ func Cause(ctx Context) error {
 }
 
 func WithDeadline(parent Context, deadline time.Time) (Context, CancelFunc) {
-	c := derive(parent)
-	c.deadline = deadline
-	go c.timer()
-	return c, c.cancelNow
+	return WithDeadlineCause(parent, deadline, nil)
 }
 
-func (c *cancellable) timer() {
-	expire(&c.isLive, nil)
-	c.cancel(DeadlineExceeded, nil)
+func WithDeadlineCause(parent Context, deadline time.Time, cause error) (Context, CancelFunc) {
+	return expiring(parent, deadline, time.Until(deadline), cause)
 }
 
 func WithTimeout(parent Context, timeout time.Duration) (Context, CancelFunc) {
-	ctx, cancel := WithDeadline(parent, time.Now().Add(timeout))
+	return WithTimeoutCause(parent, timeout, nil)
+}
+
+func WithTimeoutCause(parent Context, timeout time.Duration, cause error) (Context, CancelFunc) {
+	return expiring(parent, time.Now().Add(timeout), timeout, cause)
+}
+
+func expiring(parent Context, deadline time.Time, timeout time.Duration, cause error) (Context, CancelFunc) {
+	c := derive(parent)
+	c.deadline = deadline
 	if timeout <= 0 {
 		step(nil)
-		ctx.(*cancellable).cancel(DeadlineExceeded, nil)
+		c.cancel(DeadlineExceeded, cause)
+	} else {
+		go c.timer(alarm(int64(timeout)), cause)
 	}
-	return ctx, cancel
+	return c, c.cancelNow
+}
+
+func (c *cancellable) timer(alarm *int, cause error) {
+	expire(alarm, &c.isLive, nil)
+	c.cancel(DeadlineExceeded, cause)
 }
 
 type detached struct {

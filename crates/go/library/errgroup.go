@@ -1,3 +1,5 @@
+//smallscope:atomic
+
 package errgroup
 
 import (

@@ -13,23 +13,48 @@ func Unwrap(err error) error {
 	return nil
 }
 
-func Is(err, target error) bool {
-	for ; err != target; err = Unwrap(err) {
-		if judge, ok := err.(interface{ Is(error) bool }); ok && judge.Is(target) {
+var ErrUnsupported = New("unsupported operation")
+
+// some tells whether an error, or one that it wraps, passes a test.
+func some(err error, test func(error) bool) bool {
+	for ; err != nil; err = Unwrap(err) {
+		if test(err) {
 			return true
 		}
 		if joined, ok := err.(interface{ Unwrap() []error }); ok {
 			for _, part := range joined.Unwrap() {
-				if Is(part, target) {
+				if some(part, test) {
 					return true
 				}
 			}
 		}
-		if Unwrap(err) == nil {
-			return false
-		}
 	}
-	return true
+	return false
+}
+
+func Is(err, target error) bool {
+	if err == nil || target == nil {
+		return err == target
+	}
+	return some(err, func(err error) bool {
+		judge, ok := err.(interface{ Is(error) bool })
+		return isComparable(target) && err == target || ok && judge.Is(target)
+	})
+}
+
+func As(err error, target any) bool {
+	if err != nil && (kindOf(target) != pointerKind || isNil(target)) {
+		panic("errors: target must be a non-nil pointer")
+	}
+	return some(err, func(err error) bool {
+		judge, ok := err.(interface{ As(any) bool })
+		return assignTo(target, err) || ok && judge.As(target)
+	})
+}
+
+func AsType[E error](err error) (found E, ok bool) {
+	ok = As(err, &found)
+	return found, ok
 }
 
 type joinError struct{ parts []error }

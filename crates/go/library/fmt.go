@@ -43,6 +43,14 @@ type wrapError struct {
 func (e *wrapError) Error() string { return e.text }
 func (e *wrapError) Unwrap() error { return e.err }
 
+type wrapErrors struct {
+	text string
+	errs []error
+}
+
+func (e *wrapErrors) Error() string   { return e.text }
+func (e *wrapErrors) Unwrap() []error { return e.errs }
+
 func Errorf(format string, operands ...any) error {
 	text, next := Sprintf(format, operands...), 0
 	var wrapped []error
@@ -58,8 +66,11 @@ func Errorf(format string, operands ...any) error {
 		}
 		next++
 	}
-	if len(wrapped) == 1 {
+	switch len(wrapped) {
+	case 0:
+		return errors.New(text)
+	case 1:
 		return &wrapError{text, wrapped[0]}
 	}
-	return &wrapError{text, errors.Join(wrapped...)}
+	return &wrapErrors{text, wrapped}
 }

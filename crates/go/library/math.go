@@ -17,6 +17,10 @@ const (
 	Pi         = 3.141592653589793
 )
 
-func Abs(x float64) float64    { return max(x, -x) }
+// The machine gives the same bits as the other type.
+func Float64bits(x float64) uint64
+func Float64frombits(bits uint64) float64
+
+func Abs(x float64) float64    { return Float64frombits(Float64bits(x) &^ (1 << 63)) }
 func Min(x, y float64) float64 { return min(x, y) }
 func Max(x, y float64) float64 { return max(x, y) }

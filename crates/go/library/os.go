@@ -1,3 +1,4 @@
+// Package os has no files but the two that are written to.
 package os
 
 func mostArguments() int
@@ -10,13 +11,23 @@ func arguments() []string {
 	for range choose(mostArguments()) {
 		all = append(all, "1")
 	}
-	write(remark, sprint(listed, "", "len(os.Args) = ", len(all)))
+	input("len(os.Args)", len(all))
 	return all
 }
 
-func Exit(int) {
+func Exit(status int) {
 	step(nil)
-	exit()
+	exit(status)
+}
+
+func LookupEnv(name string) (value string, ok bool) {
+	assume("The environment was tried with no variables in it.")
+	return "", false
+}
+
+func Getenv(name string) string {
+	value, _ := LookupEnv(name)
+	return value
 }
 
 type File struct{ isOutput bool }
@@ -24,11 +35,14 @@ type File struct{ isOutput bool }
 var Stdout = &File{true}
 var Stderr = &File{}
 
+func (f *File) Close() error { return nil }
+func (f *File) Sync() error  { return nil }
+
 func (f *File) Write(p []byte) (int, error) { return f.WriteString(string(p)) }
 
 func (f *File) WriteString(s string) (int, error) {
 	if f.isOutput {
-		write(stdout, s)
+		emit(s)
 	}
 	return len(s), nil
 }

@@ -39,6 +39,10 @@ func Uint32() uint32       { return uint32(below(1 << 32)) }
 func Float64() float64     { return float64(below(1<<53)) / (1 << 53) }
 func Float32() float32     { return float32(below(1<<24)) / (1 << 24) }
 
+func Uint64() uint64 { return uint64(Int63()) }
+
+func N[Int any](n Int) Int { return Int(below(int64(n))) }
+
 func Shuffle(n int, swap func(i, j int)) {
 	for ; n > 1; n-- {
 		swap(n-1, Intn(n))
@@ -56,7 +60,8 @@ func Perm(n int) []int {
 
 type Source interface{}
 
-func NewSource(int64) Source { return nil }
+func NewSource(int64) Source       { return nil }
+func NewPCG(uint64, uint64) Source { return nil }
 
 // Rand is not safe for concurrent use, so each draw writes to it.
 type Rand struct{ isUsed bool }
@@ -68,3 +73,6 @@ func (r *Rand) Int31n(n int32) int32 { r.isUsed = true; return Int31n(n) }
 func (r *Rand) Int63n(n int64) int64 { r.isUsed = true; return Int63n(n) }
 func (r *Rand) Int() int             { r.isUsed = true; return Int() }
 func (r *Rand) Float64() float64     { r.isUsed = true; return Float64() }
+func (r *Rand) IntN(n int) int       { return r.Intn(n) }
+func (r *Rand) Int63() int64         { r.isUsed = true; return Int63() }
+func (r *Rand) Perm(n int) []int     { r.isUsed = true; return Perm(n) }

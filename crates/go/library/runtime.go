@@ -8,8 +8,32 @@ type Error interface {
 // Goroutines are switched wherever that could matter anyway.
 func Gosched() {}
 
-func GC()     {}
-func Goexit() { goexit() }
+const (
+	GOOS   = "linux"
+	GOARCH = "amd64"
+)
+
+func countGoroutines() int
+
+func NumGoroutine() int {
+	step(nil)
+	return countGoroutines()
+}
+
+// Callers finds one caller, whose address cannot be used.
+func Callers(skip int, addresses []uintptr) int {
+	if isNeeded() {
+		refuse("the address of a caller")
+	}
+	assume("Stack traces were tried with one frame.")
+	return copy(addresses, []uintptr{uintptr(standIn(0))})
+}
+
+func KeepAlive(any)   {}
+func LockOSThread()   {}
+func UnlockOSThread() {}
+func GC()             {}
+func Goexit()         { goexit() }
 
 var processors = countProcessors()
 
@@ -19,7 +43,7 @@ func countProcessors() int {
 	}
 	assume("runtime.NumCPU() was tried from 1 to 3.")
 	count := []int{2, 1, 3}[choose(3)]
-	write(remark, sprint(listed, "", "runtime.NumCPU() = ", count))
+	input("runtime.NumCPU()", count)
 	return count
 }
 

@@ -24,3 +24,9 @@ func Ints(x []int) {
 func Strings(x []string) {
 	insert(len(x), func(i, j int) bool { return x[i] < x[j] }, func(i, j int) { x[i], x[j] = x[j], x[i] })
 }
+
+func Slice(slice any, less func(i, j int) bool) { SliceStable(slice, less) }
+
+func SliceStable(slice any, less func(i, j int) bool) {
+	insert(len(partsOf(slice)), less, func(i, j int) { swapElements(slice, i, j) })
+}

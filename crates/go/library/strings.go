@@ -1,4 +1,4 @@
-// Package strings knows the cases and the spaces of ASCII only.
+// Package strings knows the cases of ASCII only.
 package strings
 
 func HasPrefix(s, prefix string) bool { return len(s) >= len(prefix) && s[:len(prefix)] == prefix }
@@ -61,34 +61,50 @@ func Split(s, separator string) (parts []string) {
 	return append(parts, s)
 }
 
-func isSpace(b byte) bool { return b == ' ' || '\t' <= b && b <= '\r' }
+func ReplaceAll(s, old, replacement string) string {
+	if old == "" {
+		return Join(append(append([]string{""}, Split(s, "")...), ""), replacement)
+	}
+	return Join(Split(s, old), replacement)
+}
 
-func Fields(s string) (fields []string) {
-	for start, end := 0, 0; end <= len(s); end++ {
-		if end == len(s) || isSpace(s[end]) {
-			if start < end {
-				fields = append(fields, s[start:end])
+const spaces = " \t\n\v\f\r\u0085\u00a0\u1680\u2028\u2029\u202f\u205f\u3000"
+
+func isSpace(r rune) bool {
+	return r == ' ' || (r < ' ' || r > '~') && Contains(spaces, string(r)) || 0x2000 <= r && r <= 0x200a
+}
+
+func Fields(s string) []string {
+	fields, start := []string{}, 0
+	for i, r := range s + " " {
+		if isSpace(r) {
+			if start < i {
+				fields = append(fields, s[start:i])
 			}
-			start = end + 1
+			start = i + len(string(r))
 		}
 	}
 	return fields
 }
 
 func TrimSpace(s string) string {
-	for s != "" && isSpace(s[0]) {
-		s = s[1:]
+	fields := Fields(s)
+	if len(fields) == 0 {
+		return ""
 	}
-	for s != "" && isSpace(s[len(s)-1]) {
-		s = s[:len(s)-1]
+	last, end := fields[len(fields)-1], len(s)
+	for !HasSuffix(s[:end], last) {
+		end--
 	}
-	return s
+	return s[Index(s, fields[0]):end]
 }
 
 func recase(s string, from, to byte) string {
 	bytes := []byte(s)
 	for i, b := range bytes {
-		if from <= b && b < from+26 {
+		if b >= 0x80 {
+			refuse("changing the case of a letter outside ASCII")
+		} else if from <= b && b < from+26 {
 			bytes[i] = b - from + to
 		}
 	}
@@ -117,6 +133,8 @@ func (b *Builder) Write(p []byte) (int, error) {
 func (b *Builder) WriteString(s string) (int, error) { return b.Write([]byte(s)) }
 func (b *Builder) WriteRune(r rune) (int, error)     { return b.WriteString(string(r)) }
 func (b *Builder) WriteByte(c byte) error            { b.Write([]byte{c}); return nil }
+func (b *Builder) Grow(int)                          {}
+func (b *Builder) Cap() int                          { return cap(b.bytes) }
 func (b *Builder) Len() int                          { return len(b.bytes) }
 func (b *Builder) Reset()                            { *b = Builder{} }
 func (b *Builder) String() string                    { return string(b.bytes) }

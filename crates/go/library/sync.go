@@ -1,3 +1,5 @@
+//smallscope:atomic
+
 // Package sync has no queues but Cond's: a goroutine that waits for a lock might as well not have asked yet.
 package sync
 
@@ -228,6 +230,19 @@ func OnceFunc(f func()) func() {
 	}
 }
 
+func OnceValue[T any](f func() T) func() T {
+	var value T
+	once := OnceFunc(func() { value = f() })
+	return func() T { once(); return value }
+}
+
+func OnceValues[A, B any](f func() (A, B)) func() (A, B) {
+	var first A
+	var second B
+	once := OnceFunc(func() { first, second = f() })
+	return func() (A, B) { once(); return first, second }
+}
+
 type Map struct {
 	owner   int
 	entries map[any]any
@@ -288,6 +303,14 @@ func (m *Map) CompareAndSwap(key, old, value any) bool {
 	current, ok := m.Load(key)
 	if ok = ok && current == old; ok {
 		m.set(key, value)
+	}
+	return ok
+}
+
+func (m *Map) CompareAndDelete(key, old any) bool {
+	current, ok := m.Load(key)
+	if ok = ok && current == old; ok {
+		delete(m.entries, key)
 	}
 	return ok
 }

@@ -1,4 +1,6 @@
-// Package time has no clock. Timers fire, and sleeps end, at any moment.
+//smallscope:atomic
+
+// Package time has the machine's clock, and no calendar.
 package time
 
 type Duration int64
@@ -19,8 +21,17 @@ func (d Duration) Seconds() float64    { return float64(d) / float64(Second) }
 func (d Duration) Minutes() float64    { return float64(d) / float64(Minute) }
 func (d Duration) Hours() float64      { return float64(d) / float64(Hour) }
 
+func (d Duration) Abs() Duration { return max(d, -d) }
+
 func (d Duration) Truncate(unit Duration) Duration { return d - d%max(unit, 1) }
-func (d Duration) Round(unit Duration) Duration    { return (d + unit/2).Truncate(unit) }
+
+func (d Duration) Round(unit Duration) Duration {
+	if unit <= 0 {
+		return d
+	}
+	// With no branch on d, a time that is only printed stays unknown.
+	return (d + unit/2*(d>>63|1)).Truncate(unit)
+}
 
 func (d Duration) String() string { return markedAs(Duration(unmarked(int64(d))).text(), int64(d)) }
 
@@ -48,114 +59,101 @@ func (d Duration) in(unit Duration, name string) string {
 	return sprint(listed, "", float64(d)/float64(unit), name)
 }
 
-func Sleep(Duration) {}
+func sleep(alarm *int)
 
-// Time is an offset from a reading of the clock, which is known only to be recent or long ago.
+func Sleep(d Duration) { sleep(alarm(int64(d))) }
+
+// Time is in nanoseconds from 1970. The machine makes those that timers send.
 type Time struct {
-	isSet  bool
-	isOld  *bool
-	offset Duration
+	isSet bool
+	ns    int64
 }
 
-const long = 100000 * Hour
+// pauses is the number of ways to be held up before the clock is read, and pause takes one.
+func pauses() int
+func pause(way int)
+func readClock() int64
 
-func Now() Time { return Time{isSet: true, isOld: new(bool)} }
-
-// age is how long before now the clock was read for t.
-func (t Time) age() Duration {
-	if !t.isSet {
-		return 2 * long
-	}
-	if !isNeeded() {
-		return Duration(standIn(0))
-	}
-	sampled("the time between two readings of the clock")
-	if t.isOld != nil && *t.isOld || choose(2) == 1 {
-		if t.isOld != nil {
-			*t.isOld = true
-		}
-		return long
-	}
-	return 0
+func Now() Time {
+	pause(choose(pauses()))
+	return Time{true, readClock()}
 }
 
-func Since(t Time) Duration { return t.age() - t.offset }
-func Until(t Time) Duration { return -Since(t) }
+func Unix(seconds, nanoseconds int64) Time { return Time{true, seconds*1e9 + nanoseconds} }
+func UnixMilli(milliseconds int64) Time    { return Time{true, milliseconds * 1e6} }
+func Since(t Time) Duration                { return Now().Sub(t) }
+func Until(t Time) Duration                { return t.Sub(Now()) }
 
-// Sub takes t for the later reading, unless only u is a fresh one.
 func (t Time) Sub(u Time) Duration {
 	switch {
-	case t.isSet == u.isSet && t.isOld == u.isOld && (t.isOld != nil || !t.isSet):
-		return t.offset - u.offset
-	case !t.isSet || t.offset != 0 && u.offset == 0 && u.isSet:
-		return Until(t)
+	case t.isSet == u.isSet:
+		return Duration(t.ns - u.ns)
+	case t.isSet:
+		return 1<<63 - 1
 	}
-	return t.offset + Since(u)
+	return -1 << 63
 }
 
-func (t Time) Add(d Duration) Time { t.offset += d; return t }
+func (t Time) Compare(u Time) int { return int(min(max(t.Sub(u), -1), 1)) }
+
+func (t Time) Add(d Duration) Time { t.ns += int64(d); return t }
 func (t Time) After(u Time) bool   { return t.Sub(u) > 0 }
 func (t Time) Before(u Time) bool  { return t.Sub(u) < 0 }
 func (t Time) Equal(u Time) bool   { return t.Sub(u) == 0 }
-func (t Time) IsZero() bool        { return !t.isSet }
+func (t Time) IsZero() bool        { return !t.isSet && t.ns == 0 }
 func (t Time) UTC() Time           { return t }
+func (t Time) Local() Time         { return t }
 func (t Time) Unix() int64         { return t.UnixNano() / 1e9 }
 func (t Time) UnixMilli() int64    { return t.UnixNano() / 1e6 }
+func (t Time) UnixMicro() int64    { return t.UnixNano() / 1e3 }
 
 func (t Time) UnixNano() int64 {
-	if !isNeeded() {
-		return standIn(1e18) + int64(t.offset)
+	if !t.isSet {
+		refuse("the zero time as a number")
 	}
-	sampled("the date")
-	return 1e18 + int64(t.offset)
+	return t.ns
 }
 
 const (
-	RFC3339 = "2006-01-02T15:04:05Z07:00"
-	Kitchen = "3:04PM"
+	RFC3339     = "2006-01-02T15:04:05Z07:00"
+	RFC3339Nano = "2006-01-02T15:04:05.999999999Z07:00"
+	DateTime    = "2006-01-02 15:04:05"
+	TimeOnly    = "15:04:05"
+	Kitchen     = "3:04PM"
 )
 
-func (t Time) Format(layout string) string { return markedAs(layout, t.UnixNano()) }
+func (t Time) Format(layout string) string { return unknownText(layout, "the text of a date") }
 func (t Time) String() string              { return t.Format(RFC3339) }
 
-const (
-	idle = iota
-	once
-	repeatedly
-)
+func newTimer(d Duration, repeats bool) chan Time
 
-// arm says whether a channel can be received from at any moment, and gives what was said before.
-func arm(c chan Time, mode int) int
+// arm starts or stops a timer, and tells whether it was still to fire.
+func arm(c chan Time, isArmed bool, d Duration, repeats bool) bool
+
+// mayBeStale tells whether a timer can fire just before it is stopped and leave its value in the channel, as before
+// Go 1.23. ring makes it do so.
+func mayBeStale() bool
+func ring(c chan Time)
 func chooseFor(n int, owner chan Time) int
+func stepOn(owner any)
 
-func armed(mode int) chan Time {
-	c := make(chan Time, 1)
-	arm(c, mode)
-	return c
-}
-
-// disarm tells whether the timer was still to fire. If it has just fired, the time stays in the channel, as it does
-// before Go 1.23; later versions allow only what the other choice does.
-func disarm(c chan Time, mode int) bool {
-	hasFired := chooseFor(2, c) == 1
-	wasArmed := arm(c, mode) != idle
-	if wasArmed && hasFired {
+func rearm(c chan Time, isArmed bool, d Duration, repeats bool) bool {
+	if !mayBeStale() {
+		stepOn(c)
+	} else if chooseFor(2, c) == 1 {
 		write(remark, "it has just fired")
-		deposit(c, Time{isSet: true})
+		ring(c)
 	}
-	return wasArmed && !hasFired
+	return arm(c, isArmed, d, repeats)
 }
 
-// deposit sends at once, if the buffer is empty.
-func deposit(c chan Time, t Time)
-
-func After(Duration) <-chan Time { return armed(once) }
+func After(d Duration) <-chan Time { return newTimer(d, false) }
 
 func Tick(d Duration) <-chan Time {
 	if d <= 0 {
 		return nil
 	}
-	return armed(repeatedly)
+	return newTimer(d, true)
 }
 
 type Timer struct {
@@ -167,32 +165,32 @@ type Timer struct {
 	pending *int
 }
 
-func NewTimer(Duration) *Timer {
-	c := armed(once)
+func NewTimer(d Duration) *Timer {
+	c := newTimer(d, false)
 	return &Timer{C: c, c: c}
 }
 
-func AfterFunc(_ Duration, f func()) *Timer {
+func AfterFunc(d Duration, f func()) *Timer {
 	t := &Timer{f: f}
-	t.schedule()
+	t.schedule(d)
 	return t
 }
 
-func (t *Timer) schedule() {
+func (t *Timer) schedule(d Duration) {
 	flag := 1
 	t.pending = &flag
-	go t.timer(&flag)
+	go t.timer(alarm(int64(d)), &flag)
 }
 
-func (t *Timer) timer(flag *int) {
-	expire(flag, &t.owner)
+func (t *Timer) timer(alarm, flag *int) {
+	expire(alarm, flag, &t.owner)
 	t.pending = nil
 	t.f()
 }
 
 func (t *Timer) Stop() bool {
 	if t.f == nil {
-		return disarm(t.c, idle)
+		return rearm(initialised(t.c), false, 0, false)
 	}
 	step(&t.owner)
 	if t.pending == nil {
@@ -202,12 +200,19 @@ func (t *Timer) Stop() bool {
 	return true
 }
 
-func (t *Timer) Reset(Duration) bool {
+func (t *Timer) Reset(d Duration) bool {
 	if t.f == nil {
-		return disarm(t.c, once)
+		return rearm(initialised(t.c), true, d, false)
 	}
-	defer t.schedule()
+	defer t.schedule(d)
 	return t.Stop()
+}
+
+func initialised(c chan Time) chan Time {
+	if c == nil {
+		panic("time: use of an uninitialized Timer or Ticker")
+	}
+	return c
 }
 
 type Ticker struct {
@@ -219,15 +224,19 @@ func NewTicker(d Duration) *Ticker {
 	if d <= 0 {
 		panic("non-positive interval for NewTicker")
 	}
-	c := armed(repeatedly)
+	c := newTimer(d, true)
 	return &Ticker{C: c, c: c}
 }
 
-func (t *Ticker) Stop() { disarm(t.c, idle) }
+func (t *Ticker) Stop() {
+	if t.c != nil {
+		rearm(t.c, false, 0, false)
+	}
+}
 
 func (t *Ticker) Reset(d Duration) {
 	if d <= 0 {
 		panic("non-positive interval for Ticker.Reset")
 	}
-	disarm(t.c, repeatedly)
+	rearm(initialised(t.c), true, d, true)
 }

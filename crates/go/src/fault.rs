@@ -19,6 +19,18 @@ impl Fault {
     pub(crate) fn unsupported(span: Span, construct: &str) -> Self {
         Self::Unsupported(Diagnostic::new(span, format!("{construct} is not supported")))
     }
+
+    /// Something that is needed is not on this machine.
+    pub(crate) fn missing(span: Span, message: String) -> Self {
+        Self::Unsupported(Diagnostic::new(span, message))
+    }
+
+    /// The same fault, placed elsewhere.
+    pub(crate) fn at(mut self, span: Span) -> Self {
+        let (Self::Invalid(diagnostic) | Self::Unsupported(diagnostic)) = &mut self;
+        diagnostic.span = span;
+        self
+    }
 }
 
 impl From<Diagnostic> for Fault {

@@ -1,10 +1,11 @@
 //! Synthesises Go concurrency benchmarks and checks Go programs.
 //!
-//! [`check`] takes a file through `syntax`, then `compile` to a `program`, which `search` runs on a `machine` under
-//! every schedule. [`synth`] needs only the tokens. [`verbs`] offers both to the front ends.
+//! [`check`] takes files through `syntax`, with the packages that `load` finds for them, then `compile` to a `program`,
+//! which `search` runs on a `machine` under every schedule. [`synth`] needs only the tokens. [`verbs`] offers both to the front ends.
 
 mod compile;
 mod fault;
+mod load;
 mod machine;
 mod program;
 mod search;
@@ -16,14 +17,16 @@ pub mod verbs;
 
 pub use compile::survey;
 pub use fault::Fault;
-pub use search::{Bug, Checked, Outcome, Racer, Step, Stuck, Subject};
-use smallscope_core::Budget;
+pub use machine::FailureKind;
+pub use search::{Bug, Checked, Coverage, Failure, Manner, Outcome, Racer, Step, Stuck, Subject};
+use smallscope_core::{Budget, OneWorker, Sources};
+use smallscope_verb::File;
 use verbs::GoCheckOptions;
 
 /// The kinds of bug to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Properties {
-    /// If not, a run that panics just ends there.
+    /// Panics and failed tests. If not, a run that panics just ends there.
     pub panics: bool,
     /// Deadlocks and leaks.
     pub stuck: bool,
@@ -34,18 +37,27 @@ impl Properties {
     pub const ALL: Self = Self { panics: true, stuck: true, races: true };
 }
 
-/// Looks for a deadlock, a leak, a panic or a data race. Spans are in file 0. `progress` gets the number of states stored.
+/// Looks for a bug in a file that stands alone, and gives the worst result among its tests. Spans are in file 0.
+/// `progress` gets the number of states stored.
 pub fn check(
     text: &str,
     options: &GoCheckOptions,
     properties: Properties,
     budget: &Budget,
-    progress: &dyn Fn(usize),
+    progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Checked, Fault> {
-    Ok(search::search(&compile::compile(text, options)?, options, properties, budget, progress))
+    let context = search::Context { options, properties, budget, progress };
+    let all = search::search(&compile_alone(text, options)?, context, &OneWorker);
+    Ok(all.into_iter().min_by_key(|checked| checked.outcome.rank()).expect("a program has an entry"))
 }
 
 /// The first reason why [`check`] would refuse a file.
 pub fn validate(text: &str) -> Result<(), Fault> {
-    compile::compile(text, &GoCheckOptions::default()).map(drop)
+    compile_alone(text, &GoCheckOptions::default()).map(drop)
+}
+
+fn compile_alone(text: &str, options: &GoCheckOptions) -> Result<program::Program, Fault> {
+    // As in a file of tests, its examples count.
+    let subject = compile::Subject { files: &[File::new("main_test.go", text)], is_first_only: false };
+    compile::compile(subject, &|_| None, options, &mut Sources::default())
 }

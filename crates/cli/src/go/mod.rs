@@ -1,11 +1,11 @@
 //! `smallscope go`.
 
+mod check;
+mod disk;
 mod synth;
 mod view;
 
-use std::path::PathBuf;
-
-use smallscope_lab::{compare, suite};
+use smallscope_lab::compare;
 use smallscope_native::work::Work;
 
 use crate::engine::{Arguments, Engine, Front};
@@ -25,16 +25,13 @@ impl Engine for Go {
     const NAME: &str = "go";
     const VIEW: &dyn View = &view::GoView;
     const FRONTS: &[Front] = &[
+        Front::of::<check::Check>("check"),
         Front::of::<synth::Synth>("synth"),
         Front::of::<compare::Compare>("compare").unlisted(
             "Run checkers on benchmark programs, and tabulate their misses and false alarms",
             COMPARE_EXAMPLES,
         ),
     ];
-
-    fn expand(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, String> {
-        suite::go_files(&paths)
-    }
 }
 
 impl Arguments for compare::Compare {

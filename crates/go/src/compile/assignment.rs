@@ -4,10 +4,9 @@ use smallscope_core::Span;
 
 use super::Compiler;
 use super::constant::Constant;
-use super::names::Binding;
 use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
-use crate::program::{Op, Registers, TypeId};
+use crate::program::{Registers, Type, TypeId};
 use crate::syntax::ast::{Assignment, Expr, ExprKind, Values};
 
 impl<'a> Compiler<'a> {
@@ -121,15 +120,24 @@ impl<'a> Compiler<'a> {
         let one = Operand::constant(TypeId::UNTYPED_INT, Constant::Int(1));
         let amount = amount.map_or(Ok(one), |amount| self.operand(amount))?;
         let result = self.binary(symbol, place.clone(), amount, span)?;
+        if !self.builder.is_counting && matches!(symbol, "+" | "-") {
+            let value = self.load(&result)?;
+            self.allow_forgetting(value, result.ty, span);
+        }
         self.assign(&place, result, span)
     }
 
     /// The type and value of each variable of a `var` line. A zero value is `None`.
-    fn initial_values(&mut self, line: &'a Values<'a>) -> Result<Vec<(TypeId, Option<Registers>)>> {
+    pub(super) fn initial_values(&mut self, line: &'a Values<'a>) -> Result<Vec<(TypeId, Option<Registers>)>> {
         let declared = line.ty.as_ref().map(|ty| self.ty(ty)).transpose()?;
         let span = line.names[0].span;
         if let (Some(ty), []) = (declared, &line.values[..]) {
             return Ok(vec![(ty, None); line.names.len()]);
+        }
+        if let (Some(ty), [value], [_]) = (declared, &line.values[..], &line.names[..])
+            && matches!(self.types[ty], Type::Function(_))
+        {
+            return Ok(vec![(ty, Some(self.value_as(value, ty)?))]);
         }
         let operands = self.right_side(&line.values, line.names.len(), span)?;
         let initial = operands.into_iter().zip(&line.names).map(|(operand, name)| {
@@ -146,32 +154,6 @@ impl<'a> Compiler<'a> {
             self.bind_copy(*name, ty, value)?;
         }
         Ok(())
-    }
-
-    /// Gives the variables of a top-level `var` line their places, and compiles the function that initialises them.
-    pub(super) fn globals(&mut self, line: &'a Values<'a>) -> Result<()> {
-        let span = line.names[0].span;
-        let (initialiser, true) = self.function_id(span) else { return Ok(()) };
-        self.initialisers.push((span, initialiser));
-        self.builder.span = line.values.last().map_or(span, |last| span.to(last.span));
-        self.outermost(initialiser, "init", |compiler| {
-            let initial = compiler.initial_values(line)?;
-            let pointer = compiler.register();
-            if compiler.facts.are_new {
-                return Ok(());
-            }
-            compiler.emit(Op::Globals { to: pointer });
-            for ((ty, value), name) in initial.into_iter().zip(&line.names) {
-                let offset = compiler.global_words;
-                compiler.global_words = compiler.within_size(offset.saturating_add(compiler.types.words(ty)))?;
-                compiler.resolve(*name, Binding::Global { ty, offset, initialiser });
-                if let Some(from) = value {
-                    compiler.emit(Op::Store { pointer, offset, from });
-                }
-            }
-            compiler.emit(Op::Return(Registers::default()));
-            Ok(())
-        })
     }
 }
 

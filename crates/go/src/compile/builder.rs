@@ -4,11 +4,11 @@ use smallscope_core::Span;
 
 use super::names::Binding;
 use super::operand::Operand;
-use super::{Compiler, USER, USER_FILE};
+use super::{Compiler, FIRST_FILE};
 use crate::fault::{Fault, Result};
 use crate::program::{
     Callee, Class, Function, FunctionId, FunctionKind, Liveness, Op, Operator, Register, Registers, Scalar, Site,
-    TypeId,
+    Source, Type, TypeId,
 };
 use crate::syntax::ast::Name;
 
@@ -16,6 +16,7 @@ use crate::syntax::ast::Name;
 pub(super) const MOST_WORDS: u32 = 1 << 20;
 /// Of a function's table of live registers.
 const MOST_LIVENESS_BITS: u64 = 1 << 30;
+const MOST_FORGOTTEN_WORDS: u32 = 16;
 
 pub(super) type Label = u32;
 
@@ -40,10 +41,30 @@ pub(super) struct Builder<'a> {
     pub named_labels: Vec<(Name<'a>, Label, bool)>,
     pub results: Vec<Operand>,
     pub epilogue: Label,
+    /// Where a `return` leads.
+    pub returns: Label,
+    /// In the body of a loop over a function, how many results the function around the loop has.
+    pub outer_results: Option<usize>,
     pub defers: bool,
+    /// Whether the statement being compiled steps a loop towards its bound.
+    pub is_counting: bool,
+    /// The callee of the last `go` statement.
+    pub started_call: Option<Span>,
+    pub idle_exits: Vec<u32>,
+}
+
+/// A place between two statements.
+pub(super) struct Mark {
+    ops: usize,
+    next: Register,
+    names: usize,
+    block_start: usize,
+    exits: usize,
+    named_labels: usize,
 }
 
 /// Where `break`, `continue` and `fallthrough` lead in an enclosing statement.
+#[derive(Clone, Copy)]
 pub(super) struct Exit<'a> {
     pub name: Option<&'a str>,
     pub end: Label,
@@ -69,13 +90,48 @@ impl Builder<'_> {
             named_labels: Vec::new(),
             results: Vec::new(),
             epilogue: 0,
+            returns: 0,
+            outer_results: None,
             defers: false,
+            is_counting: false,
+            started_call: None,
+            idle_exits: Vec::new(),
         }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark {
+            ops: self.code.len(),
+            next: self.next,
+            names: self.names.len(),
+            block_start: self.block_start,
+            exits: self.exits.len(),
+            named_labels: self.named_labels.len(),
+        }
+    }
+
+    /// Forgets all that was compiled after a mark.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.code.truncate(mark.ops);
+        self.sites.truncate(mark.ops);
+        self.expressions.retain(|(position, _)| (*position as usize) < mark.ops);
+        self.idle_exits.retain(|position| (*position as usize) < mark.ops);
+        self.next = mark.next;
+        self.names.truncate(mark.names);
+        self.block_start = mark.block_start;
+        self.exits.truncate(mark.exits);
+        self.named_labels.truncate(mark.named_labels);
+        self.is_counting = false;
+    }
+
+    /// One that a `goto` names.
+    pub fn unplaced_label(&self) -> Option<Name<'_>> {
+        self.named_labels.iter().find(|(.., is_placed)| !is_placed).map(|(name, ..)| *name)
     }
 
     /// For what stands outside every function. Its code is thrown away.
     pub fn outside() -> Self {
-        Self::new(None, FunctionKind::Library, Span::new(USER_FILE, 0..0))
+        Self::new(None, FunctionKind::Library, Span::new(FIRST_FILE, 0..0))
     }
 
     pub fn finish(mut self, name: String) -> Result<Function> {
@@ -93,16 +149,27 @@ impl Builder<'_> {
                 _ => {}
             }
         }
-        let Self { kind, code, sites, expressions, registers, .. } = self;
+        let Self { kind, code, sites, expressions, registers, idle_exits, .. } = self;
         let epilogue = self.defers.then(|| self.labels[self.epilogue as usize]);
         let liveness = Liveness::of(&code, registers);
-        Ok(Function { name, kind, liveness, code, sites, expressions, registers, epilogue })
+        Ok(Function {
+            name,
+            kind,
+            liveness,
+            code,
+            sites,
+            expressions,
+            registers,
+            epilogue,
+            idle_exits,
+            outermost: None,
+        })
     }
 }
 
 impl<'a> Compiler<'a> {
     pub(super) fn site(&mut self, span: Span) -> Option<Site> {
-        if self.package != USER || span.range().is_empty() {
+        if span.range().is_empty() || !self.origin_of(span.file).is_users() {
             return None;
         }
         if self.sites.last() != Some(&span) {
@@ -126,6 +193,30 @@ impl<'a> Compiler<'a> {
         let position = self.builder.code.len() as u32;
         self.builder.expressions.extend(expression.map(|span| (position, span)));
         self.emit(op);
+    }
+
+    /// Lets the search forget the numbers and strings of a value, which is in registers that nothing else uses.
+    pub(super) fn allow_forgetting(&mut self, value: Registers, ty: TypeId, span: Span) {
+        if value.len > MOST_FORGOTTEN_WORDS || !self.origin().is_users() {
+            return;
+        }
+        let mut open = vec![(0, ty)];
+        while let Some((mut offset, ty)) = open.pop() {
+            match &self.types[ty] {
+                Type::Basic(_, scalar) if *scalar != Scalar::Bool => {
+                    let next = self.forgettable.len();
+                    let source = Source::forgotten(*self.forgettable.entry((span, offset)).or_insert(next));
+                    self.emit(Op::Forget { register: value.start + offset, source });
+                }
+                Type::Struct(fields) if self.modelled_part(ty).is_none() => {
+                    for field in fields {
+                        open.push((offset, field.ty));
+                        offset += self.types.words(field.ty);
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     pub(super) fn label(&mut self) -> Label {

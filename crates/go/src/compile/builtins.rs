@@ -1,56 +1,20 @@
-//! Go's predeclared functions, and the names under which the library reaches the machine.
+//! Go's predeclared functions.
 
 use smallscope_core::Span;
 
 use super::Compiler;
 use super::call::Prepared;
 use super::constant::Constant;
+use super::names::Meaning;
 use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
-use crate::program::{Builtin, Callee, Claim, Registers, Scalar, Type, TypeId};
+use crate::program::{Builtin, Callee, Registers, Scalar, Type, TypeId};
 use crate::syntax::ast::{Call, Direction, Expr};
 
 pub(super) const NAMES: [&str; 15] = [
     "append", "cap", "clear", "close", "copy", "delete", "len", "make", "max", "min", "new", "panic", "print",
     "println", "recover",
 ];
-
-pub(super) fn intrinsic(name: &str) -> Option<Builtin> {
-    Some(match name {
-        "step" | "stepOn" => Builtin::Step(Claim::Writes),
-        "glance" | "glanceAt" => Builtin::Step(Claim::Reads),
-        "enlist" => Builtin::Step(Claim::Enlists),
-        "join" => Builtin::Step(Claim::Joins),
-        "release" => Builtin::Release,
-        "await" => Builtin::Await(Claim::Writes),
-        "awaitFor" => Builtin::Await(Claim::Reads),
-        "expire" => Builtin::Expire,
-        "choose" | "chooseFor" => Builtin::Choose,
-        "assume" => Builtin::Assume,
-        "isNeeded" => Builtin::IsNeeded,
-        "standIn" => Builtin::StandIn,
-        "unmarked" => Builtin::Unmarked,
-        "markedAs" => Builtin::MarkedAs,
-        "hurries" => Builtin::Hurries,
-        "sampled" => Builtin::Sampled,
-        "mostArguments" => Builtin::MostArguments,
-        "arm" => Builtin::Arm,
-        "deposit" => Builtin::Deposit,
-        "fatal" => Builtin::Fatal,
-        "crashAt" => Builtin::Crash,
-        "exit" => Builtin::Exit,
-        "goexit" => Builtin::Goexit,
-        "raise" => Builtin::Panic,
-        "rescue" => Builtin::Recover,
-        "fromBytes" => Builtin::FromBytes,
-        "fromRune" => Builtin::FromRune,
-        "describable" => Builtin::Describable,
-        "render" => Builtin::Render,
-        "isTracing" => Builtin::IsTracing,
-        "write" => Builtin::Write,
-        _ => return None,
-    })
-}
 
 impl<'a> Compiler<'a> {
     pub(super) fn builtin(&mut self, name: &str, call: &'a Call<'a>, span: Span) -> Result<Prepared> {
@@ -68,11 +32,7 @@ impl<'a> Compiler<'a> {
             ("len" | "cap", [subject]) => return self.measure(name, subject).map(Prepared::Done),
             ("min" | "max", [first, rest @ ..]) => return self.extreme(name, first, rest).map(Prepared::Done),
             ("make", [ty, sizes @ ..]) => return self.make(ty, sizes, span).map(Prepared::Done),
-            ("new", [ty]) => {
-                let ty = self.ty(ty)?;
-                let pointer = self.allocate(self.types.words(ty))?;
-                return Ok(Prepared::Done(Operand::temporary(self.types.intern(Type::Pointer(ty)), pointer)));
-            }
+            ("new", [argument]) => return self.new_variable(argument).map(Prepared::Done),
             (_, [first, rest @ ..]) => {
                 let subject = self.operand(first)?;
                 let ty = subject.ty;
@@ -111,6 +71,20 @@ impl<'a> Compiler<'a> {
             _ => return Err(misused(name, span)),
         };
         Ok(Prepared::Call { callee: Callee::Builtin(builtin, ty), arguments: self.gather(&parts)?, result })
+    }
+
+    /// `new` of a type, or of a value.
+    fn new_variable(&mut self, argument: &'a Expr<'a>) -> Result<Operand> {
+        let (ty, pointer) = match self.meaning(argument)? {
+            Meaning::Type(ty) => (ty, self.allocate(self.types.words(ty))?),
+            other => {
+                let operand = self.as_value(other, argument.span)?;
+                let operand = self.typed(operand, argument.span)?;
+                let value = self.load(&operand)?;
+                (operand.ty, self.spill(value)?)
+            }
+        };
+        Ok(Operand::temporary(self.types.intern(Type::Pointer(ty)), pointer))
     }
 
     /// A slice with the elements of `slice_type`; for bytes, a string will do.
@@ -176,6 +150,7 @@ impl<'a> Compiler<'a> {
 
     fn make(&mut self, ty: &'a Expr<'a>, sizes: &'a [Expr<'a>], span: Span) -> Result<Operand> {
         let ty = self.ty(ty)?;
+        self.require_modelled(ty, span)?;
         let sizes = sizes.iter().map(|size| self.index_value(size)).collect::<Result<Vec<_>>>()?;
         let (builtin, arguments) = match (&self.types[ty], &sizes[..]) {
             (Type::Slice(_), &[length]) => (Builtin::MakeSlice, vec![length, length]),

@@ -8,7 +8,7 @@ use super::names::Meaning;
 use super::operand::Operand;
 use crate::fault::{Fault, Result};
 use crate::program::{Callee, FunctionId, FunctionKind, Op, Registers, Signature, Type, TypeId};
-use crate::syntax::ast::Call;
+use crate::syntax::ast::{self, Call};
 
 /// Something to call.
 #[derive(Clone, Copy)]
@@ -25,6 +25,12 @@ impl Target {
     pub fn new(callee: Callee, signature: TypeId) -> Self {
         Self { callee, signature, receiver: None, captured: Registers::default() }
     }
+}
+
+enum Argument<'a> {
+    Value(Operand),
+    /// Its instance depends on the parameter that it is for.
+    Generic(&'a ast::Function<'a>, Vec<TypeId>),
 }
 
 /// A call whose arguments have been evaluated.
@@ -62,6 +68,7 @@ impl<'a> Compiler<'a> {
         let Prepared::Call { callee, arguments, result } = self.prepare(call, span)? else {
             return Err(Fault::invalid(span, "this needs a call whose result can be ignored"));
         };
+        self.require_receiver(callee, arguments);
         if let Callee::Static(function) = callee
             && self.functions[function.index()].kind == FunctionKind::User
         {
@@ -75,6 +82,16 @@ impl<'a> Compiler<'a> {
         Ok((adapter, arguments))
     }
 
+    /// Taking a method of a nil interface panics, even if it is called later.
+    fn require_receiver(&mut self, callee: Callee, arguments: Registers) {
+        if let Callee::Method(_) = callee {
+            let end = self.label();
+            self.emit(Op::JumpIf { condition: arguments.start, is: true, target: end });
+            self.emit(Op::Load { to: Registers::default(), pointer: arguments.start, offset: 0 });
+            self.place(end);
+        }
+    }
+
     /// A function with no names of its own. `body` gives what it returns.
     pub(super) fn adapter(
         &mut self,
@@ -84,10 +101,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<FunctionId> {
         let inner = Builder::new(self.builder.id, FunctionKind::Adapter, span);
         let outer = std::mem::replace(&mut self.builder, inner);
-        let results = body(self)?;
-        self.emit(Op::Return(results));
-        let function = std::mem::replace(&mut self.builder, outer).finish(name)?;
-        self.functions.push(function);
+        let compiled = body(self).map(|results| self.emit(Op::Return(results)));
+        let inner = std::mem::replace(&mut self.builder, outer);
+        self.functions.push(compiled.and_then(|()| inner.finish(name))?);
         Ok(FunctionId::from_index(self.functions.len() - 1))
     }
 
@@ -99,8 +115,14 @@ impl<'a> Compiler<'a> {
                     return Err(Fault::invalid(span, "a conversion takes one value"));
                 };
                 let operand = self.operand(argument)?;
-                return self.conversion(operand, ty, span).map(Prepared::Done);
+                let converted = self.conversion(operand, ty, span)?;
+                // A value of a type parameter is never a constant.
+                if call.callee.as_name().is_some_and(|name| self.type_argument(name.text).is_some()) {
+                    return Ok(Prepared::Done(Operand::temporary(ty, self.load(&converted)?.start)));
+                }
+                return Ok(Prepared::Done(converted));
             }
+            Meaning::GenericFunction(function, written) => return self.prepare_generic(function, &written, call, span),
             Meaning::Function(target) => target,
             other => {
                 let function = self.as_value(other, call.callee.span)?;
@@ -110,14 +132,107 @@ impl<'a> Compiler<'a> {
         self.prepare_target(target, call, span)
     }
 
+    fn arguments(&mut self, call: &'a Call<'a>) -> Result<Vec<(Argument<'a>, Span)>> {
+        let mut arguments = Vec::new();
+        for expr in &call.arguments {
+            let values = match self.meaning(expr)? {
+                Meaning::GenericFunction(function, written) => {
+                    arguments.push((Argument::Generic(function, written), expr.span));
+                    continue;
+                }
+                other => self.as_value(other, expr.span)?,
+            };
+            let values = self.unpack(values)?;
+            if values.len() != 1 && (call.arguments.len() > 1 || values.is_empty()) {
+                return Err(Fault::invalid(expr.span, format!("expected one value, found {}", values.len())));
+            }
+            for operand in values {
+                let operand = if operand.is_local() { operand } else { self.snapshot(operand)? };
+                arguments.push((Argument::Value(operand), expr.span));
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// The type that the argument at an index is assigned to.
+    fn parameter_type(&self, signature: &Signature, index: usize, call: &Call) -> TypeId {
+        match signature.parameters.last().map(|last| &self.types[*last]) {
+            Some(Type::Slice(element))
+                if signature.is_variadic && !call.spreads && index + 1 >= signature.parameters.len() =>
+            {
+                *element
+            }
+            _ => signature.parameters.get(index).copied().unwrap_or(TypeId::NIL),
+        }
+    }
+
+    fn prepare_generic(
+        &mut self,
+        function: &'a ast::Function<'a>,
+        written: &[TypeId],
+        call: &'a Call<'a>,
+        span: Span,
+    ) -> Result<Prepared> {
+        let arguments = self.arguments(call)?;
+        let mut inference = self.begin_inference(function, written)?;
+        let signature = self.signature_of(inference.signature, span)?;
+        let mut typed = Vec::new();
+        for (index, (argument, _)) in arguments.iter().enumerate() {
+            if let Argument::Value(operand) = argument {
+                let pattern = self.parameter_type(&signature, index, call);
+                self.unify_types(&mut inference, pattern, operand.ty)?;
+                typed.push((pattern, operand.ty));
+            }
+        }
+        self.infer_from_constraints(&mut inference)?;
+        self.infer_from_constants(&mut inference, &typed);
+        for (index, (argument, span)) in arguments.iter().enumerate() {
+            if let Argument::Generic(function, written) = argument {
+                let pattern = self.parameter_type(&signature, index, call);
+                let known = self.known_parts(pattern, Some(&inference));
+                let actual = self.instance_as(function, written, &known, *span)?.signature;
+                self.unify_types(&mut inference, pattern, actual)?;
+            }
+        }
+        let target = self.finish_inference(inference, call.callee.span)?;
+        self.pass(target, arguments, call, span)
+    }
+
     pub(super) fn prepare_target(&mut self, target: Target, call: &'a Call<'a>, span: Span) -> Result<Prepared> {
+        let arguments = self.arguments(call)?;
+        self.pass(target, arguments, call, span)
+    }
+
+    /// A generic function as a value of the type `ty`.
+    pub(super) fn generic_value(
+        &mut self,
+        function: &'a ast::Function<'a>,
+        written: &[TypeId],
+        ty: TypeId,
+        span: Span,
+    ) -> Result<Operand> {
+        let known = self.known_parts(ty, None);
+        let target = self.instance_as(function, written, &known, span)?;
+        self.function_value(target, span)
+    }
+
+    fn pass(
+        &mut self,
+        target: Target,
+        arguments: Vec<(Argument<'a>, Span)>,
+        call: &'a Call<'a>,
+        span: Span,
+    ) -> Result<Prepared> {
         let signature = self.signature_of(target.signature, call.callee.span)?;
         let mut operands = Vec::new();
-        for argument in &call.arguments {
-            let values = if call.arguments.len() == 1 { self.values(argument)? } else { self.operand(argument)? };
-            for operand in self.unpack(values)? {
-                operands.push((if operand.is_local() { operand } else { self.snapshot(operand)? }, argument.span));
-            }
+        for (index, (argument, span)) in arguments.into_iter().enumerate() {
+            let operand = match argument {
+                Argument::Value(operand) => operand,
+                Argument::Generic(function, written) => {
+                    self.generic_value(function, &written, self.parameter_type(&signature, index, call), span)?
+                }
+            };
+            operands.push((operand, span));
         }
         let packs = signature.is_variadic && !call.spreads;
         let fixed = signature.parameters.len() - usize::from(packs);
@@ -127,7 +242,12 @@ impl<'a> Compiler<'a> {
         let rest = operands.split_off(fixed);
         let mut parts = Vec::from_iter(target.receiver);
         for ((operand, span), ty) in operands.into_iter().zip(&signature.parameters) {
-            parts.push(self.coerce(operand, *ty, span)?);
+            let mut value = self.coerce(operand, *ty, span)?;
+            if self.builder.started_call == Some(call.callee.span) {
+                value = self.gather(&[value])?;
+                self.allow_forgetting(value, *ty, span);
+            }
+            parts.push(value);
         }
         if packs {
             parts.push(self.pack(rest, signature.parameters[fixed])?);
@@ -156,6 +276,7 @@ impl<'a> Compiler<'a> {
             (callee, receiver) => {
                 let signature = self.signature_of(target.signature, span)?;
                 let receiver = receiver.unwrap_or_default();
+                self.require_receiver(callee, receiver);
                 let adapter = self.adapter("func".to_owned(), span, |compiler| {
                     let arguments = compiler.registers(compiler.types.total_words(&signature.parameters))?;
                     let receiver = compiler.registers(receiver.len)?;

@@ -4,6 +4,7 @@ use smallscope_core::Span;
 
 use super::Compiler;
 use super::constant::Constant;
+use super::names::Meaning;
 use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
 use crate::program::{Builtin, Callee, Op, Operator, Register, Registers, Scalar, Type, TypeId};
@@ -11,7 +12,10 @@ use crate::syntax::ast::{Direction, Expr};
 
 impl<'a> Compiler<'a> {
     pub(super) fn value_as(&mut self, expr: &'a Expr<'a>, ty: TypeId) -> Result<Registers> {
-        let operand = self.operand(expr)?;
+        let operand = match self.meaning(expr)? {
+            Meaning::GenericFunction(function, written) => self.generic_value(function, &written, ty, expr.span)?,
+            other => self.as_value(other, expr.span)?,
+        };
         self.coerce(operand, ty, expr.span)
     }
 
@@ -44,6 +48,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn mismatch(&self, found: TypeId, wanted: TypeId, span: Span) -> Fault {
+        if let Err(refusal) = self.require_known_methods(found, span).and(self.require_known_methods(wanted, span)) {
+            return refusal;
+        }
+        if self.types.is_interface(wanted) && self.modelled_part(found).is_some() {
+            return Fault::unsupported(span, &format!("`{}` as `{}`", self.types.show(found), self.types.show(wanted)));
+        }
         Fault::invalid(span, format!("expected `{}`, found `{}`", self.types.show(wanted), self.types.show(found)))
     }
 
@@ -62,6 +72,7 @@ impl<'a> Compiler<'a> {
         if !self.types.is_interface(ty) || self.types.is_interface(operand.ty) {
             return Ok(value);
         }
+        self.require_known_methods(operand.ty, span)?;
         self.make_dynamic(operand.ty);
         let data = if value.len > 1 { Registers::one(self.spill(value)?) } else { value };
         let wrapped = self.zero(ty)?;
@@ -91,12 +102,12 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn has_type(&mut self, interface: Registers, ty: TypeId) -> Result<Register> {
+        self.require_modelled(ty, self.builder.span)?;
         if !self.types.is_interface(ty) {
             let wanted = self.integer(ty.index() as i64);
             return Ok(self.compute(Operator::Equal, Scalar::INT, interface.start, wanted));
         }
-        let methods = self.types.interface_methods(ty).into_iter().map(|method| self.method_id(method)).collect();
-        self.interfaces.insert(ty, methods);
+        self.allow_testing_against(ty);
         Ok(self.invoke(Callee::Builtin(Builtin::Implements, ty), &[interface.part(0, 1)], 1)?.start)
     }
 
@@ -146,13 +157,34 @@ impl<'a> Compiler<'a> {
     /// Only from a pointer to `unsafe.Pointer`, and from that to `uintptr`: memory is never read as another type.
     fn unsafe_conversion(&mut self, operand: &Operand, ty: TypeId, span: Span) -> Result<Operand> {
         let pointer = self.load(operand)?;
-        let address = self.library_function("unsafe", "address")?;
-        let converted = match (&self.types[operand.ty], self.types.declared_name(ty), address) {
-            (Type::Pointer(_), Some("unsafe.Pointer"), _) => self.gather(&[pointer])?,
-            (Type::Pointer(_), Some("uintptr"), Some(address)) => self.invoke(address, &[pointer], 1)?,
+        let converted = match (&self.types[operand.ty], self.types.declared_name(ty)) {
+            (Type::Pointer(_) | Type::Nil, Some("unsafe.Pointer")) => self.gather(&[pointer])?,
+            (Type::Pointer(_), Some("uintptr")) => {
+                let address = self.library_function("unsafe", "address")?;
+                self.invoke(address, &[pointer], 1)?
+            }
             _ => return Err(Fault::unsupported(span, "this conversion of an `unsafe.Pointer`")),
         };
         Ok(Operand::temporary(ty, converted.start))
+    }
+
+    /// `ty` is an array, or a pointer to one.
+    fn slice_as_array(&mut self, slice: &Operand, ty: TypeId, span: Span) -> Result<Operand> {
+        let array = if let Type::Pointer(target) = self.types[ty] { target } else { ty };
+        let Type::Array(length, element) = self.types[array] else { return Err(self.mismatch(slice.ty, ty, span)) };
+        if self.types[slice.ty] != Type::Slice(element) {
+            return Err(self.mismatch(slice.ty, ty, span));
+        }
+        let slice = self.load(slice)?;
+        if let Some(last) = length.checked_sub(1) {
+            let last = self.integer(last.into());
+            self.element(slice.start, last, element);
+        }
+        let pointer = self.gather(&[slice.part(0, 1)])?.start;
+        if array != ty || length == 0 {
+            return Ok(Operand::temporary(ty, pointer));
+        }
+        self.snapshot(Operand::memory(ty, pointer))
     }
 
     /// `ty(operand)`
@@ -190,7 +222,7 @@ impl<'a> Compiler<'a> {
             _ if matches!(self.types[operand.ty], Type::Slice(_))
                 && matches!(self.types[ty], Type::Array(..) | Type::Pointer(_)) =>
             {
-                return Err(Fault::unsupported(span, "converting a slice to an array"));
+                return self.slice_as_array(&operand, ty, span);
             }
             _ => self.coerce(operand, ty, span)?,
         };

@@ -2,10 +2,10 @@
 
 use smallscope_core::Span;
 
+use super::Compiler;
 use super::constant::Constant;
-use super::names::{Meaning, is_exported};
+use super::names::Meaning;
 use super::operand::{Operand, Place};
-use super::{Compiler, USER};
 use crate::fault::{Fault, Result};
 use crate::program::{Builtin, Callee, Case, Op, Register, Registers, Scalar, Type, TypeId};
 use crate::syntax::ast::{Direction, Expr, ExprKind, Name};
@@ -14,7 +14,10 @@ impl<'a> Compiler<'a> {
     pub(super) fn meaning(&mut self, expr: &'a Expr<'a>) -> Result<Meaning<'a>> {
         let mut meaning = self.unnamed_meaning(expr)?;
         if let Meaning::Value(Operand { place: Place::Memory { expression, .. }, .. }) = &mut meaning {
-            *expression = Some(expr.span).filter(|_| self.package == USER);
+            *expression = Some(expr.span).filter(|_| self.origin().is_users());
+        }
+        if let Meaning::Value(operand) = &meaning {
+            self.require_modelled(operand.ty, expr.span)?;
         }
         Ok(meaning)
     }
@@ -33,20 +36,19 @@ impl<'a> Compiler<'a> {
             ExprKind::Function(signature, body) => {
                 return self.function_literal(signature, body, span).map(Meaning::Function);
             }
-            ExprKind::Index(subject, index) => self.index(subject, index)?,
+            ExprKind::Index(subject, index) => return self.index_or_instance(subject, index, span),
+            ExprKind::Instance(generic, arguments) => {
+                let generic = self.meaning(generic)?;
+                return self.instantiate(generic, arguments, span);
+            }
+            ExprKind::Unmodelled(literal) => return Err(Fault::unsupported(span, literal)),
             ExprKind::Slice(subject, bounds) => self.slice(subject, bounds)?,
             ExprKind::Assertion(subject, Some(ty)) => self.assertion(subject, ty, false)?[0].clone(),
             ExprKind::Assertion(_, None) => return Err(Fault::invalid(span, "`.(type)` belongs in a `switch`")),
             ExprKind::Call(call) => self.call(call, span)?,
             ExprKind::Chain(first, rest) => self.chain(first, rest)?,
             ExprKind::Unary("<-", channel) => self.receive(channel, span)?[0].clone(),
-            ExprKind::Unary("*", inner) => match self.meaning(inner)? {
-                Meaning::Type(target) => return Ok(Meaning::Type(self.types.intern(Type::Pointer(target)))),
-                Meaning::Value(pointer) if matches!(self.types[pointer.ty], Type::Pointer(_)) => {
-                    self.through_pointer(pointer)?
-                }
-                _ => return Err(Fault::invalid(inner.span, "this is not a pointer")),
-            },
+            ExprKind::Unary("*", inner) => return self.star(inner),
             ExprKind::Unary("&", inner) => {
                 let mut operand = self.operand(inner)?;
                 if matches!(*inner.kind, ExprKind::Composite(..)) {
@@ -80,6 +82,10 @@ impl<'a> Compiler<'a> {
         match meaning {
             Meaning::Value(operand) => Ok(operand),
             Meaning::Function(target) => self.function_value(target, span),
+            Meaning::GenericFunction(function, written) => {
+                let target = self.instance_as(function, &written, &[], span)?;
+                self.function_value(target, span)
+            }
             _ => Err(Fault::invalid(span, "this is not a value")),
         }
     }
@@ -95,12 +101,7 @@ impl<'a> Compiler<'a> {
 
     fn selector(&mut self, subject: &'a Expr<'a>, name: Name<'a>) -> Result<Meaning<'a>> {
         match self.meaning(subject)? {
-            Meaning::Package(package) => {
-                let is_visible = self.package != USER || is_exported(name.text);
-                let member = if is_visible { self.member(package, name)? } else { None };
-                let path = self.packages[package].path;
-                member.ok_or_else(|| Fault::unsupported(subject.span.to(name.span), &format!("`{path}.{}`", name.text)))
-            }
+            Meaning::Package(package) => self.exported(package, Name { span: subject.span.to(name.span), ..name }),
             Meaning::Type(ty) => self.method_expression(ty, name).map(Meaning::Function),
             other => {
                 let operand = self.as_value(other, subject.span)?;
@@ -140,8 +141,29 @@ impl<'a> Compiler<'a> {
         Ok(Operand { ty: value, place: Place::Entry { map, operands } })
     }
 
-    fn index(&mut self, subject: &'a Expr<'a>, index: &'a Expr<'a>) -> Result<Operand> {
-        let operand = self.operand(subject)?;
+    fn star(&mut self, inner: &'a Expr<'a>) -> Result<Meaning<'a>> {
+        match self.meaning(inner)? {
+            Meaning::Type(target) => Ok(Meaning::Type(self.types.intern(Type::Pointer(target)))),
+            Meaning::Value(pointer) if matches!(self.types[pointer.ty], Type::Pointer(_)) => {
+                self.through_pointer(pointer).map(Meaning::Value)
+            }
+            _ => Err(Fault::invalid(inner.span, "this is not a pointer")),
+        }
+    }
+
+    fn index_or_instance(&mut self, subject: &'a Expr<'a>, index: &'a Expr<'a>, span: Span) -> Result<Meaning<'a>> {
+        match self.meaning(subject)? {
+            generic @ (Meaning::GenericFunction(..) | Meaning::GenericType(_)) => {
+                self.instantiate(generic, std::slice::from_ref(index), span)
+            }
+            other => {
+                let operand = self.as_value(other, subject.span)?;
+                self.index(operand, subject, index).map(Meaning::Value)
+            }
+        }
+    }
+
+    fn index(&mut self, operand: Operand, subject: &'a Expr<'a>, index: &'a Expr<'a>) -> Result<Operand> {
         let operand = self.array_as_slice(operand, subject.span)?;
         let whole = self.load(&operand)?;
         match self.types[operand.ty] {
@@ -209,8 +231,10 @@ impl<'a> Compiler<'a> {
         let operand = self.operand(channel)?;
         let element = self.channel_element(operand.ty, Direction::Receive, channel.span)?;
         let channel = self.load(&operand)?.start;
-        let value = self.value_as(value, element)?;
-        Ok(Case { channel, sends: true, value, target: self.label(), site: self.site(span) })
+        let sent = self.value_as(value, element)?;
+        let sent = self.gather(&[sent])?;
+        self.allow_forgetting(sent, element, value.span);
+        Ok(Case { channel, sends: true, value: sent, target: self.label(), site: self.site(span) })
     }
 
     pub(super) fn communicate(&mut self, case: Case, span: Span) {

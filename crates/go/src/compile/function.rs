@@ -6,17 +6,21 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::Span;
 
+use super::Compiler;
 use super::builder::Builder;
 use super::call::Target;
-use super::library::PRIMITIVE_PACKAGES;
+use super::generics::Instance;
 use super::names::{Binding, Declared};
 use super::operand::{Operand, Place};
-use super::{Compiler, USER};
 use crate::fault::{Fault, Result};
+use crate::load::{Origin, library};
 use crate::program::{
     Callee, Function, FunctionId, FunctionKind, Op, Register, Registers, Type, TypeId, UNWINDING_WORDS,
 };
 use crate::syntax::ast::{self, Block, Fields, Name};
+
+/// Second names for a function's results, by which the body of a loop over a function finds them.
+pub(super) const RESULTS: [&str; 8] = ["#0", "#1", "#2", "#3", "#4", "#5", "#6", "#7"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Variable {
@@ -81,12 +85,12 @@ fn names<'a>(groups: impl IntoIterator<Item = &'a Fields<'a>>) -> impl Iterator<
 
 impl<'a> Compiler<'a> {
     /// The id of the function at `span`, and whether it is new.
-    pub(super) fn function_id(&mut self, span: Span) -> (FunctionId, bool) {
+    pub(super) fn function_id(&mut self, span: Span, instance: Instance) -> (FunctionId, bool) {
         let next = FunctionId::from_index(self.functions.len());
-        let id = *self.function_ids.entry(span).or_insert(next);
-        let kind = match span.file.index() {
-            USER => FunctionKind::User,
-            package if PRIMITIVE_PACKAGES.contains(&self.packages[package].path) => FunctionKind::Primitive,
+        let id = *self.function_ids.entry((span, instance)).or_insert(next);
+        let kind = match self.origin_of(span.file) {
+            Origin::Checked | Origin::Dependency => FunctionKind::User,
+            Origin::Model if library::is_atomic(self.files[&span.file].parsed.text) => FunctionKind::Primitive,
             _ => FunctionKind::Library,
         };
         self.functions.extend((id == next).then(|| Function { kind, ..Function::default() }));
@@ -151,13 +155,28 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn declared_function(&mut self, id: FunctionId, declared: Declared<'a>) -> Result<()> {
-        let ast::Function { name, receiver, signature, body } = declared.function;
+        let ast::Function { name, receiver, signature, body, .. } = declared.function;
         let owner = receiver.as_ref().and_then(|receiver| receiver.ty.type_name()).map(|owner| owner.text);
-        let package = (declared.package != USER).then(|| self.packages[declared.package].file.package.text);
+        let package = &self.packages[self.files[&name.span.file].package];
+        let package = (package.origin != Origin::Checked).then_some(package.name);
         let full_name = package.into_iter().chain(owner).chain([name.text]).collect::<Vec<_>>().join(".");
-        self.at_top_level(declared.package, name.span, |compiler| {
-            let body = body.as_deref().unwrap_or_default();
-            compiler.outermost(id, &full_name, |compiler| compiler.body(receiver.as_ref(), signature, &[], body))
+        let compiled = self.at_top_level(name.span, declared.instance, |compiler| {
+            let absent = || Fault::unsupported(name.span, &format!("`{full_name}`, a function without a body,"));
+            let body = body.as_deref().ok_or_else(absent)?;
+            let receiver_type = match declared.owner {
+                Some(owner) if declared.takes_pointer() => Some(compiler.types.intern(Type::Pointer(owner))),
+                Some(owner) => Some(owner),
+                None => receiver.as_ref().map(|receiver| compiler.ty(&receiver.ty)).transpose()?,
+            };
+            let receiver = receiver.as_ref().zip(receiver_type);
+            compiler.outermost(id, &full_name, |compiler| compiler.body(receiver, signature, &[], body))
+        });
+        let Err(Fault::Unsupported(refusal)) = compiled else { return compiled };
+        self.at_top_level(name.span, declared.instance, |compiler| {
+            compiler.outermost(id, &full_name, |compiler| {
+                compiler.refuse(refusal.clone());
+                Ok(())
+            })
         })
     }
 
@@ -167,44 +186,74 @@ impl<'a> Compiler<'a> {
         body: &'a Block<'a>,
         span: Span,
     ) -> Result<Target> {
-        let id = self.function_id(span).0;
         let ty = Type::Function(self.signature(signature)?);
+        let ty = self.types.intern(ty);
+        self.closure(span, ty, |compiler, captured| compiler.body(None, signature, captured, body))
+    }
+
+    /// A function inside the one being compiled. `body` gets the variables that it captures.
+    pub(super) fn closure(
+        &mut self,
+        span: Span,
+        ty: TypeId,
+        body: impl FnOnce(&mut Self, &[(&'a str, Variable)]) -> Result<()>,
+    ) -> Result<Target> {
+        let id = self.function_id(span, self.scope.instance).0;
         let mut captured = Vec::new();
-        let mut parts = Vec::new();
         for name in self.facts.captures.get(&id).cloned().unwrap_or_default() {
             if let Some(Binding::Local(variable)) = self.local(name)? {
                 captured.push((name, variable));
-                parts.push(Registers { start: variable.register, len: self.stored_words(variable) });
             }
         }
         let inner = Builder::new(Some(id), self.functions[id.index()].kind, span);
         self.enclosing.push(std::mem::replace(&mut self.builder, inner));
         let renewed = std::mem::take(&mut self.facts.renewed);
-        self.body(None, signature, &captured, body)?;
+        body(self, &captured)?;
         self.facts.renewed = renewed;
+        let outermost = self.outermost_function();
         let outer = self.enclosing.pop().expect("it was pushed above");
-        self.functions[id.index()] = std::mem::replace(&mut self.builder, outer).finish("func".to_owned())?;
-        Ok(Target { captured: self.gather(&parts)?, ..Target::new(Callee::Static(id), self.types.intern(ty)) })
+        let function = std::mem::replace(&mut self.builder, outer).finish("func".to_owned())?;
+        self.functions[id.index()] = Function { outermost, ..function };
+
+        let start = self.builder.next;
+        for (_, variable) in captured {
+            let copy = self.gather(&[Registers { start: variable.register, len: self.stored_words(variable) }])?;
+            if !variable.is_in_memory {
+                self.allow_forgetting(copy, variable.ty, variable.declaration);
+            }
+        }
+        let captured = Registers { start, len: self.builder.next - start };
+        Ok(Target { captured, ..Target::new(Callee::Static(id), ty) })
+    }
+
+    /// Lays out a function's first registers, and gives those of each argument.
+    pub(super) fn enter_body(
+        &mut self,
+        parameters: &[TypeId],
+        captured: &[(&'a str, Variable)],
+    ) -> Result<Vec<Registers>> {
+        self.builder.next = 0;
+        let arguments = parameters.iter().map(|ty| self.registers_for(*ty)).collect::<Result<Vec<_>>>()?;
+        for &(name, variable) in captured {
+            let register = self.registers(self.stored_words(variable))?.start;
+            self.builder.names.push((name, Binding::Local(Variable { register, ..variable })));
+        }
+        self.builder.block_start = self.builder.names.len();
+        Ok(arguments)
     }
 
     fn body(
         &mut self,
-        receiver: Option<&'a Fields<'a>>,
+        receiver: Option<(&'a Fields<'a>, TypeId)>,
         signature: &'a ast::Signature<'a>,
         captured: &[(&'a str, Variable)],
         statements: &'a [ast::Stmt<'a>],
     ) -> Result<()> {
         let types = self.signature(signature)?;
         let span = self.builder.span;
-        let receiver_type = receiver.map(|receiver| self.ty(&receiver.ty)).transpose()?;
+        let (receiver, receiver_type) = receiver.unzip();
         let parameter_types: Vec<TypeId> = receiver_type.into_iter().chain(types.parameters).collect();
-        self.builder.next = 0;
-        let arguments = parameter_types.iter().map(|ty| self.registers_for(*ty)).collect::<Result<Vec<_>>>()?;
-        for &(name, variable) in captured {
-            let register = self.registers(self.stored_words(variable))?.start;
-            self.builder.names.push((name, Binding::Local(Variable { register, ..variable })));
-        }
-        self.builder.block_start = self.builder.names.len();
+        let arguments = self.enter_body(&parameter_types, captured)?;
         for ((name, ty), value) in
             names(receiver.into_iter().chain(&signature.parameters)).zip(parameter_types).zip(arguments)
         {
@@ -213,12 +262,14 @@ impl<'a> Compiler<'a> {
         let start = self.builder.next;
         for (name, ty) in names(&signature.results).zip(types.results) {
             let zero = self.zero(ty)?;
-            let result = self.bind(name, ty, zero)?.operand();
-            self.builder.results.push(result);
+            let result = self.bind(name, ty, zero)?;
+            let second_name = RESULTS.get(self.builder.results.len());
+            self.builder.names.extend(second_name.map(|name| (*name, Binding::Local(result))));
+            self.builder.results.push(result.operand());
         }
         let kept = Registers { start, len: self.builder.next - start };
-        self.statements(statements)?;
-        if let Some((name, ..)) = self.builder.named_labels.iter().find(|(_, _, is_placed)| !is_placed) {
+        self.statement_list(statements)?;
+        if let Some(name) = self.builder.unplaced_label() {
             return Err(Fault::invalid(name.span, format!("there is no label `{}`", name.text)));
         }
         self.builder.span = span;

@@ -27,6 +27,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn composite(&mut self, ty: TypeId, elements: &'a [Element<'a>], span: Span) -> Result<Registers> {
+        self.require_modelled(ty, span)?;
         match self.types[ty].clone() {
             Type::Struct(fields) => self.struct_literal(ty, &fields, elements, span),
             Type::Array(length, element) => {

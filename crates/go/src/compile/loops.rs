@@ -2,15 +2,18 @@
 
 use smallscope_core::Span;
 
+use super::Compiler;
 use super::assignment::is_blank;
 use super::builder::{Exit, Label};
+use super::constant::Constant;
 use super::function::Variable;
 use super::names::Binding;
-use super::operand::Operand;
-use super::{Compiler, USER};
+use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
 use crate::program::{Builtin, Callee, Op, Operator, Register, Registers, Scalar, Type, TypeId};
-use crate::syntax::ast::{Assignment, Block, Loop};
+use crate::syntax::ast::{Assignment, Block, Expr, ExprKind, Loop};
+
+const FIRST_VERSION_WITH_FRESH_VARIABLES: u32 = 22;
 
 /// The top of a range loop has been compiled up to where these are ready.
 struct Round {
@@ -20,7 +23,31 @@ struct Round {
 
 impl<'a> Compiler<'a> {
     fn shares_loop_variables(&self) -> bool {
-        self.options.shared_loop_variables && self.package == USER
+        self.options.shared_loop_variables && self.origin().is_users()
+            || self.files[&self.scope.file].parsed.version < FIRST_VERSION_WITH_FRESH_VARIABLES
+    }
+
+    /// Remembers the greatest constant that bounds a loop, which is the one to shrink if a search is too large.
+    fn note_bound(&mut self, bound: &Operand, span: Span) {
+        if let (&Place::Constant(Constant::Int(value @ 3..)), Some(function)) =
+            (&bound.place, self.outermost_function())
+            && self.origin().is_users()
+        {
+            let greatest = self.bounds.entry(function).or_insert((0, span));
+            *greatest = std::cmp::max_by_key((value as i64, span), *greatest, |bound| bound.0);
+        }
+    }
+
+    fn note_bound_in(&mut self, condition: &'a Expr<'a>) -> Result<()> {
+        if let ExprKind::Chain(_, rest) = &*condition.kind
+            && let [("<" | "<=", bound)] = &rest[..]
+        {
+            let mark = self.builder.mark();
+            let operand = self.operand(bound)?;
+            self.builder.rewind(mark);
+            self.note_bound(&operand, bound.span);
+        }
+        Ok(())
     }
 
     pub(super) fn three_clause_loop(&mut self, parts: &'a Loop<'a>, name: Option<&'a str>) -> Result<()> {
@@ -33,6 +60,7 @@ impl<'a> Compiler<'a> {
         let next_round = self.label();
         let end = self.label();
         if let Some(condition) = &parts.condition {
+            self.note_bound_in(condition)?;
             self.require(condition, end)?;
         }
         self.body_with_exit(Exit { name, end, next_round: Some(next_round), next_clause: None }, &parts.body)?;
@@ -43,7 +71,9 @@ impl<'a> Compiler<'a> {
             self.copy(variable.register, Registers::one(fresh));
         }
         self.facts.renewed = renewed.iter().map(|variable| variable.declaration).collect();
+        self.builder.is_counting = parts.condition.is_some();
         self.statements(&parts.post)?;
+        self.builder.is_counting = false;
         self.facts.renewed.clear();
         self.emit(Op::Jump(start));
         self.place(end);
@@ -63,11 +93,16 @@ impl<'a> Compiler<'a> {
         let subject = self.operand(expr)?;
         let subject = self.typed(subject, expr.span)?;
         let wants_value = clause.targets.get(1).is_some_and(|target| !is_blank(target));
-        let subject = if wants_value || !matches!(self.types[subject.ty], Type::Array(..)) {
-            self.snapshot(subject)?
-        } else {
-            subject
+        self.note_bound(&subject, expr.span);
+        let referent = if let Type::Pointer(target) = self.types[subject.ty] { target } else { subject.ty };
+        let skips_elements = !wants_value && matches!(self.types[referent], Type::Array(..));
+        let subject = match self.types[referent] {
+            Type::Array(length, _) if skips_elements => Operand::constant(TypeId::INT, Constant::Int(length.into())),
+            _ => self.snapshot(subject)?,
         };
+        if let Type::Function(_) = self.types[subject.ty] {
+            return self.function_loop(&subject, clause, body, name);
+        }
         let subject = self.array_as_slice(subject, expr.span)?;
         let declare = self.label();
         let top = self.label();
@@ -77,8 +112,9 @@ impl<'a> Compiler<'a> {
         }
         self.place(top);
         let Round { start, mut values } = self.round(&subject, wants_value, end, span)?;
-        if !wants_value && values.len() == 2 {
-            values[1] = Operand::temporary(TypeId::INT, self.integer(0));
+        if !wants_value && values.len() == 2 || skips_elements {
+            values.truncate(1);
+            values.push(Operand::temporary(TypeId::INT, self.integer(0)));
         }
         if shares {
             self.assign_shared(clause, values, declare, top)?;
@@ -135,16 +171,18 @@ impl<'a> Compiler<'a> {
                     vec![Operand::temporary(TypeId::INT, index), Operand::temporary(TypeId::RUNE, decoded.start)];
                 Ok(Round { start, values })
             }
-            Type::Channel(..) => {
+            Type::Channel(_, element) => {
                 let start = self.here();
                 let (case, [value, is_open]) = self.receive_case(subject, span)?;
                 self.communicate(case, span);
                 let is_open = self.load(&is_open)?.start;
+                if self.types.declared_name(element) == Some("time.Time") {
+                    self.builder.idle_exits.push(self.builder.code.len() as u32);
+                }
                 self.jump_unless(is_open, end);
                 Ok(Round { start, values: vec![value] })
             }
             Type::Map(key, value) => self.map_round(ty, whole, (key, value), end),
-            Type::Function(_) => Err(Fault::unsupported(span, "ranging over a function")),
             _ => Err(Fault::invalid(span, format!("a `{}` cannot be ranged over", self.types.show(ty)))),
         }
     }

@@ -4,10 +4,12 @@ use rustc_hash::FxHashSet;
 use smallscope_core::{Diagnostic, Span};
 
 use super::call::Target;
+use super::generics::Instance;
 use super::names::{Declared, Meaning, is_exported};
 use super::operand::Operand;
-use super::{BUILTIN, Compiler, USER, USER_FILE};
+use super::{BUILTIN, Compiler};
 use crate::fault::{Fault, Result};
+use crate::load::Origin;
 use crate::program::{Callee, FunctionId, Method, MethodId, Registers, Type, TypeId};
 use crate::syntax::ast::Name;
 
@@ -42,23 +44,24 @@ impl<'a> Compiler<'a> {
             if !seen.insert(owner) {
                 continue;
             }
-            let mut add = |name: &str, is_hidden: bool, last: Option<(u32, TypeId)>, kind| {
-                if is_wanted(name) && !(is_hidden && self.package == USER) {
+            let mut add = |name: &str, package: Option<usize>, last: Option<(u32, TypeId)>, kind| {
+                if is_wanted(name) && package.is_none_or(|package| self.sees_inside(package)) {
                     let path = path.iter().copied().chain(last).collect();
                     found.push(Member { name: name.to_owned(), path, is_indirect, kind });
                 }
             };
             for declared in self.declared_methods.get(&owner).into_iter().flatten() {
                 let name = declared.function.name.text;
-                add(name, declared.package != USER && !is_exported(name), None, MemberKind::Declared(*declared));
+                let package = (!is_exported(name)).then(|| self.files[&declared.function.span.file].package);
+                add(name, package, None, MemberKind::Declared(*declared));
             }
             for method in self.types.interface_methods(owner) {
-                add(&method.name.clone(), false, None, MemberKind::Abstract(method));
+                add(&method.name.clone(), None, None, MemberKind::Abstract(method));
             }
             let Type::Struct(fields) = &self.types[owner] else { continue };
             let mut offset = 0_u32;
             for field in fields {
-                add(&field.name, field.is_hidden, Some((offset, field.ty)), MemberKind::Field);
+                add(&field.name, field.package, Some((offset, field.ty)), MemberKind::Field);
                 if field.is_embedded {
                     owners.push_back((field.ty, [&path[..], &[(offset, field.ty)]].concat(), is_indirect));
                 }
@@ -66,6 +69,16 @@ impl<'a> Compiler<'a> {
             }
         }
         found
+    }
+
+    /// Whether the unexported members of a package's types are in reach. Method tables are built in the builtin package.
+    fn sees_inside(&self, package: usize) -> bool {
+        let is_model = self.packages[package].origin == Origin::Model;
+        match self.package() {
+            own if own == package => true,
+            BUILTIN => !is_model,
+            _ => is_model && self.origin() == Origin::Model,
+        }
     }
 
     /// The member of that name, unless two are equally shallow.
@@ -79,14 +92,11 @@ impl<'a> Compiler<'a> {
     pub(super) fn no_member(&self, ty: TypeId, name: &str, span: Span) -> Fault {
         let owner = if let Type::Pointer(target) = self.types[ty] { target } else { ty };
         let shown = self.types.show(owner);
-        let user = self.packages[USER].file.package.text;
-        if self
-            .types
-            .declared_name(owner)
-            .and_then(|name| name.split_once('.'))
-            .is_some_and(|(package, _)| package != user)
-        {
-            return Fault::unsupported(span, &format!("`{shown}.{name}`"));
+        if let Err(refusal) = self.require_known_methods(ty, span) {
+            return refusal;
+        }
+        if let Some(modelled) = self.modelled_part(ty).filter(|_| is_exported(name)) {
+            return Fault::unsupported(span, &format!("`{}.{name}`", self.types.show(modelled)));
         }
         let known = self.members(ty, |_| true);
         let diagnostic = Diagnostic::new(span, format!("the type `{shown}` has no single field or method `{name}`"));
@@ -114,12 +124,12 @@ impl<'a> Compiler<'a> {
                 (self.declared_target(declared)?, receiver)
             }
         };
-        self.observes_locks |= span.file == USER_FILE && matches!(name, "TryLock" | "TryRLock");
+        self.observes_locks |= self.origin() != Origin::Model && matches!(name, "TryLock" | "TryRLock");
         Ok(Meaning::Function(Target { receiver: Some(self.load(&receiver)?), ..target }))
     }
 
     /// The signature of a method that every value of `ty` has, addressable or not.
-    fn method_signature(&mut self, ty: TypeId, name: &str) -> Result<Option<TypeId>> {
+    pub(super) fn method_signature(&mut self, ty: TypeId, name: &str) -> Result<Option<TypeId>> {
         match self.find_member(ty, name) {
             Some(Member { kind: MemberKind::Abstract(method), .. }) => Ok(Some(method.signature)),
             Some(Member { kind: MemberKind::Declared(declared), is_indirect, .. })
@@ -133,7 +143,11 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn implements(&mut self, ty: TypeId, interface: TypeId) -> Result<bool> {
         for method in self.types.interface_methods(interface) {
-            if self.method_signature(ty, &method.name)? != Some(method.signature) {
+            // An unexported method counts wherever the value is assigned.
+            let anywhere = self.packages[BUILTIN].files[0].tree.package.span;
+            let found =
+                self.at_top_level(anywhere, Instance::PLAIN, |compiler| compiler.method_signature(ty, &method.name))?;
+            if found != Some(method.signature) {
                 return Ok(false);
             }
         }
@@ -197,8 +211,23 @@ impl<'a> Compiler<'a> {
             _ => Vec::new(),
         };
         parts.into_iter().for_each(|part| self.make_dynamic(part));
-        self.package = USER;
-        let span = self.packages[BUILTIN].file.package.span;
+        // `errors.As` tests a value against what a pointer points to.
+        if let Type::Pointer(target) = self.types[ty]
+            && self.types.is_interface(target)
+        {
+            self.allow_testing_against(target);
+        }
+        let span = self.packages[BUILTIN].files[0].tree.package.span;
+        self.at_top_level(span, Instance::PLAIN, |compiler| compiler.add_methods(ty, span))
+    }
+
+    pub(super) fn allow_testing_against(&mut self, interface: TypeId) {
+        let methods =
+            self.types.interface_methods(interface).into_iter().map(|method| self.method_id(method)).collect();
+        self.interfaces.insert(interface, methods);
+    }
+
+    fn add_methods(&mut self, ty: TypeId, span: Span) -> Result<()> {
         for Member { name, .. } in self.members(ty, |_| true) {
             if let Some(signature) = self.method_signature(ty, &name)? {
                 let adapter = self

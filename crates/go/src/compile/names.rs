@@ -1,52 +1,59 @@
 //! What names mean. A package's declarations are resolved when they are first used, so their order does not matter.
 
-use rustc_hash::FxHashMap;
 use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::builder::Builder;
 use super::call::Target;
 use super::constant::Constant;
 use super::function::Variable;
-use super::operand::{Operand, Place};
-use super::{BUILTIN, Compiler, USER, builtins};
+use super::generics::Instance;
+use super::globals::Global;
+use super::intrinsics::intrinsic;
+use super::operand::Operand;
+use super::{BUILTIN, Compiler, Scope, builtins};
 use crate::fault::{Fault, Result};
-use crate::program::{Callee, FunctionId, Op, Type, TypeId};
-use crate::syntax::ast::{self, Declaration, Expr, ExprKind, File, Name, Values};
-
-pub(super) struct Package<'a> {
-    pub path: &'a str,
-    pub file: &'a File<'a>,
-    members: FxHashMap<&'a str, Member<'a>>,
-    /// By the name of the receiver's type.
-    methods: FxHashMap<&'a str, Vec<Declared<'a>>>,
-}
+use crate::load::Origin;
+use crate::program::{Callee, FunctionId, Type, TypeId};
+use crate::syntax::ast::{self, ExprKind, Name, TypeDeclaration, Values};
 
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {
-    pub package: usize,
     pub function: &'a ast::Function<'a>,
+    pub instance: Instance,
+    /// For a method of a generic type, the instance of that type.
+    pub owner: Option<TypeId>,
 }
 
-impl Declared<'_> {
+impl<'a> Declared<'a> {
+    pub fn plain(function: &'a ast::Function<'a>) -> Self {
+        Self { function, instance: Instance::PLAIN, owner: None }
+    }
+
     pub fn takes_pointer(&self) -> bool {
         self.function.receiver.as_ref().is_some_and(|receiver| matches!(*receiver.ty.kind, ExprKind::Unary("*", _)))
     }
 }
 
 #[derive(Clone)]
-enum Member<'a> {
-    Constant { line: &'a Values<'a>, index: usize, iota: usize },
+pub(super) enum Member<'a> {
+    Constant {
+        line: &'a Values<'a>,
+        index: usize,
+        iota: usize,
+    },
     Variables(&'a Values<'a>),
-    Type { definition: &'a Expr<'a>, is_alias: bool },
+    Type(&'a TypeDeclaration<'a>),
     Function(&'a ast::Function<'a>),
     Resolving,
     Resolved(Binding),
+    /// Each use of it is this fault.
+    Failed(Fault),
 }
 
 #[derive(Clone)]
 pub(super) enum Binding {
     Local(Variable),
-    Global { ty: TypeId, offset: u32, initialiser: FunctionId },
+    Global(Global),
     Constant(Operand),
     Type(TypeId),
 }
@@ -59,6 +66,9 @@ pub(super) enum Meaning<'a> {
     Builtin(&'a str),
     /// A function or method that is known by name.
     Function(Target),
+    /// With those of its type arguments that are written.
+    GenericFunction(&'a ast::Function<'a>, Vec<TypeId>),
+    GenericType(&'a TypeDeclaration<'a>),
 }
 
 pub(super) fn is_exported(name: &str) -> bool {
@@ -77,46 +87,6 @@ pub(super) fn constants<'a>(group: &'a [Values<'a>]) -> Vec<(Name<'a>, &'a Value
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn add_package(&mut self, path: &'a str, file: &'a File<'a>) -> Result<()> {
-        let mut package = Package { path, file, members: FxHashMap::default(), methods: FxHashMap::default() };
-        let mut members = Vec::new();
-        for declaration in &file.declarations {
-            match declaration {
-                Declaration::Constants(group) => members.extend(
-                    constants(group)
-                        .into_iter()
-                        .map(|(name, line, index, iota)| (name, Member::Constant { line, index, iota })),
-                ),
-                Declaration::Variables(line) => {
-                    members.extend(line.names.iter().map(|name| (*name, Member::Variables(line))))
-                }
-                Declaration::Type { name, definition, is_alias } => {
-                    members.push((*name, Member::Type { definition, is_alias: *is_alias }));
-                }
-            }
-        }
-        for function in &file.functions {
-            match function.receiver.as_ref().and_then(|receiver| receiver.ty.type_name()) {
-                Some(owner) => {
-                    package
-                        .methods
-                        .entry(owner.text)
-                        .or_default()
-                        .push(Declared { package: self.packages.len(), function });
-                }
-                None if function.name.text == "init" => {}
-                None => members.push((function.name, Member::Function(function))),
-            }
-        }
-        for (name, member) in members {
-            if name.text != "_" && package.members.insert(name.text, member).is_some() {
-                return Err(Fault::invalid(name.span, format!("`{}` is declared twice", name.text)));
-            }
-        }
-        self.packages.push(package);
-        Ok(())
-    }
-
     pub(super) fn declare(&mut self, name: Name<'a>, binding: Binding) -> Result<()> {
         if name.text != "_" {
             if self.is_in_block(name.text) {
@@ -133,17 +103,18 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn look_up(&mut self, name: Name<'a>) -> Result<Meaning<'a>> {
         if let Some(binding) = self.local(name.text)? {
-            return Ok(self.use_binding(binding));
+            return self.use_binding(binding);
         }
-        if let Some(meaning) = self.member(self.package, name)? {
+        if let Some(ty) = self.type_argument(name.text) {
+            return Ok(Meaning::Type(ty));
+        }
+        if let Some(meaning) = self.member(self.package(), name)? {
             return Ok(meaning);
         }
-        let imports = &self.packages[self.package].file.imports;
-        if let Some(import) = imports.iter().find(|import| import.local_name() == name.text) {
-            let package = self.packages.iter().position(|package| package.path == import.path.text);
-            return Ok(Meaning::Package(package.expect("every import has been loaded")));
+        if let Some(package) = self.imported_as(name)? {
+            return Ok(Meaning::Package(package));
         }
-        if (self.package != USER || matches!(name.text, "error" | "any"))
+        if (self.origin() == Origin::Model || matches!(name.text, "error" | "any" | "comparable"))
             && let Some(meaning) = self.member(BUILTIN, name)?
         {
             return Ok(meaning);
@@ -157,80 +128,138 @@ impl<'a> Compiler<'a> {
                 Err(Fault::unsupported(name.span, "a complex number"))
             }
             _ if builtins::NAMES.contains(&name.text) => Ok(Meaning::Builtin(name.text)),
-            _ => TypeId::predeclared(name.text).map(Meaning::Type).ok_or_else(|| {
-                let locals = self.enclosing.iter().chain([&self.builder]).flat_map(|builder| &builder.names);
-                let known = locals.map(|(name, _)| *name).chain(self.packages[self.package].members.keys().copied());
-                Diagnostic::new(name.span, format!("`{}` is not declared", name.text))
-                    .suggesting(name.text, known)
-                    .into()
-            }),
+            _ => match TypeId::predeclared(name.text) {
+                Some(ty) => Ok(Meaning::Type(ty)),
+                None => self.look_up_elsewhere(name),
+            },
         }
     }
 
-    fn use_binding(&mut self, binding: Binding) -> Meaning<'a> {
-        match binding {
+    /// A name that a dot import brings in, or else the reason why there is none.
+    fn look_up_elsewhere(&mut self, name: Name<'a>) -> Result<Meaning<'a>> {
+        let imports = &self.files[&self.scope.file].parsed.tree.imports;
+        let mut excuse = None;
+        for import in imports {
+            let is_dot = import.alias.is_some_and(|alias| alias.text == ".") && is_exported(name.text);
+            let may_be_its_name = import.alias.is_none() && import.path.text.contains(name.text);
+            match (is_dot || may_be_its_name).then(|| self.import(import.path)) {
+                Some(Ok(package)) if is_dot => match self.exported(package, name) {
+                    Ok(meaning) => return Ok(meaning),
+                    Err(fault) => {
+                        excuse = Some(fault).filter(|fault| matches!(fault, Fault::Unsupported(_))).or(excuse)
+                    }
+                },
+                Some(Err(fault)) if is_dot || !self.loader.is_standard(import.path.text) => {
+                    excuse = Some(fault.at(name.span));
+                }
+                _ => {}
+            }
+        }
+        Err(excuse.unwrap_or_else(|| {
+            let locals = self.enclosing.iter().chain([&self.builder]).flat_map(|builder| &builder.names);
+            let locals = locals.map(|(name, _)| *name).filter(|name| !name.starts_with('#'));
+            let known = locals.chain(self.packages[self.package()].members.keys().copied());
+            Diagnostic::new(name.span, format!("`{}` is not declared", name.text)).suggesting(name.text, known).into()
+        }))
+    }
+
+    /// `package.name`
+    pub(super) fn exported(&mut self, package: usize, name: Name<'a>) -> Result<Meaning<'a>> {
+        let origin = self.packages[package].origin;
+        let mut member = None;
+        if is_exported(name.text) || self.origin() == Origin::Model {
+            member = self.member(package, name)?;
+            if member.is_none()
+                && origin == Origin::Model
+                && let Some(twin) = self.twin_of_model(package, name.span)
+            {
+                member = self.member(twin, name)?;
+            }
+        }
+        let package = &self.packages[package];
+        member.ok_or_else(|| match origin {
+            Origin::Model | Origin::Toolchain => {
+                Fault::unsupported(name.span, &format!("`{}.{}`", package.path, name.text))
+            }
+            _ => Fault::invalid(name.span, format!("the package `{}` exports no `{}`", package.name, name.text)),
+        })
+    }
+
+    fn use_binding(&mut self, binding: Binding) -> Result<Meaning<'a>> {
+        Ok(match binding {
             Binding::Local(variable) => Meaning::Value(variable.operand()),
             Binding::Constant(operand) => Meaning::Value(operand),
             Binding::Type(ty) => Meaning::Type(ty),
-            Binding::Global { ty, offset, initialiser } => {
-                self.mention(initialiser);
-                let pointer = self.register();
-                self.emit(Op::Globals { to: pointer });
-                Meaning::Value(Operand { ty, place: Place::Memory { pointer, offset, expression: None } })
-            }
-        }
+            Binding::Global(global) => Meaning::Value(self.use_global(global)?),
+        })
+    }
+
+    pub(super) fn outermost_function(&self) -> Option<FunctionId> {
+        self.enclosing.first().unwrap_or(&self.builder).id
     }
 
     pub(super) fn mention(&mut self, function: FunctionId) {
-        if let Some(user) = self.enclosing.first().unwrap_or(&self.builder).id {
+        if let Some(user) = self.outermost_function() {
             self.mentions.entry(user).or_default().push(function);
         }
     }
 
-    pub(super) fn member(&mut self, package: usize, name: Name<'a>) -> Result<Option<Meaning<'a>>> {
+    pub(super) fn member(&mut self, mut package: usize, name: Name<'a>) -> Result<Option<Meaning<'a>>> {
+        // The toolchain's code uses the model's types and functions where there are any.
+        if self.packages[package].origin == Origin::Toolchain
+            && let Some(Some(model)) = self.packages[package].twin
+            && is_exported(name.text)
+            && self.packages[model].members.contains_key(name.text)
+        {
+            package = model;
+        }
         let Some(member) = self.packages[package].members.get(name.text).cloned() else { return Ok(None) };
-        match member {
-            Member::Resolved(binding) => return Ok(Some(self.use_binding(binding))),
-            Member::Function(function) => {
-                return Ok(Some(Meaning::Function(self.declared_target(Declared { package, function })?)));
+        let place = match member {
+            Member::Resolved(binding) => return self.use_binding(binding).map(Some),
+            Member::Function(function) if function.type_parameters.is_empty() => {
+                return Ok(Some(Meaning::Function(self.declared_target(Declared::plain(function))?)));
             }
+            Member::Function(function) => return Ok(Some(Meaning::GenericFunction(function, Vec::new()))),
+            Member::Type(generic) if !generic.parameters.is_empty() => return Ok(Some(Meaning::GenericType(generic))),
             Member::Resolving => return Err(Fault::invalid(name.span, format!("`{}` depends on itself", name.text))),
-            _ => self.packages[package].members.insert(name.text, Member::Resolving),
+            Member::Failed(fault) => return Err(fault),
+            Member::Constant { line, .. } | Member::Variables(line) => line.names[0].span,
+            Member::Type(declaration) => declaration.name.span,
         };
-        self.at_top_level(package, name.span, |compiler| {
-            match member {
-                Member::Constant { line, index, iota } => {
-                    let constant = compiler.declared_constant(name, line, index, iota)?;
-                    compiler.resolve(name, Binding::Constant(constant));
-                }
-                Member::Type { definition, is_alias } => {
-                    let bind = |compiler: &mut Self, ty| {
-                        let methods = compiler.packages[package].methods.remove(name.text).unwrap_or_default();
-                        compiler.declared_methods.entry(ty).or_default().extend(methods);
-                        compiler.resolve(name, Binding::Type(ty));
-                        Ok(())
-                    };
-                    compiler.declared_type(name, definition, is_alias, bind)?;
-                }
-                Member::Variables(line) => compiler.globals(line)?,
-                _ => {}
+        self.packages[package].members.insert(name.text, Member::Resolving);
+        let resolved = self.at_top_level(place, Instance::PLAIN, |compiler| match member {
+            Member::Constant { line, index, iota } => {
+                let constant = compiler.declared_constant(name, line, index, iota)?;
+                compiler.resolve(name, Member::Resolved(Binding::Constant(constant)));
+                Ok(())
             }
-            Ok(())
-        })?;
+            Member::Type(declaration) => compiler.declared_type(declaration, |compiler, ty| {
+                let methods = compiler.packages[package].methods.remove(name.text).unwrap_or_default();
+                compiler.declared_methods.entry(ty).or_default().extend(methods.into_iter().map(Declared::plain));
+                compiler.resolve(name, Member::Resolved(Binding::Type(ty)));
+                Ok(())
+            }),
+            Member::Variables(line) => compiler.globals(line),
+            _ => Ok(()),
+        });
+        if let Err(fault) = resolved {
+            self.packages[package].members.insert(name.text, Member::Failed(fault));
+        }
         self.member(package, name)
     }
 
-    pub(super) fn resolve(&mut self, name: Name<'a>, binding: Binding) {
+    pub(super) fn resolve(&mut self, name: Name<'a>, member: Member<'a>) {
         if name.text != "_" {
-            self.packages[self.package].members.insert(name.text, Member::Resolved(binding));
+            let package = self.package();
+            self.packages[package].members.insert(name.text, member);
         }
     }
 
-    /// Sets aside whatever is being compiled, to deal with a declaration of `package`.
+    /// Sets aside whatever is being compiled, to deal with the declaration at `span`.
     pub(super) fn at_top_level<T>(
         &mut self,
-        package: usize,
         span: Span,
+        instance: Instance,
         compile: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         if self.depth >= MAX_NESTING {
@@ -238,18 +267,24 @@ impl<'a> Compiler<'a> {
         }
         let builder = std::mem::replace(&mut self.builder, Builder::outside());
         let enclosing = std::mem::take(&mut self.enclosing);
-        let outer = (self.package, self.depth, self.iota, self.facts.are_new);
-        (self.package, self.depth, self.iota, self.builder.span) = (package, self.depth + 1, None, span);
-        let compiled = compile(self)?;
-        (self.package, self.depth, self.iota, self.facts.are_new) = outer;
-        self.builder = builder;
+        let scope = std::mem::replace(&mut self.scope, Scope { file: span.file, instance });
+        let iota = self.iota.take();
+        let are_facts_new = self.facts.are_new;
+        self.builder.span = span;
+        self.depth += 1;
+        let compiled = compile(self).map_err(|fault| self.excused(fault));
+        self.depth -= 1;
+        self.facts.are_new = are_facts_new;
+        self.iota = iota;
+        self.scope = scope;
         self.enclosing = enclosing;
-        Ok(compiled)
+        self.builder = builder;
+        compiled
     }
 
     /// The signature of a function, or of a method without its receiver.
     pub(super) fn declared_signature(&mut self, declared: Declared<'a>) -> Result<TypeId> {
-        let signature = self.at_top_level(declared.package, declared.function.name.span, |compiler| {
+        let signature = self.at_top_level(declared.function.name.span, declared.instance, |compiler| {
             compiler.signature(&declared.function.signature)
         })?;
         Ok(self.types.intern(Type::Function(signature)))
@@ -258,29 +293,24 @@ impl<'a> Compiler<'a> {
     pub(super) fn declared_target(&mut self, declared: Declared<'a>) -> Result<Target> {
         let signature = self.declared_signature(declared)?;
         let name = declared.function.name;
-        let callee = match &declared.function.body {
-            Some(_) => {
-                let (id, is_new) = self.function_id(name.span);
-                self.queue.extend(is_new.then_some((id, declared)));
-                self.mention(id);
-                Callee::Static(id)
-            }
-            None => {
-                let intrinsic = builtins::intrinsic(name.text).filter(|_| declared.package != USER);
-                Callee::Builtin(
-                    intrinsic.ok_or_else(|| Fault::unsupported(name.span, "a function without a body"))?,
-                    signature,
-                )
-            }
-        };
-        Ok(Target::new(callee, signature))
+        if declared.function.body.is_none() && self.origin_of(name.span.file) == Origin::Model {
+            let intrinsic = intrinsic(name.text).expect("the library declares only what the machine has");
+            return Ok(Target::new(Callee::Builtin(intrinsic, signature), signature));
+        }
+        let (id, is_new) = self.function_id(name.span, declared.instance);
+        self.queue.extend(is_new.then_some((id, declared)));
+        self.mention(id);
+        Ok(Target::new(Callee::Static(id), signature))
     }
 
-    /// A function of the library that the compiler itself calls, if its package is imported.
-    pub(super) fn library_function(&mut self, path: &str, name: &'static str) -> Result<Option<Callee>> {
-        let Some(package) = self.packages.iter().position(|package| package.path == path) else { return Ok(None) };
-        let member = self.member(package, Name { text: name, span: self.builder.span })?;
-        Ok(if let Some(Meaning::Function(target)) = member { Some(target.callee) } else { None })
+    /// A function of the library that the compiler itself calls.
+    pub(super) fn library_function(&mut self, path: &str, name: &'static str) -> Result<Callee> {
+        let span = self.builder.span;
+        let package = self.import(Name { text: path, span })?;
+        match self.member(package, Name { text: name, span })? {
+            Some(Meaning::Function(target)) => Ok(target.callee),
+            _ => Err(Fault::unsupported(span, &format!("a package of one's own with the path `{path}`"))),
+        }
     }
 
     /// Something of `library/builtin.go` that the compiler itself needs.

@@ -2,8 +2,8 @@
 
 use smallscope_core::Span;
 
+use super::Compiler;
 use super::constant::Constant;
-use super::{Compiler, USER};
 use crate::fault::{Fault, Result};
 use crate::program::{Builtin, Callee, Op, Register, Registers, Type, TypeId};
 
@@ -66,12 +66,15 @@ impl Compiler<'_> {
             Place::Constant(ref value) => {
                 let to = self.registers(len)?;
                 let value = self.word(value);
+                if self.types.declared_name(operand.ty) == Some("time.Duration") && self.origin().is_users() {
+                    self.durations.insert(value);
+                }
                 self.emit(Op::Fill { to, value });
                 to
             }
             Place::Memory { pointer, offset, expression } => {
                 let is_lock = |part| matches!(self.types.declared_name(part), Some("sync.Mutex" | "sync.RWMutex"));
-                self.observes_locks |= self.package == USER && self.types.contains(operand.ty, is_lock);
+                self.observes_locks |= self.origin().is_users() && self.types.contains(operand.ty, is_lock);
                 let to = self.registers(len)?;
                 self.emit_access(expression, Op::Load { to, pointer, offset });
                 to

@@ -1,70 +1,106 @@
-//! Compiles all of the user's file and what it needs of the library, then the function that a run starts in.
+//! Compiles all of the checked package and what it needs of others, then the function that a run starts in.
 
 use rustc_hash::FxHashSet;
 use smallscope_core::Span;
 
+use super::constant::Constant;
+use super::entries::{expected_output, filter};
+use super::generics::{Instance, is_generic};
 use super::names::{Declared, Meaning, constants};
-use super::{Compiler, USER, USER_FILE};
+use super::{Compiler, FIRST_FILE};
 use crate::fault::{Fault, Result};
+use crate::load::Origin;
 use crate::program::{
-    Builtin, Callee, FunctionId, Method, Op, Operator, Program, Registers, Scalar, Signature, Type, TypeId,
+    Builtin, Callee, ClockBuiltin, Entry, EntryKind, FunctionId, Method, Op, Program, Registers, Signature,
+    TestBuiltin, Type, TypeId,
 };
 use crate::syntax::ast::{self, Declaration};
 
-const ALL_TESTS: &str = "go test";
+const FIRST_VERSION_WITH_UNBUFFERED_TIMERS: u32 = 23;
+const NOWHERE: Span = Span { file: FIRST_FILE, start: 0, end: 0 };
+
+/// The functions that nothing of the user's calls.
+#[derive(Default)]
+struct Roots<'a> {
+    inits: Vec<(Span, FunctionId)>,
+    test_main: Option<FunctionId>,
+    entries: Vec<(&'a ast::Function<'a>, FunctionId, EntryKind)>,
+}
+
+/// What is not modelled is met again where it is used.
+fn unless_unsupported<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Fault::Unsupported(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}
 
 impl<'a> Compiler<'a> {
-    pub(super) fn link(mut self) -> Result<Program> {
-        let file = self.packages[USER].file;
-        for declaration in &file.declarations {
-            match declaration {
-                Declaration::Variables(line) => {
-                    self.at_top_level(USER, line.names[0].span, |compiler| compiler.globals(line))?
-                }
-                Declaration::Type { name, .. } => self.member(USER, *name).map(drop)?,
-                Declaration::Constants(group) => {
-                    constants(group).into_iter().try_for_each(|(name, ..)| self.member(USER, name).map(drop))?;
-                }
+    pub(super) fn link(mut self, is_first_only: bool) -> Result<Program> {
+        let package_clause = self.files[&FIRST_FILE].parsed.tree.package.span;
+        let filter = filter(self.options.run.as_deref(), package_clause)?;
+        let mut roots = Roots::default();
+        for package in self.package_order.clone() {
+            for file in self.packages[package].files.clone() {
+                self.declarations(package, file.tree)?;
+                self.functions_of(file.tree, &mut roots)?;
             }
         }
-        let mut inits = Vec::new();
-        let mut entries = Vec::new();
-        for function in &file.functions {
-            let target = self.declared_target(Declared { package: USER, function })?;
-            let (Callee::Static(id), None) = (target.callee, &function.receiver) else { continue };
-            let signature = self.signature_of(target.signature, function.name.span)?;
-            if function.name.text == "init" && signature == Signature::default() {
-                inits.push(id);
-            } else if self.is_entry(function, &signature) {
-                entries.push(id);
-            }
-        }
-        let (Callee::Static(crash), Meaning::Type(runtime_error)) =
-            (self.prelude_function("crash")?.callee, self.prelude("runtimeError")?)
-        else {
-            unreachable!("the builtin package declares them so")
-        };
+        let has_test_files = self.loader.sources.iter().any(|source| source.name.ends_with("_test.go"));
+        roots.entries.retain(|(function, _, kind)| {
+            let ast::Name { text: name, span } = function.name;
+            let is_in_test_file = self.loader.sources[span.file].name.ends_with("_test.go");
+            (*kind == EntryKind::Main || is_in_test_file || !has_test_files && *kind == EntryKind::Test)
+                && (!is_first_only || span.file == FIRST_FILE)
+                && self.options.entry.as_ref().is_none_or(|wanted| wanted == name)
+                && filter.first().is_none_or(|pattern| pattern.is_match(name))
+        });
+        roots.entries.sort_by_key(|(.., kind)| *kind == EntryKind::Example);
+
+        let Meaning::Type(runtime_error) = self.prelude("runtimeError")? else { unreachable!("it is a type") };
         self.make_dynamic(runtime_error);
-        let run_test = self.library_function("testing", "run")?;
-        let all_tests = self.all_tests(&entries)?;
-        entries.extend(all_tests);
+        let crash = self.prelude_id("crash")?;
+        let linger = self.prelude_id("linger")?;
+        let suite = self.suite(&roots)?;
+        let has_tests = roots.entries.iter().any(|(.., kind)| *kind != EntryKind::Main);
+        let run_tests = has_tests.then(|| self.library_function("testing", "start")).transpose()?;
         self.compile_pending()?;
-        if entries.is_empty() {
-            let wanted =
-                self.options.entry.as_ref().map_or("`main` or `Test...`".to_owned(), |name| format!("`{name}`"));
-            return Err(Fault::invalid(file.package.span, format!("there is no function {wanted} to start from")));
+        if roots.entries.is_empty() {
+            let wanted = match (&self.options.entry, &self.options.run) {
+                (Some(name), _) => format!("`{name}`"),
+                (None, Some(pattern)) => format!("that matches `{pattern}`"),
+                (None, None) => "`main` or `Test...`".to_owned(),
+            };
+            return Err(Fault::invalid(package_clause, format!("there is no function {wanted} to start from")));
         }
-        let start = self.start_function(&inits, &entries, run_test)?;
+        let start = self.start_function(&roots, suite, run_tests)?;
+        let entries = roots.entries.iter().map(|&(declaration, function, kind)| Entry {
+            name: declaration.name.text.to_owned(),
+            span: declaration.name.span,
+            function,
+            kind,
+            greatest_bound: self.greatest_bound(function),
+        });
+        let entries = entries.collect();
         let text =
             self.types.intern(Type::Function(Signature { results: vec![TypeId::STRING], ..Signature::default() }));
         let describers =
             ["Error", "String"].map(|name| self.method_id(Method { name: name.to_owned(), signature: text }));
         let mut strings = vec![Vec::new(); self.strings.len()];
         self.strings.into_iter().for_each(|(bytes, index)| strings[index] = bytes);
-        let Self { functions, types, sites, methods, interfaces, global_words, observes_locks, .. } = self;
-        let is_exit = |op: &Op| matches!(op, Op::Call { callee: Callee::Builtin(Builtin::Exit, _), .. });
+        let Self { functions, types, sites, refusals, methods, interfaces, global_words, observes_locks, .. } = self;
+        let uses = |is_wanted: fn(Builtin) -> bool| {
+            let mut code = functions.iter().flat_map(|function| &function.code);
+            code.any(|op| matches!(*op, Op::Call { callee: Callee::Builtin(builtin, _), .. } if is_wanted(builtin)))
+        };
         Ok(Program {
-            may_exit: functions.iter().flat_map(|function| &function.code).any(is_exit),
+            may_exit: uses(|builtin| builtin == Builtin::Exit),
+            has_timers: uses(|builtin| {
+                matches!(builtin, Builtin::Clock(ClockBuiltin::NewTimer | ClockBuiltin::Alarm | ClockBuiltin::Settle))
+            }),
+            counts_goroutines: uses(|builtin| builtin == Builtin::CountGoroutines),
+            has_buffered_timers: self.loader.version() < FIRST_VERSION_WITH_UNBUFFERED_TIMERS,
+            durations: self.durations.into_iter().collect(),
             functions,
             types,
             strings,
@@ -75,43 +111,59 @@ impl<'a> Compiler<'a> {
             global_words,
             start,
             entries,
+            suite,
+            filter,
+            refusals,
+            linger,
             crash,
             runtime_error,
             observes_locks,
         })
     }
 
-    fn is_entry(&self, function: &ast::Function, signature: &Signature) -> bool {
-        let name = function.name.text;
-        let is_test = name.strip_prefix("Test").is_some_and(|rest| !rest.starts_with(char::is_lowercase))
-            && matches!(signature.parameters[..], [only] if self.types.show(only) == "*testing.T")
-            && signature.results.is_empty();
-        (is_test || name == "main" && *signature == Signature::default())
-            && self.options.entry.as_ref().is_none_or(|wanted| wanted == name)
+    fn prelude_id(&mut self, name: &'static str) -> Result<FunctionId> {
+        let Callee::Static(id) = self.prelude_function(name)?.callee else { unreachable!("`{name}` has a body") };
+        Ok(id)
     }
 
-    /// An entry that runs the tests together, as `go test` does, if they have a variable through which to meet.
-    fn all_tests(&mut self, entries: &[FunctionId]) -> Result<Option<FunctionId>> {
-        let file = self.packages[USER].file;
-        let has_variables = file.declarations.iter().any(|declaration| {
-            matches!(declaration, Declaration::Variables(line) if line.names.iter().any(|name| name.text != "_"))
-        });
-        let main = file.functions.iter().find(|function| function.name.text == "main" && function.receiver.is_none());
-        let main = main.map(|main| self.function_id(main.name.span).0);
-        let tests: Vec<FunctionId> = entries.iter().copied().filter(|entry| Some(*entry) != main).collect();
-        if tests.len() < 2 || !has_variables {
-            return Ok(None);
-        }
-        let run_next = self.library_function("testing", "runNext")?.expect("a test imports the package");
-        let finish = self.library_function("testing", "finish")?.expect("a test imports the package");
-        let entry = self.adapter(ALL_TESTS.to_owned(), Span::new(USER_FILE, 0..0), |compiler| {
-            for test in tests {
-                let test = Registers::one(compiler.integer(test.index() as i64 + 1));
-                compiler.invoke(run_next, &[test], 0)?;
+    /// Every variable is initialised. Types and constants are resolved to find the faults of the checked package.
+    fn declarations(&mut self, package: usize, file: &'a ast::File<'a>) -> Result<()> {
+        for declaration in &file.declarations {
+            let names = match declaration {
+                Declaration::Variables(line) => {
+                    self.at_top_level(line.names[0].span, Instance::PLAIN, |compiler| compiler.globals(line))?;
+                    line.names.clone()
+                }
+                _ if self.packages[package].origin != Origin::Checked => continue,
+                Declaration::Type(declaration) => vec![declaration.name],
+                Declaration::Constants(group) => constants(group).into_iter().map(|(name, ..)| name).collect(),
+            };
+            for name in names {
+                unless_unsupported(self.member(package, name))?;
             }
-            compiler.invoke(finish, &[], 0)
-        })?;
-        Ok(Some(entry))
+        }
+        Ok(())
+    }
+
+    fn functions_of(&mut self, file: &'a ast::File<'a>, roots: &mut Roots<'a>) -> Result<()> {
+        let is_checked = self.origin_of(file.package.span.file) == Origin::Checked;
+        for function in file.functions.iter().filter(|function| !is_generic(function)) {
+            let name = function.name;
+            if !is_checked && (name.text != "init" || function.receiver.is_some()) {
+                continue;
+            }
+            let target = self.declared_target(Declared::plain(function))?;
+            let (Callee::Static(id), None) = (target.callee, &function.receiver) else { continue };
+            let signature = self.signature_of(target.signature, name.span)?;
+            if name.text == "init" && signature == Signature::default() {
+                roots.inits.push((name.span, id));
+            } else if name.text == "TestMain" && self.takes_only(&signature, "*testing.M") {
+                roots.test_main = Some(id);
+            } else if let Some(kind) = self.entry_kind(function, &signature) {
+                roots.entries.push((function, id, kind));
+            }
+        }
+        Ok(())
     }
 
     fn compile_pending(&mut self) -> Result<()> {
@@ -128,13 +180,19 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The library's first; then the user's in order of declaration, but each after those that it depends on.
-    fn initialisation_order(&mut self) -> Vec<FunctionId> {
-        self.initialisers.sort_by_key(|(span, _)| (span.file == USER_FILE, span.file, span.start));
-        let initialisers: FxHashSet<FunctionId> = self.initialisers.iter().map(|(_, id)| *id).collect();
+    /// The library's variables first. Then package by package its variables, in order of declaration but each after
+    /// those that it depends on, and its `init` functions.
+    fn initialisation_order(&self, inits: &[(Span, FunctionId)]) -> Vec<FunctionId> {
+        let rank =
+            |span: Span| self.package_order.iter().position(|package| *package == self.files[&span.file].package);
+        let variables = self.initialisers.iter().map(|&(span, id)| (rank(span), false, span.file, span.start, id));
+        let functions = inits.iter().map(|&(span, id)| (rank(span), true, span.file, span.start, id));
+        let mut all: Vec<_> = variables.chain(functions).collect();
+        all.sort();
+        let initialisers: FxHashSet<FunctionId> = all.iter().map(|(.., id)| *id).collect();
         let mut order = Vec::new();
         let mut seen = FxHashSet::default();
-        let mut open: Vec<(FunctionId, bool)> = self.initialisers.iter().rev().map(|(_, id)| (*id, false)).collect();
+        let mut open: Vec<(FunctionId, bool)> = all.iter().rev().map(|(.., id)| (*id, false)).collect();
         while let Some((id, is_ready)) = open.pop() {
             if is_ready {
                 order.extend(initialisers.get(&id));
@@ -146,30 +204,74 @@ impl<'a> Compiler<'a> {
         order
     }
 
+    fn function_word(&mut self, function: Option<FunctionId>) -> Registers {
+        Registers::one(self.integer(function.map_or(0, |function| function.index() as i64 + 1)))
+    }
+
+    fn string_word(&mut self, text: &str) -> Registers {
+        let word = self.word(&Constant::String(text.into()));
+        Registers::one(self.integer(word))
+    }
+
+    fn if_selected(&mut self, entry: usize, compile: impl FnOnce(&mut Self) -> Result<Registers>) -> Result<()> {
+        self.transient(|compiler| {
+            let entry = Registers::one(compiler.integer(entry as i64));
+            let callee = Callee::Builtin(Builtin::Test(TestBuiltin::IsSelected), TypeId::INT);
+            let is_selected = compiler.invoke(callee, &[entry], 1)?;
+            let end = compiler.label();
+            compiler.jump_unless(is_selected.start, end);
+            compile(compiler)?;
+            compiler.place(end);
+            Ok(())
+        })
+    }
+
+    /// A function that takes the parent of all tests, and runs those that are selected.
+    fn suite(&mut self, roots: &Roots<'a>) -> Result<FunctionId> {
+        self.adapter("go test".to_owned(), NOWHERE, |compiler| {
+            let parent = compiler.registers(1)?;
+            let tests = roots.entries.iter().enumerate().filter(|(_, (.., kind))| *kind != EntryKind::Main);
+            for (index, &(declaration, function, kind)) in tests {
+                compiler.if_selected(index, |compiler| {
+                    let function = compiler.function_word(Some(function));
+                    let text = compiler.files[&declaration.span.file].parsed.text;
+                    let (runner, arguments) =
+                        match expected_output(declaration, text).filter(|_| kind != EntryKind::Test) {
+                            Some(output) => {
+                                let is_unordered = Registers::one(compiler.integer(output.is_unordered.into()));
+                                ("runExample", [function, compiler.string_word(&output.text), is_unordered])
+                            }
+                            None => ("runTest", [parent, compiler.string_word(declaration.name.text), function]),
+                        };
+                    let runner = compiler.library_function("testing", runner)?;
+                    compiler.invoke(runner, &arguments, 0)
+                })?;
+            }
+            Ok(Registers::default())
+        })
+    }
+
     fn start_function(
         &mut self,
-        inits: &[FunctionId],
-        entries: &[FunctionId],
-        run_test: Option<Callee>,
+        roots: &Roots<'a>,
+        suite: FunctionId,
+        run_tests: Option<Callee>,
     ) -> Result<FunctionId> {
-        let order = self.initialisation_order();
-        self.adapter("start".to_owned(), Span::new(USER_FILE, 0..0), |compiler| {
-            for id in order.iter().chain(inits) {
-                compiler.invoke(Callee::Static(*id), &[], 0)?;
+        let order = self.initialisation_order(&roots.inits);
+        self.adapter("start".to_owned(), NOWHERE, |compiler| {
+            for id in order {
+                compiler.invoke(Callee::Static(id), &[], 0)?;
             }
-            let count = Registers::one(compiler.integer(entries.len() as i64));
-            let chosen = compiler.invoke(Callee::Builtin(Builtin::Choose, TypeId::INT), &[count], 1)?.start;
-            for (index, &entry) in (0..).zip(entries) {
-                let index = compiler.integer(index);
-                let next = compiler.label();
-                let is_chosen = compiler.compute(Operator::Equal, Scalar::INT, chosen, index);
-                compiler.jump_unless(is_chosen, next);
-                let test = Registers::one(compiler.integer(entry.index() as i64 + 1));
-                match run_test.filter(|_| !["main", ALL_TESTS].contains(&&compiler.functions[entry.index()].name[..])) {
-                    Some(run_test) => compiler.invoke(run_test, &[test], 0)?,
-                    None => compiler.invoke(Callee::Static(entry), &[], 0)?,
-                };
-                compiler.place(next);
+            if let Some(index) = roots.entries.iter().position(|(.., kind)| *kind == EntryKind::Main) {
+                compiler.if_selected(index, |compiler| {
+                    let nothing = compiler.invoke(Callee::Static(roots.entries[index].1), &[], 0)?;
+                    compiler.emit(Op::Return(nothing));
+                    Ok(nothing)
+                })?;
+            }
+            if let Some(run_tests) = run_tests {
+                let arguments = [compiler.function_word(Some(suite)), compiler.function_word(roots.test_main)];
+                compiler.invoke(run_tests, &arguments, 0)?;
             }
             Ok(Registers::default())
         })

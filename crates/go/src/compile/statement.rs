@@ -4,35 +4,33 @@ use smallscope_core::Span;
 
 use super::Compiler;
 use super::builder::{Exit, Label};
+use super::function::RESULTS;
 use super::names::{Binding, constants};
-use super::operand::Place;
+use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
 use crate::program::Op;
 use crate::syntax::ast::{Declaration, Expr, ExprKind, Name, Stmt, StmtKind};
 
 impl<'a> Compiler<'a> {
     pub(super) fn block(&mut self, statements: &'a [Stmt<'a>]) -> Result<()> {
-        self.scoped(|compiler| compiler.statements(statements))
+        self.scoped(|compiler| compiler.statement_list(statements))
     }
 
+    /// The simple statement of a header, if there is one.
     pub(super) fn statements(&mut self, statements: impl IntoIterator<Item = &'a Stmt<'a>>) -> Result<()> {
         statements.into_iter().try_for_each(|statement| self.statement(statement, None))
     }
 
-    fn statement(&mut self, statement: &'a Stmt<'a>, label: Option<&'a str>) -> Result<()> {
+    pub(super) fn statement(&mut self, statement: &'a Stmt<'a>, label: Option<&'a str>) -> Result<()> {
         let span = statement.span;
         self.builder.span = span;
         match &*statement.kind {
             StmtKind::Declare(declarations) => declarations.iter().try_for_each(|one| self.local_declaration(one)),
             StmtKind::Assign(assignment) => self.assignment(assignment, span),
             StmtKind::Labelled(name, inner) => {
-                let index = self.named_label(*name);
-                let (_, target, is_placed) = &mut self.builder.named_labels[index];
-                if std::mem::replace(is_placed, true) {
+                if self.place_named_label(*name) {
                     return Err(Fault::invalid(name.span, format!("the label `{}` is declared twice", name.text)));
                 }
-                let target = *target;
-                self.place(target);
                 self.statement(inner, Some(name.text))
             }
             kind => self.scoped(|compiler| compiler.closed_statement(kind, label, span)),
@@ -51,8 +49,12 @@ impl<'a> Compiler<'a> {
             }
             StmtKind::Update(target, symbol, amount) => self.update(target, symbol, amount.as_ref(), span)?,
             StmtKind::Go(call) => {
+                self.builder.started_call = Some(call.callee.span);
                 let (function, arguments) = self.postponed(call, span)?;
                 self.emit(Op::Go { function, arguments });
+            }
+            StmtKind::Defer(_) if self.builder.outer_results.is_some() => {
+                return Err(Fault::unsupported(span, "a `defer` in a loop over a function"));
             }
             StmtKind::Defer(call) => {
                 let (function, arguments) = self.postponed(call, span)?;
@@ -67,7 +69,7 @@ impl<'a> Compiler<'a> {
                 let index = self.named_label(*name);
                 self.emit(Op::Jump(self.builder.named_labels[index].1));
             }
-            StmtKind::Block(statements) => self.statements(statements)?,
+            StmtKind::Block(statements) => self.statement_list(statements)?,
             StmtKind::If(branches, otherwise) => self.conditional(branches, otherwise)?,
             StmtKind::For(parts) => self.three_clause_loop(parts, label)?,
             StmtKind::Range(clause, body) => self.range_loop(clause, body, label)?,
@@ -89,31 +91,53 @@ impl<'a> Compiler<'a> {
                 let constant = self.declared_constant(name, line, index, iota)?;
                 self.declare(name, Binding::Constant(constant))
             }),
-            Declaration::Type { name, definition, is_alias } => {
-                self.declared_type(*name, definition, *is_alias, |compiler, ty| {
-                    compiler.declare(*name, Binding::Type(ty))
-                })
+            Declaration::Type(generic) if !generic.parameters.is_empty() => {
+                Err(Fault::unsupported(generic.name.span, "a generic type inside a function"))
+            }
+            Declaration::Type(declaration) => {
+                self.declared_type(declaration, |compiler, ty| compiler.declare(declaration.name, Binding::Type(ty)))
             }
         }
     }
 
     fn return_values(&mut self, values: &'a [Expr<'a>], span: Span) -> Result<()> {
         if !values.is_empty() {
-            let results = self.builder.results.clone();
+            let results = self.results(span)?;
             for (index, operand) in self.right_side(values, results.len(), span)?.into_iter().enumerate() {
-                if !(values.len() == results.len() && self.is_unchanged_result(values, index)) {
+                if !(values.len() == results.len() && self.is_unchanged_result(&results[index], &values[index])) {
                     self.assign(&results[index], operand, span)?;
                 }
             }
         }
-        self.emit(Op::Jump(self.builder.epilogue));
+        self.emit(Op::Jump(self.builder.returns));
         Ok(())
     }
 
+    /// The variables that a `return` assigns to.
+    fn results(&mut self, span: Span) -> Result<Vec<Operand>> {
+        let Some(count) = self.builder.outer_results else { return Ok(self.builder.results.clone()) };
+        let names = RESULTS.get(..count).ok_or_else(|| Fault::unsupported(span, "this many results in such a loop"))?;
+        let results = names.iter().map(|text| {
+            let meaning = self.look_up(Name { text, span })?;
+            self.as_value(meaning, span)
+        });
+        results.collect()
+    }
+
+    /// Tells whether it had a place already.
+    pub(super) fn place_named_label(&mut self, name: Name<'a>) -> bool {
+        let index = self.named_label(name);
+        let (_, target, is_placed) = &mut self.builder.named_labels[index];
+        let was_placed = std::mem::replace(is_placed, true);
+        let target = *target;
+        self.place(target);
+        was_placed
+    }
+
     /// Whether a `return` gives a result its own value. Go writes nothing then, so nothing can race with a reader.
-    fn is_unchanged_result(&self, values: &[Expr], index: usize) -> bool {
-        let Place::Memory { pointer, .. } = self.builder.results[index].place else { return false };
-        let name = values[index].as_name().map(|name| name.text);
+    fn is_unchanged_result(&self, result: &Operand, value: &Expr) -> bool {
+        let Place::Memory { pointer, .. } = result.place else { return false };
+        let name = value.as_name().map(|name| name.text);
         let binding = self.builder.names.iter().rfind(|(known, _)| Some(*known) == name);
         matches!(binding, Some((_, Binding::Local(variable))) if variable.register == pointer)
     }

@@ -3,16 +3,20 @@
 use smallscope_core::MAX_NESTING;
 
 use super::names::{Meaning, is_exported};
-use super::{BUILTIN, Compiler, USER};
+use super::{BUILTIN, Compiler};
 use crate::fault::{Fault, Result};
+use crate::load::Origin;
 use crate::program::{Field, Method, Signature, Type, TypeId};
-use crate::syntax::ast::{self, Expr, ExprKind, Fields, Name};
+use crate::syntax::ast::{self, Expr, ExprKind, Fields, TypeDeclaration};
 
 impl<'a> Compiler<'a> {
     pub(super) fn ty(&mut self, expr: &'a Expr<'a>) -> Result<TypeId> {
-        match self.meaning(expr)? {
-            Meaning::Type(ty) => Ok(ty),
-            _ => Err(Fault::invalid(expr.span, "this is not a type")),
+        match self.meaning(expr) {
+            Ok(Meaning::Type(ty)) => Ok(ty),
+            Ok(Meaning::GenericType(_)) => Err(Fault::invalid(expr.span, "this type needs type arguments")),
+            Ok(_) => Err(Fault::invalid(expr.span, "this is not a type")),
+            Err(Fault::Unsupported(refusal)) => Ok(self.types.intern(Type::Opaque(refusal.message))),
+            Err(invalid) => Err(invalid),
         }
     }
 
@@ -31,13 +35,14 @@ impl<'a> Compiler<'a> {
                     let ty = self.ty(member)?;
                     match names.first() {
                         Some(name) => methods.push(Method { name: name.text.to_owned(), signature: ty }),
-                        None if matches!(self.types[ty], Type::Interface { .. } | Type::Nil) => embedded.push(ty),
-                        None => return Err(Fault::unsupported(member.span, "a type constraint")),
+                        None => embedded.push(self.require_modelled(ty, member.span).map(|()| ty)?),
                     }
                 }
                 methods.sort();
                 Type::Interface { methods, embedded }
             }
+            // Nothing is inferred from a union, and type arguments are not held against their constraints.
+            ExprKind::Union(_) => Type::Interface { methods: Vec::new(), embedded: Vec::new() },
             _ => return Err(Fault::invalid(expr.span, "`[...]` can only start an array literal")),
         };
         Ok(self.types.intern(ty))
@@ -50,8 +55,8 @@ impl<'a> Compiler<'a> {
             let is_embedded = group.names.is_empty();
             let implied = group.ty.type_name().filter(|_| is_embedded);
             for name in group.names.iter().chain(&implied) {
-                let is_hidden = self.package != USER && !is_exported(name.text);
-                fields.push(Field { name: name.text.to_owned(), ty, is_embedded, is_hidden });
+                let package = (!is_exported(name.text)).then(|| self.package());
+                fields.push(Field { name: name.text.to_owned(), ty, is_embedded, package });
             }
         }
         Ok(fields)
@@ -73,19 +78,20 @@ impl<'a> Compiler<'a> {
     /// `bind` gets the type in time for its definition to mention it.
     pub(super) fn declared_type(
         &mut self,
-        name: Name<'a>,
-        definition: &'a Expr<'a>,
-        is_alias: bool,
+        TypeDeclaration { name, definition, is_alias, .. }: &'a TypeDeclaration<'a>,
         bind: impl FnOnce(&mut Self, TypeId) -> Result<()>,
     ) -> Result<()> {
-        if is_alias {
+        if *is_alias {
             let ty = self.ty(definition)?;
             return bind(self, ty);
         }
-        let named = self.types.declare(match self.package {
+        let named = self.types.declare(match self.package() {
             BUILTIN => name.text.to_owned(),
-            package => format!("{}.{}", self.packages[package].file.package.text, name.text),
+            package => format!("{}.{}{}", self.packages[package].name, name.text, self.shown_type_arguments()),
         });
+        if self.origin() == Origin::Model && self.package() != BUILTIN {
+            self.modelled_types.insert(named);
+        }
         bind(self, named)?;
         let definition = self.ty(definition)?;
         if !self.types.define(named, definition) {

@@ -113,6 +113,7 @@ impl Machine<'_> {
         match (builtin, first) {
             (Builtin::MapLength | Builtin::MapGet | Builtin::MapClone, Some(map)) => smallvec![Touch::reading(map, 1)],
             (Builtin::MapSet | Builtin::MapDelete | Builtin::MapClear, Some(map)) => smallvec![Touch::writing(map, 1)],
+            (Builtin::Reflect(builtin), _) => self.reflected_memory(builtin, arguments).into_iter().collect(),
             (Builtin::FromBytes, Some(bytes)) => smallvec![Touch::reading(bytes, size(1))],
             (Builtin::Append | Builtin::Copy, _) => {
                 let Type::Slice(element) = self.program.types[ty] else { unreachable!("the compiler checks the type") };

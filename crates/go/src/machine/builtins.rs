@@ -1,15 +1,16 @@
 //! The operations that are neither an op nor written in Go.
 
+use smallscope_core::Diagnostic;
 use smallvec::{SmallVec, smallvec};
 
-use super::channels::{CAPACITY, LENGTH, TIMER};
+use super::channels::{CAPACITY, LENGTH};
 use super::collections::checked_bounds;
 use super::execute::{PANICKING, Turn, checked_index, site_of};
 use super::heap::Word;
 use super::inputs::{deciding, require};
 use super::state::Goroutine;
 use super::{Executed, Machine, Trap};
-use crate::program::{Builtin, FunctionKind, Op, Registers, TypeId, UNWINDING_WORDS};
+use crate::program::{Builtin, ClockBuiltin, FunctionKind, Op, Registers, Source, TypeId, UNWINDING_WORDS};
 
 pub(super) type Words = SmallVec<[Word; 4]>;
 
@@ -59,16 +60,15 @@ impl Machine<'_> {
                 return self.string_builtin(builtin, arguments);
             }
             Describable => return self.describable(goroutine, turn, arguments),
+            Reflect(builtin) => return self.reflect(builtin, arguments),
+            Clock(builtin) => self.clock_builtin(goroutine, turn, builtin, arguments)?,
+            Test(builtin) => self.test_builtin(builtin, arguments)?,
             Render => self.render(arguments)?,
             Equal => {
                 let (left, right) = arguments.split_at(arguments.len() / 2);
                 self.are_equal(ty, left, right, 0)?.into()
             }
-            Implements => {
-                let dynamic = TypeId::from_index(first.int() as usize);
-                let has = |method: &_| self.program.methods.contains_key(&(dynamic, *method));
-                (dynamic != TypeId::NIL && self.program.interfaces[&ty].iter().all(has)).into()
-            }
+            Implements => self.implements(TypeId::from_index(first.int() as usize), ty).into(),
             FailAssertion if first == Word::ZERO => {
                 let [found, wanted] =
                     [TypeId::from_index(arguments[1].int() as usize), ty].map(|ty| self.program.types.show(ty));
@@ -89,45 +89,46 @@ impl Machine<'_> {
             Release => {
                 self.synchronise(goroutine, turn.is_granted || !self.program.observes_locks).map(|()| Word::ZERO)?
             }
-            Expire if !turn.is_granted => return Err(Trap::Park),
-            Expire => {
-                self.record_timer(goroutine);
-                Word::ZERO
-            }
             Choose if first.int() > 1 => return Err(Trap::Park),
             Assume | IsNeeded | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
                 self.input_builtin(goroutine, builtin, arguments)
             }
-            MostArguments => Word::Int(self.most_arguments.into()),
-            Arm => {
-                let previous = channel_field(self, TIMER);
-                self.state.heap.set_int(first.dereference()?, TIMER, arguments[1].int());
-                Word::Int(previous)
+            MostArguments => Word::Int(self.setup.most_arguments.into()),
+            IsDemanded => self.inputs.is_needed(Source(first.int() as u32)).into(),
+            Demand if !self.inputs.is_needed(Source(first.int() as u32)) => {
+                return Err(Trap::Needs(Source(first.int() as u32)));
             }
-            Deposit => self.deposit(first.dereference()?, &arguments[1..]).map(|()| Word::ZERO)?,
+            CountGoroutines => {
+                let groups = self.state.groups.iter();
+                let started = groups.filter(|group| group.clock_call(self.program) != Some(ClockBuiltin::Expire));
+                (1 + started.map(|group| group.count as usize).sum::<usize>()).into()
+            }
             Panic if first == Word::ZERO => {
                 return Err(Trap::RuntimeError("panic called with nil argument".to_owned()));
             }
             Panic => return Err(Trap::Panic([first, arguments[1]])),
             Fatal => return Err(Trap::Fatal(self.strings.text(first))),
             Crash => return Err(Trap::Crash(site_of(first), self.strings.text(arguments[1]))),
-            Exit => return Err(Trap::Exit),
-            Goexit if self.is_in_main(goroutine) => return Err(Trap::Limit("`main` to end by `runtime.Goexit`")),
+            Refuse => {
+                let message = format!("{} is not supported", self.strings.text(first));
+                return Err(Trap::Unsupported(Diagnostic::new(self.entry().span, message)));
+            }
+            Exit => return Err(self.exit(goroutine, first.int())),
             Goexit => return Err(Trap::Goexit),
             IsTracing => self.trace.is_some().into(),
             Write => {
                 self.write_text(goroutine, first.int(), self.strings.text(arguments[1]));
                 Word::ZERO
             }
-            FailAssertion | Choose | Recover => Word::ZERO,
+            Input => {
+                let input = (self.strings.text(first), arguments[1].int());
+                self.trace.iter_mut().for_each(|trace| trace.inputs.push(input.clone()));
+                Word::ZERO
+            }
+            Reinterpret => first,
+            FailAssertion | Choose | Recover | Demand => Word::ZERO,
         };
         Ok(smallvec![result])
-    }
-
-    /// A test has the library's runner between it and the start.
-    fn is_in_main(&self, goroutine: &Goroutine) -> bool {
-        goroutine.frames[0].function == self.program.start
-            && self.program.entries.contains(&goroutine.frames[1].function)
     }
 
     /// Parks the goroutine unless it may go ahead, or nobody could tell if it did.

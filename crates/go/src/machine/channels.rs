@@ -2,7 +2,7 @@
 //!
 //! Channels have no queues of waiters. A goroutine parked at a channel operation may not have got there yet, for all
 //! that the program can tell, so any of them can go first, and a `default` can be taken in spite of a parked partner.
-//! A timer is a channel that can be received from at any moment.
+//! That changes once the partner is known to be waiting. A timer is a channel with no sender: see `clock`.
 
 use smallscope_verb::schedule::Event;
 
@@ -16,11 +16,7 @@ use crate::program::{Case, Class, Op, Program, Site, TypeId};
 pub(super) const CAPACITY: usize = 0;
 pub(super) const LENGTH: usize = 1;
 const IS_CLOSED: usize = 2;
-/// 0, or the library's `once` or `repeatedly`.
-pub(super) const TIMER: usize = 3;
-const BUFFER: usize = 4;
-
-const FIRES_ONCE: i64 = 1;
+const BUFFER: usize = 3;
 
 fn select_of<'p>(program: &'p Program, goroutine: &Goroutine) -> (&'p [Case], Option<(u32, Option<Site>)>) {
     if let Op::Select { cases, default } = goroutine.op(program) { (cases, *default) } else { (&[], None) }
@@ -33,23 +29,54 @@ impl State {
         let mut is_any_ready = false;
         for (index, case) in (0..).zip(cases) {
             let Some(channel) = goroutine.get(case.channel).as_pointer() else { continue };
-            let field = |offset| self.heap.int(channel, offset);
-            let is_ready = field(IS_CLOSED) != 0 || field(LENGTH) != if case.sends { field(CAPACITY) } else { 0 };
-            if is_ready || field(TIMER) != 0 {
+            let pending = self.pending(channel.into());
+            let is_ready = self.is_ready(channel, case) || self.is_armed(channel) && pending.is_none();
+            if is_ready || pending.is_some_and(|time| self.can_wait(time)) {
                 visit(Action::Case(index));
             }
-            is_any_ready |= is_ready;
+            is_any_ready |= is_ready || default.is_some() && self.has_waiting_partner(program, channel, case);
         }
         if default.is_some() && !is_any_ready {
             visit(Action::Default);
         }
     }
 
-    /// Whether a group waits at a `select`, or a receive, that a timer can end.
-    pub fn waits_for_timer(&self, program: &Program, group: &Goroutine) -> bool {
-        let (cases, default) = select_of(program, group);
-        let mut channels = cases.iter().filter_map(|case| group.get(case.channel).as_pointer());
-        default.is_none() && channels.any(|channel| self.heap.int(channel, TIMER) != 0)
+    fn is_ready(&self, channel: Pointer, case: &Case) -> bool {
+        let field = |offset| self.heap.int(channel, offset);
+        field(IS_CLOSED) != 0 || field(LENGTH) != if case.sends { field(CAPACITY) } else { 0 }
+    }
+
+    fn has_waiting_partner(&self, program: &Program, channel: Pointer, case: &Case) -> bool {
+        program.has_timers
+            && self.heap.int(channel, CAPACITY) == 0
+            && self.groups.iter().filter(|group| group.is_waiting).any(|group| {
+                let mut others = select_of(program, group).0.iter();
+                others.any(|other| other.sends != case.sends && group.get(other.channel) == channel.into())
+            })
+    }
+
+    /// Whether a group that was waiting at a `select` can go on, other than by a timer.
+    pub(super) fn is_woken(&self, program: &Program, group: &Goroutine) -> bool {
+        group.is_waiting
+            && select_of(program, group)
+                .0
+                .iter()
+                .any(|case| group.get(case.channel).as_pointer().is_some_and(|channel| self.is_ready(channel, case)))
+    }
+
+    /// Whether an action passes a value from one goroutine to another.
+    pub fn is_communication(&self, program: &Program, group: usize, action: Action) -> bool {
+        let Action::Case(case) = action else { return action.partner().is_some() };
+        let group = &self.groups[group];
+        let channel = group.get(select_of(program, group).0[case as usize].channel).as_pointer();
+        channel.is_some_and(|channel| !self.is_timer(channel) && self.heap.int(channel, IS_CLOSED) == 0)
+    }
+
+    /// Whether a goroutine is at a `select` with a timer that is armed.
+    fn selects_timer(&self, program: &Program, goroutine: &Goroutine) -> bool {
+        let mut channels =
+            select_of(program, goroutine).0.iter().filter_map(|case| goroutine.get(case.channel).as_pointer());
+        program.has_timers && channels.any(|channel| self.is_armed(channel))
     }
 
     pub(super) fn meetings(&self, program: &Program, index: usize, actions: &mut Vec<Action>) {
@@ -86,19 +113,12 @@ impl Machine<'_> {
         Ok(channel)
     }
 
-    pub(super) fn deposit(&mut self, channel: Pointer, value: &[Word]) -> Executed {
-        if self.state.heap.int(channel, LENGTH) == 0 {
-            self.state.heap.extend(channel, value)?;
-            self.state.heap.set_int(channel, LENGTH, 1);
-        }
-        Ok(())
-    }
-
     pub(super) fn close(&mut self, channel: Word) -> Executed {
         let channel = channel.as_pointer().ok_or_else(|| Trap::RuntimeError("close of nil channel".to_owned()))?;
         if self.state.heap.int(channel, IS_CLOSED) != 0 {
             return Err(Trap::RuntimeError("close of closed channel".to_owned()));
         }
+        self.writes.note_use(self.state.heap.object(channel), true);
         self.state.heap.set_int(channel, IS_CLOSED, 1);
         Ok(())
     }
@@ -108,7 +128,7 @@ impl Machine<'_> {
         let mut count = 0;
         let mut last = Action::Default;
         // A wait for a timer has to show in a state, for it may be where the goroutine leaks.
-        if self.is_undisturbed(goroutine) && !self.state.waits_for_timer(self.program, goroutine) {
+        if self.is_undisturbed(goroutine) && !self.state.selects_timer(self.program, goroutine) {
             self.state.solo_cases(self.program, goroutine, |action| (count, last) = (count + 1, action));
         }
         if count == 1 { self.solo_case(goroutine, last) } else { Err(Trap::Park) }
@@ -123,6 +143,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn solo_case(&mut self, goroutine: &mut Goroutine, action: Action) -> Executed<u32> {
+        self.note_timers_of(goroutine);
         let (cases, default) = select_of(self.program, goroutine);
         let Action::Case(index) = action else {
             let (target, site) = default.unwrap_or_default();
@@ -131,6 +152,11 @@ impl Machine<'_> {
         };
         let case = &cases[index as usize];
         let channel = goroutine.get(case.channel).dereference()?;
+        self.writes.note_use(self.state.heap.object(channel), true);
+        if self.state.is_timer(channel) {
+            self.receive_time(goroutine, channel, case);
+            return Ok(case.target);
+        }
         let heap = &mut self.state.heap;
         let length = heap.int(channel, LENGTH);
         let is_closed = heap.int(channel, IS_CLOSED) != 0;
@@ -152,19 +178,28 @@ impl Machine<'_> {
             Event::DrainsBuffer
         } else {
             (case.value.start..case.value.end()).for_each(|register| goroutine.write(register, &[Word::ZERO]));
-            if !is_closed {
-                // The first word of a `time.Time` says that it is not the zero time.
-                [case.value.start, case.value.end() - 1]
-                    .into_iter()
-                    .for_each(|register| goroutine.write(register, &[true.into()]));
-            }
-            if heap.int(channel, TIMER) == FIRES_ONCE {
-                heap.set_int(channel, TIMER, 0);
-            }
-            if is_closed { Event::FindsClosed } else { Event::TimerFires }
+            Event::FindsClosed
         };
         self.record_at(goroutine, case.site, |_| Some(note));
         Ok(case.target)
+    }
+
+    fn note_timers_of(&mut self, goroutine: &Goroutine) {
+        if self.state.selects_timer(self.program, goroutine) {
+            self.is_step_global |= self.state.clock.slack > 0;
+            self.note_timer_use();
+        }
+    }
+
+    fn receive_time(&mut self, goroutine: &mut Goroutine, timer: Pointer, case: &Case) {
+        if self.state.is_stale(timer.into()) {
+            self.state.heap.set_int(timer, LENGTH, 0);
+        } else {
+            self.fire(timer);
+        }
+        // A `time.Time` that is not the zero time, and that it was sent.
+        goroutine.write(case.value.start, &[true.into(), self.read_clock(), true.into()]);
+        self.record_at(goroutine, case.site, |_| Some(Event::TimerFires));
     }
 
     /// Hands a value over, and gives where the sender goes on.
@@ -175,6 +210,11 @@ impl Machine<'_> {
         self.record_at(receiver, receiving.site, |trace| {
             Some(Event::ReceivesFrom { thread: trace.short_name(sender) })
         });
+        self.note_timers_of(sender);
+        self.note_timers_of(receiver);
+        if let Some(channel) = sender.get(sending.channel).as_pointer() {
+            self.writes.note_use(self.state.heap.object(channel), true);
+        }
         self.state.heap.share(sender.read(sending.value));
         receiver.write(receiving.value.start, sender.read(sending.value));
         receiver.write(receiving.value.end() - 1, &[true.into()]);

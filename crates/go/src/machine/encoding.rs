@@ -1,9 +1,10 @@
 //! States as bytes. Objects are numbered in the order they are reached, so garbage and the order of allocation leave no
 //! mark, and goroutines that differ only in what they point to are put in an order that mostly hides which is which.
 
+use super::clock::Clock;
 use super::heap::{Heap, Pointer, Word, mix};
 use super::state::{Frame, Goroutine, Role, State};
-use crate::program::{Class, FunctionId, Program};
+use crate::program::{Class, FunctionId, Program, Source};
 
 const UNREACHED: u32 = u32::MAX;
 const ROLES: [Role; 3] = [Role::Ordinary, Role::Entry, Role::Watched];
@@ -30,7 +31,7 @@ impl Encoder {
         state.decode(program, &bytes);
     }
 
-    fn number(&mut self, State { heap, groups }: &mut State, may_reorder: bool) {
+    fn number(&mut self, State { heap, groups, .. }: &mut State, may_reorder: bool) {
         self.numbers.clear();
         self.numbers.resize(heap.objects.len(), UNREACHED);
         self.order.clear();
@@ -40,7 +41,7 @@ impl Encoder {
         }
         for alike in groups.chunk_by_mut(|first, second| first.key == second.key).filter(|alike| alike.len() > 1) {
             if may_reorder {
-                alike.sort_by_cached_key(|group| self.surroundings(heap, &group.stack, 2));
+                alike.sort_by_cached_key(|group| (self.surroundings(heap, &group.stack, 2), group.is_waiting));
             }
             alike.iter().for_each(|group| self.reach(heap, &group.stack));
         }
@@ -73,6 +74,7 @@ impl Encoder {
     }
 
     fn write(&self, program: &Program, state: &State, out: &mut Vec<u8>) {
+        put_clock(out, state.clock);
         put(out, self.order.len() as u64);
         for &index in &self.order {
             let object = state.heap.objects[index as usize];
@@ -82,7 +84,7 @@ impl Encoder {
         }
         put(out, state.groups.len() as u64);
         for group in &state.groups {
-            put(out, u64::from(group.count) << 2 | group.role as u64);
+            put(out, u64::from(group.count) << 3 | u64::from(group.is_waiting) << 2 | group.role as u64);
             put(out, group.frames.len() as u64);
             let deferred = |depth: usize| {
                 let frame = group.frames[depth];
@@ -121,7 +123,7 @@ impl Encoder {
                 put(out, !value as u64);
             }
             Word::StandIn { value, source } => {
-                put(out, (u64::from(source) + 1) << 2 | 3);
+                put(out, (u64::from(source.0) + 1) << 2 | 3);
                 put(out, value as u64);
             }
         }
@@ -132,6 +134,7 @@ impl State {
     /// Keeps each group's lanes.
     pub fn decode(&mut self, program: &Program, bytes: &[u8]) {
         let reader = &mut Reader(bytes.iter());
+        self.clock = reader.clock();
         self.heap.clear();
         for _ in 0..reader.number() {
             let header = reader.number();
@@ -141,7 +144,8 @@ impl State {
         self.groups.resize_with(reader.number() as usize, Goroutine::default);
         for group in &mut self.groups {
             let header = reader.number();
-            group.count = (header >> 2) as u32;
+            group.count = (header >> 3) as u32;
+            group.is_waiting = header & 4 != 0;
             group.role = ROLES[header as usize & 3];
             group.frames.clear();
             group.stack.clear();
@@ -161,6 +165,9 @@ impl State {
             }
             group.set_key();
         }
+        if program.has_timers {
+            self.set_tempo(program);
+        }
     }
 }
 
@@ -170,6 +177,16 @@ fn for_each_bit(bits: &[u64], mut visit: impl FnMut(usize)) {
             visit(index * 64 + rest.trailing_zeros() as usize);
             rest &= rest - 1;
         }
+    }
+}
+
+/// A bit for each flag, and one that says whether the times follow.
+fn put_clock(out: &mut Vec<u8>, clock: Clock) {
+    let times = [clock.slack, clock.elapsed, clock.bubble_start];
+    let flags = [clock.is_loose, clock.is_in_bubble, clock.has_paused, times != [0; 3]];
+    out.push(flags.iter().rfold(0, |bits, flag| bits << 1 | u8::from(*flag)));
+    if times != [0; 3] {
+        times.iter().for_each(|time| put(out, *time as u64));
     }
 }
 
@@ -198,6 +215,13 @@ impl Reader<'_> {
         value
     }
 
+    fn clock(&mut self) -> Clock {
+        let bits = self.number();
+        let [slack, elapsed, bubble_start] = [(); 3].map(|()| if bits & 8 == 0 { 0 } else { self.number() as i64 });
+        let [is_loose, is_in_bubble, has_paused] = [1, 2, 4].map(|bit| bits & bit != 0);
+        Clock { is_loose, is_in_bubble, has_paused, slack, elapsed, bubble_start }
+    }
+
     fn word(&mut self) -> Word {
         let head = self.number();
         match head & 3 {
@@ -205,7 +229,7 @@ impl Reader<'_> {
             1 => Pointer { object: (head >> 2) as u32, offset: 0 }.into(),
             2 => Pointer { object: (head >> 2) as u32, offset: self.number() as u32 }.into(),
             _ if head == 3 => Word::Int(!self.number() as i64),
-            _ => Word::StandIn { value: self.number() as i64, source: (head >> 2) as u32 - 1 },
+            _ => Word::StandIn { value: self.number() as i64, source: Source((head >> 2) as u32 - 1) },
         }
     }
 }

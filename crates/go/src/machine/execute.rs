@@ -7,8 +7,8 @@ use super::heap::{Pointer, Word, nil_dereference};
 use super::inputs::require;
 use super::scalars::convert;
 use super::state::{Frame, Goroutine, Role};
-use super::{Executed, Halt, Machine, Trap, runtime_error};
-use crate::program::{Callee, FunctionId, FunctionKind, Op, Registers, Site, TypeId, UNWINDING_WORDS};
+use super::{Executed, FailureKind, Failures, Halt, Machine, Trap, runtime_error};
+use crate::program::{Callee, EntryKind, FunctionId, FunctionKind, Op, Registers, Site, TypeId, UNWINDING_WORDS};
 
 /// How many rounds of loops and calls of the user's a goroutine makes before it parks anyway, so that a loop with
 /// nothing shared in it becomes a cycle of states.
@@ -73,8 +73,24 @@ impl Machine<'_> {
                 self.inputs.need(source);
                 return Err(Halt::Outdated);
             }
-            Trap::Fatal(message) => return Err(self.crash(goroutine, site, format!("fatal error: {message}"))),
-            Trap::Crash(origin, message) => return Err(self.crash(goroutine, origin, format!("panic: {message}"))),
+            Trap::Fatal(message) => return Err(self.crash(goroutine, FailureKind::Fatal, site, message)),
+            Trap::Crash(origin, message) => return Err(self.crash(goroutine, FailureKind::Panic, origin, message)),
+            Trap::FailTest(_) if self.failures == Failures::Noted => {
+                self.has_noted_failure = true;
+                return Err(Halt::Noted);
+            }
+            Trap::FailTest(message) => return Err(self.crash(goroutine, FailureKind::Test, site, message)),
+            Trap::Unsupported(mut refusal) => {
+                if self.program.functions[goroutine.function().index()].kind.is_library() {
+                    refusal.span = site.map_or(self.entry().span, |site| self.program.sites[site.index()]);
+                }
+                return Err(Halt::Unsupported(refusal));
+            }
+            Trap::Vanish => {
+                self.record(goroutine, |_| None);
+                goroutine.frames.clear();
+                return Ok(None);
+            }
             Trap::RuntimeError(message) => match self.strings.intern(message.as_bytes()) {
                 Ok(text) => (PANICKING, [self.program.runtime_error.index().into(), text]),
                 Err(trap) => return self.handle(goroutine, trap),
@@ -103,6 +119,11 @@ impl Machine<'_> {
         if cause[0].int() == PANICKING {
             goroutine.stack.extend(&cause[1..]);
             goroutine.enter(self.program, self.program.crash, 0);
+        } else if goroutine.role == Role::Entry && self.entry().kind == EntryKind::Main {
+            goroutine.enter(self.program, self.program.linger, 0);
+            if let Some(trace) = &mut self.trace {
+                trace.lanes[0].origin = site_of(cause[3]);
+            }
         }
     }
 
@@ -187,7 +208,17 @@ impl Machine<'_> {
                         return Ok(());
                     }
                 }
+                Op::Forget { register, source } => self.inputs.forget(&mut registers[register as usize], source),
+                Op::Unsupported(refusal) => {
+                    return Err(Trap::Unsupported(self.program.refusals[refusal as usize].clone()));
+                }
                 Op::Return(values) => {
+                    if self.program.counts_goroutines && goroutine.frames.len() == 1 {
+                        if !turn.is_granted && !self.is_alone() {
+                            return Err(Trap::Park);
+                        }
+                        self.is_step_global = true;
+                    }
                     self.return_values(goroutine, values);
                     return Ok(());
                 }
@@ -207,6 +238,7 @@ impl Machine<'_> {
             }
             self.record(goroutine, |_| Some(Event::Accesses { access: AccessKind::of(touch.writes), object: None }));
         }
+        self.writes.note_use(object, touch.writes);
         if touch.writes {
             self.writes.record(object, touch.start, touch.len);
         }
@@ -276,6 +308,8 @@ impl Machine<'_> {
         let mut child = self.spare.pop().unwrap_or_default();
         child.count = 1;
         child.role = Role::Ordinary;
+        child.is_waiting = false;
+        self.is_step_global |= self.program.counts_goroutines;
         child.frames.clear();
         child.stack.clear();
         child.stack.extend_from_slice(parent.read(arguments));

@@ -1,17 +1,14 @@
 //! `fmt`'s verbs. A value's `Error` and `String` methods are Go code, so formatting takes two passes: the first lists the
 //! values that have them, the library calls them, and the second puts in their texts.
 
-use smallvec::smallvec;
-
 use super::accesses::Touch;
 use super::builtins::{Words, rune_of};
 use super::execute::Turn;
 use super::heap::Word;
-use super::inputs::Source;
 use super::scalars::float;
 use super::state::Goroutine;
 use super::{Executed, Machine};
-use crate::program::{Class, Scalar, Type, TypeId};
+use crate::program::{Scalar, Source, Type, TypeId};
 
 /// The library's styles.
 const FORMATTED: i64 = 0;
@@ -71,19 +68,7 @@ impl Machine<'_> {
         for touch in memory {
             self.before_touching(goroutine, turn, touch)?;
         }
-        let class = Class::of_collection(TypeId::NIL);
-        self.work += 20;
-        let heap = &mut self.state.heap;
-        let first = heap.allocate(class, 2 * values.len())?;
-        for (index, (ty, words)) in values.iter().enumerate() {
-            let data = if words.len() > 1 {
-                Some(heap.add(class, false, words.iter().copied()).into())
-            } else {
-                words.first().copied()
-            };
-            heap.write(first.plus(2 * index), &[ty.index().into(), data.unwrap_or(Word::ZERO)]);
-        }
-        Ok(smallvec![first.into(), values.len().into(), values.len().into()])
+        self.interfaces_of(&values)
     }
 
     pub(super) fn render(&mut self, arguments: &[Word]) -> Executed<Word> {
@@ -180,7 +165,10 @@ impl<'m> Formatter<'m> {
             }
             Type::Basic(_, scalar) => {
                 self.source = self.source.or(words[0].source());
-                self.scalar(*scalar, words[0].unmarked(), verb);
+                match words[0].source() {
+                    Some(source) if source.is_forgotten() => self.padded(b"?", verb),
+                    _ => self.scalar(*scalar, words[0].unmarked(), verb),
+                }
             }
             Type::Interface { .. } => self.operand(words, verb, depth + 1, is_exported),
             Type::Slice(element) if *element == TypeId::BYTE && b"sqxX".contains(&verb.letter) => {

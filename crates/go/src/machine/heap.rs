@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::inputs::Source;
 use super::{Executed, Trap, runtime_error};
-use crate::program::Class;
+use crate::program::{Class, Source};
 
 /// 256 MiB.
 const MOST_WORDS: usize = 1 << 24;
@@ -47,6 +46,7 @@ impl Word {
 
     /// Makes a number a stand-in, if there is a source.
     pub fn marked(self, source: Option<Source>) -> Self {
+        let source = if source == Some(Source::DATE) { Some(Source::OF_DATE) } else { source };
         source.map_or(self, |source| Self::StandIn { value: self.int(), source })
     }
 

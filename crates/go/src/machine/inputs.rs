@@ -4,20 +4,16 @@
 //! computed from it. If no run of a complete search branches on a stand-in, or uses it in any other way that could
 //! change what happens, the search holds for every value. Otherwise it starts again with that input *needed*, and the
 //! library tries a few values, then all of them if it can. If it cannot, the program is never called safe.
+//!
+//! A search that grows large treats the program's own numbers and strings likewise, where they pass to a goroutine or
+//! count up. Workers that only print their numbers are then identical.
 
 use std::collections::BTreeSet;
 
 use super::heap::Word;
 use super::state::Goroutine;
 use super::{Executed, Machine, Trap};
-use crate::program::{Builtin, Operator, Scalar, Site};
-
-/// The user's statement that draws an input: its [`Site`] plus one, or zero for a package's initialiser.
-pub(super) type Source = u32;
-
-pub(super) fn site_of(source: Source) -> Option<Site> {
-    (source as usize).checked_sub(1).map(Site::from_index)
-}
+use crate::program::{Builtin, Operator, ReflectBuiltin, Scalar, Site, Source, TestBuiltin};
 
 #[derive(Default)]
 pub(crate) struct Inputs {
@@ -26,6 +22,8 @@ pub(crate) struct Inputs {
     /// Whether the library is to try every value where it can.
     is_thorough: bool,
     was_hurried: bool,
+    forgets: bool,
+    has_met_forgettable: bool,
     /// The bounds within which every value was tried, as sentences.
     pub bounds: BTreeSet<String>,
     /// The first input of which only some values could be tried, and where it is drawn.
@@ -35,6 +33,31 @@ pub(crate) struct Inputs {
 impl Inputs {
     pub(super) fn need(&mut self, source: Source) {
         self.newly_needed.insert(source);
+    }
+
+    pub fn is_needed(&self, source: Source) -> bool {
+        self.needed.contains(&source)
+    }
+
+    pub fn has_tried_all(&self) -> bool {
+        !self.was_hurried && self.sampled.is_none()
+    }
+
+    pub fn forgets(&self) -> bool {
+        self.forgets
+    }
+
+    /// Whether a further search would forget more. If so, it will, and earlier schedules mean nothing.
+    pub fn begin_forgetting(&mut self) -> bool {
+        self.has_met_forgettable && !std::mem::replace(&mut self.forgets, true)
+    }
+
+    #[inline]
+    pub(super) fn forget(&mut self, word: &mut Word, source: Source) {
+        self.has_met_forgettable = true;
+        if self.forgets && !self.is_needed(source) {
+            *word = Word::StandIn { value: 0, source };
+        }
     }
 
     pub fn were_as_assumed(&self) -> bool {
@@ -64,7 +87,10 @@ pub(super) fn deciding(builtin: Builtin, arguments: &[Word]) -> &[Word] {
     match builtin {
         // A map's keys are required where they are looked up.
         Builtin::MapSet | Builtin::Implements | Builtin::FailAssertion | Builtin::StringLength => &[],
-        Builtin::Write | Builtin::Unmarked | Builtin::MarkedAs => &[],
+        Builtin::Write | Builtin::Input | Builtin::Unmarked | Builtin::MarkedAs => &[],
+        Builtin::Reflect(builtin) if builtin != ReflectBuiltin::Swap => &[],
+        // A duration is required only if it is timed, and the message of a failure is only shown.
+        Builtin::Clock(_) | Builtin::Test(TestBuiltin::Fail) => &[],
         _ => arguments,
     }
 }
@@ -78,20 +104,30 @@ impl Machine<'_> {
         left: Word,
         right: Word,
     ) -> Executed<Word> {
-        use Operator::{Divide, Remainder, ShiftLeft, ShiftRight};
+        use Operator::*;
         let may_panic = scalar.is_integer() && matches!(operator, Divide | Remainder | ShiftLeft | ShiftRight);
         if may_panic {
             require(&[right])?;
         }
         let result = self.operate(operator, scalar, left.unmarked(), right.unmarked())?;
-        Ok(result.marked(left.source().or(right.source())))
+        let sources = [left.source(), right.source()];
+        // The date at which the run starts cancels out between two readings of the clock.
+        Ok(match (sources, operator) {
+            ([Some(Source::DATE), Some(Source::DATE)], Subtract | Equal | NotEqual | Less | LessOrEqual) => result,
+            ([Some(Source::DATE), None], Add | Subtract) | ([None, Some(Source::DATE)], Add) => {
+                Word::StandIn { value: result.int(), source: Source::DATE }
+            }
+            ([Some(Source::DATE), Some(other)], _) => result.marked(Some(other)),
+            _ => result.marked(sources[0].or(sources[1])),
+        })
     }
 
     /// The builtins through which the library draws inputs.
     pub(super) fn input_builtin(&mut self, goroutine: &Goroutine, builtin: Builtin, arguments: &[Word]) -> Word {
-        let source = goroutine.site(self.program).map_or(0, |site| site.index() as Source + 1);
+        let site = goroutine.site(self.program);
+        let source = Source::input(site);
         match builtin {
-            Builtin::IsNeeded => self.inputs.needed.contains(&source).into(),
+            Builtin::IsNeeded => self.inputs.is_needed(source).into(),
             Builtin::StandIn => arguments[0].marked(Some(source)),
             Builtin::Unmarked => arguments[0].unmarked(),
             Builtin::MarkedAs => arguments[0].marked(arguments[1].source()),
@@ -100,7 +136,7 @@ impl Machine<'_> {
                 (!self.inputs.is_thorough).into()
             }
             Builtin::Sampled => {
-                self.inputs.sampled.get_or_insert_with(|| (self.strings.text(arguments[0]), site_of(source)));
+                self.inputs.sampled.get_or_insert_with(|| (self.strings.text(arguments[0]), site));
                 Word::ZERO
             }
             _ => self.inputs.bounds.insert(self.strings.text(arguments[0])).into(),

@@ -7,6 +7,7 @@
 mod accesses;
 mod builtins;
 mod channels;
+mod clock;
 mod collections;
 mod encoding;
 mod execute;
@@ -15,32 +16,50 @@ mod heap;
 mod inputs;
 mod moves;
 mod reach;
+mod reflect;
 mod scalars;
 mod state;
+mod testing;
+mod timers;
 mod trace;
 mod writes;
 
 use std::collections::VecDeque;
 
 pub(crate) use accesses::Misuse;
+pub(crate) use clock::Timing;
 pub(crate) use encoding::Encoder;
 use heap::Word;
-use inputs::{Inputs, Source};
+use inputs::Inputs;
 pub(crate) use moves::Action;
 pub(crate) use reach::Reach;
 use scalars::Strings;
-use state::Goroutine;
-pub(crate) use state::{Role, State};
+use smallscope_core::Diagnostic;
+pub(crate) use state::{Goroutine, Role, State};
+pub(crate) use testing::Failures;
 pub(crate) use trace::Trace;
 use writes::Writes;
 
-use crate::program::{Program, Site};
+use crate::program::{Entry, Program, Site, Source};
+
+/// How a run goes wrong at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// Nothing recovers from it.
+    Panic,
+    /// The runtime ends the program.
+    Fatal,
+    Test,
+}
 
 /// Why a step has no next state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Halt {
     /// The program dies with this message.
-    Crash(Option<Site>, String),
+    Crash(FailureKind, Option<Site>, String),
+    /// It fails a test, which is [noted](Failures::Noted) and no more.
+    Noted,
+    Unsupported(Diagnostic),
     /// It passes a limit of the machine, which the text describes.
     Limit(Option<Site>, &'static str),
     /// It depends on an input that is not yet [needed](Inputs).
@@ -56,7 +75,11 @@ enum Trap {
     Goexit,
     Fatal(String),
     Crash(Option<Site>, String),
+    FailTest(String),
     Exit,
+    /// The goroutine ends, and runs nothing that it has deferred.
+    Vanish,
+    Unsupported(Diagnostic),
     Limit(&'static str),
     /// It depends on the value of an input for which there is only a stand-in.
     Needs(Source),
@@ -71,6 +94,17 @@ fn runtime_error(message: &str) -> Trap {
 /// A goroutine that starts when this many have started in one step waits for a step of its own.
 const STARTS_PER_STEP: usize = 1 << 15;
 
+/// What is run, and how.
+#[derive(Clone)]
+pub(crate) struct Setup {
+    /// Indices into [`Program::entries`]: `main`, an example, or some tests.
+    pub selection: Vec<usize>,
+    pub timing: Timing,
+    pub most_arguments: u32,
+    /// The functions whose goroutines may stay for ever.
+    pub background: Vec<String>,
+}
+
 pub(crate) struct Machine<'p> {
     pub program: &'p Program,
     pub state: State,
@@ -79,7 +113,13 @@ pub(crate) struct Machine<'p> {
     /// Roughly, the ops executed so far: a clock that is the same everywhere.
     pub work: u64,
     pub trace: Option<Trace>,
-    most_arguments: u32,
+    pub failures: Failures,
+    pub has_noted_failure: bool,
+    /// Whether a run has done anything that depends on how long goroutines are held up.
+    pub has_met_time: bool,
+    /// Set by a step that any other could tell from its own, such as one that moves the clock.
+    pub is_step_global: bool,
+    setup: Setup,
     strings: Strings,
     /// Goroutines that still have to run up to where they park, in this step.
     ready: VecDeque<Goroutine>,
@@ -88,23 +128,48 @@ pub(crate) struct Machine<'p> {
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(program: &'p Program, most_arguments: u32) -> Self {
+    pub fn new(program: &'p Program, setup: Setup) -> Self {
         Self {
             program,
-            state: State::initial(program),
+            state: State::initial(program, setup.timing),
             writes: Writes::default(),
             inputs: Inputs::default(),
             work: 0,
             trace: None,
-            most_arguments,
+            failures: Failures::Sought,
+            has_noted_failure: false,
+            has_met_time: false,
+            is_step_global: false,
+            setup,
             strings: Strings::new(&program.strings),
             ready: VecDeque::new(),
             spare: Vec::new(),
         }
     }
 
+    pub fn timing(&self) -> Timing {
+        self.setup.timing
+    }
+
+    /// The first of those that are run.
+    pub fn entry(&self) -> &'p Entry {
+        &self.program.entries[self.setup.selection[0]]
+    }
+
+    /// Whether a goroutine is in a function that is meant to stay, or in a literal of one.
+    pub fn is_background(&self, goroutine: &Goroutine) -> bool {
+        let functions = &self.program.functions;
+        let running = goroutine.frames.iter().map(|frame| &functions[frame.function.index()]);
+        let mut names = running.map(|function| &function.outermost.map_or(function, |id| &functions[id.index()]).name);
+        let is_named = |name: &str, wanted: &str| {
+            name.strip_suffix(wanted).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        goroutine.role != Role::Entry
+            && names.any(|name| self.setup.background.iter().any(|wanted| is_named(name, wanted)))
+    }
+
     pub fn restart(&mut self) {
-        self.state = State::initial(self.program);
+        self.state = State::initial(self.program, self.setup.timing);
         self.work += 50 + u64::from(self.program.global_words);
     }
 
@@ -130,7 +195,10 @@ impl<'p> Machine<'p> {
             mover = next;
             started += 1;
         }
-        self.state.drop_stopped_timers(self.program);
+        if self.program.has_timers {
+            self.state.drop_stopped_timers(self.program);
+            self.state.set_tempo(self.program);
+        }
         self.work += 8 + self.state.groups.len() as u64;
         Ok(position)
     }

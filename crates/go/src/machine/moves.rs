@@ -3,7 +3,7 @@
 use super::heap::{Pointer, Word};
 use super::state::{Goroutine, State};
 use super::{Halt, Machine};
-use crate::program::{Builtin, Callee, Op, Program, Registers};
+use crate::program::{Builtin, Callee, ClockBuiltin, Op, Program, Registers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -30,6 +30,16 @@ impl Action {
 impl State {
     /// Adds the actions of a member of a group. A meeting is listed for the sender only.
     pub fn actions(&self, program: &Program, index: usize, actions: &mut Vec<Action>) {
+        if !self.tempo.is_urgent {
+            return self.offers(program, index, actions);
+        }
+        if self.is_woken(program, &self.groups[index]) {
+            self.solo_cases(program, &self.groups[index], |action| actions.push(action));
+        }
+    }
+
+    /// What it could do if nobody had to go first.
+    fn offers(&self, program: &Program, index: usize, actions: &mut Vec<Action>) {
         let group = &self.groups[index];
         match *group.op(program) {
             Op::Select { .. } => {
@@ -41,6 +51,9 @@ impl State {
             }
             Op::Call { callee: Callee::Builtin(Builtin::Await(_), _), arguments, .. }
                 if !self.is_clear(group.get(arguments.start)) => {}
+            Op::Call { callee: Callee::Builtin(Builtin::Clock(ClockBuiltin::Settle), _), .. }
+                if !self.tempo.is_idle => {}
+            _ if self.next_timer(program, group).is_some_and(|time| !self.can_wait(time)) => {}
             _ => actions.push(Action::Proceed),
         }
     }
@@ -49,14 +62,16 @@ impl State {
         flag.as_pointer().is_none_or(|flag| self.heap.int(flag, 0) == 0)
     }
 
-    /// For each group, whether it can take part in a step.
+    /// For each group, whether it can take part in a step, now or when time has passed.
     pub fn movable(&self, program: &Program) -> Vec<bool> {
         let mut movable = vec![false; self.groups.len()];
         let mut actions = Vec::new();
         for index in 0..self.groups.len() {
             actions.clear();
-            self.actions(program, index, &mut actions);
-            movable[index] |= !actions.is_empty();
+            self.offers(program, index, &mut actions);
+            let group = &self.groups[index];
+            movable[index] |=
+                !actions.is_empty() || group.clock_call(program).is_some() || self.waits_for_timer(program, group);
             actions.iter().filter_map(|action| action.partner()).for_each(|partner| movable[partner] = true);
         }
         movable
@@ -72,12 +87,15 @@ impl Goroutine {
         match *self.op(program) {
             Op::Load { pointer, .. } | Op::Store { pointer, .. } => visit_all(Registers::one(pointer)),
             Op::Select { ref cases, .. } => cases.iter().for_each(|case| visit_all(Registers::one(case.channel))),
+            Op::Call { callee: Callee::Builtin(Builtin::Clock(ClockBuiltin::Sleep), _), .. } => {}
             Op::Call { callee: Callee::Builtin(builtin, _), arguments, .. } => {
                 visit_all(arguments);
                 return match builtin {
-                    Builtin::Step(_) | Builtin::Expire => self.get(arguments.end() - 1) != Word::ZERO,
-                    // It follows the pointers in its operands.
-                    Builtin::Describable => false,
+                    Builtin::Step(_) | Builtin::Clock(ClockBuiltin::Expire) => {
+                        self.get(arguments.end() - 1) != Word::ZERO
+                    }
+                    // They follow the pointers in their operands.
+                    Builtin::Describable | Builtin::Reflect(_) => false,
                     _ => true,
                 };
             }
@@ -92,6 +110,9 @@ impl Machine<'_> {
     pub(super) fn begin(&mut self, group: usize, action: Action) -> Result<Goroutine, Halt> {
         let groups = self.state.groups.len();
         let mut mover = self.state.take(group, &mut self.spare);
+        if self.program.has_timers {
+            self.wait_for(&mover, action);
+        }
         let done = match action {
             Action::Proceed => Ok(mover.top().position),
             Action::Choose(value) => {

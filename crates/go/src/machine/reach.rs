@@ -2,7 +2,7 @@
 //! both that steps are independent and that a goroutine has been abandoned.
 
 use super::heap::{Pointer, Word};
-use super::state::State;
+use super::state::{Goroutine, State};
 use crate::program::Program;
 
 /// For each object, a bit for each group that reaches it. Groups from the 64th on share the last.
@@ -47,6 +47,18 @@ impl Reach {
         } else {
             u64::MAX
         }
+    }
+
+    /// Whether some group waits for objects that `goroutine` holds none of.
+    pub(super) fn has_stranger(program: &Program, state: &State, goroutine: &Goroutine) -> bool {
+        let mut reach = Self::default();
+        reach.reset(state);
+        reach.spread(state, &goroutine.stack, 1);
+        state.groups.iter().enumerate().any(|(index, group)| {
+            let mut has_object = false;
+            group.touches(program, |_| has_object = true);
+            has_object && reach.rivals(program, state, index) == 0
+        })
     }
 
     /// For each group, whether it could be woken: by a goroutine that can move, or by one that could be woken.

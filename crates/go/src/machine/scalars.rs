@@ -1,6 +1,6 @@
 //! Arithmetic, strings and equality.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -16,14 +16,14 @@ const BYTES_PER_STRING: usize = 80;
 /// Every string that any run has made. It only grows, so equal strings are equal words in all states.
 #[derive(Default)]
 pub(super) struct Strings {
-    texts: Vec<Rc<[u8]>>,
-    ids: FxHashMap<Rc<[u8]>, usize>,
+    texts: Vec<Arc<[u8]>>,
+    ids: FxHashMap<Arc<[u8]>, usize>,
     bytes: usize,
 }
 
 impl Strings {
     pub fn new(constants: &[Vec<u8>]) -> Self {
-        let texts: Vec<Rc<[u8]>> = constants.iter().map(|text| text[..].into()).collect();
+        let texts: Vec<Arc<[u8]>> = constants.iter().map(|text| text[..].into()).collect();
         Self { ids: texts.iter().cloned().zip(0..).collect(), texts, bytes: 0 }
     }
 
@@ -44,7 +44,7 @@ impl Strings {
         }
         self.bytes += text.len() + BYTES_PER_STRING;
         self.texts.push(text.into());
-        self.ids.insert(Rc::clone(&self.texts[self.texts.len() - 1]), self.texts.len() - 1);
+        self.ids.insert(Arc::clone(&self.texts[self.texts.len() - 1]), self.texts.len() - 1);
         Ok((self.texts.len() - 1).into())
     }
 }

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use smallscope_core::Span;
 
+use super::clock::{Clock, Tempo, Timing};
 use super::heap::{Heap, Word, mix};
-use crate::program::{Builtin, Callee, Class, FunctionId, Op, Program, Registers, Site};
+use crate::program::{Class, FunctionId, Op, Program, Registers, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Frame {
@@ -22,7 +23,7 @@ pub(crate) enum Role {
     #[default]
     Ordinary,
     Entry,
-    /// A search wants to know whether it can ever move, or if it waits for a timer, whether it can ever end.
+    /// A search wants to know whether it can ever move, or whether it can ever end.
     Watched,
 }
 
@@ -31,6 +32,8 @@ pub(crate) enum Role {
 pub(crate) struct Goroutine {
     pub count: u32,
     pub role: Role,
+    /// Whether it is known to have got to where it is parked, because time has passed since.
+    pub(super) is_waiting: bool,
     /// A hash that does not depend on how objects are numbered.
     pub(super) key: u64,
     pub(super) frames: Vec<Frame>,
@@ -43,6 +46,7 @@ impl Goroutine {
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.count = other.count;
         self.role = other.role;
+        self.is_waiting = other.is_waiting;
         self.key = other.key;
         self.frames.clone_from(&other.frames);
         self.stack.clone_from(&other.stack);
@@ -90,6 +94,11 @@ impl Goroutine {
             .iter()
             .rev()
             .find_map(|frame| program.functions[frame.function.index()].sites[frame.position as usize])
+    }
+
+    /// Whether a path through the code leads to the end of each function that it is in.
+    pub fn can_return(&self, program: &Program) -> bool {
+        self.frames.iter().all(|frame| program.functions[frame.function.index()].can_return(frame.position))
     }
 
     /// The places of the calls that led there, innermost first.
@@ -148,20 +157,25 @@ impl Goroutine {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        self.role == other.role && self.frames == other.frames && self.stack == other.stack
+        self.role == other.role
+            && self.is_waiting == other.is_waiting
+            && self.frames == other.frames
+            && self.stack == other.stack
     }
 }
 
 #[derive(Default)]
 pub(crate) struct State {
     pub(super) heap: Heap,
+    pub(super) clock: Clock,
+    pub tempo: Tempo,
     /// In order of key.
     pub groups: Vec<Goroutine>,
 }
 
 impl State {
-    pub fn initial(program: &Program) -> Self {
-        let mut state = Self::default();
+    pub fn initial(program: &Program, timing: Timing) -> Self {
+        let mut state = Self { clock: Clock::new(timing), ..Self::default() };
         state.heap.add(Class::GLOBALS, false, std::iter::repeat_n(Word::ZERO, program.global_words as usize));
         let mut entry = Goroutine { count: 1, role: Role::Entry, ..Goroutine::default() };
         entry.enter(program, program.start, 0);
@@ -172,6 +186,8 @@ impl State {
     /// Without the lanes.
     pub fn copy_from(&mut self, other: &Self) {
         self.heap.copy_from(&other.heap);
+        self.clock = other.clock;
+        self.tempo = other.tempo;
         self.groups.resize_with(other.groups.len(), Goroutine::default);
         self.groups.iter_mut().zip(&other.groups).for_each(|(group, other)| group.copy_from(other));
     }
@@ -185,12 +201,13 @@ impl State {
     pub(super) fn take(&mut self, index: usize, spare: &mut Vec<Goroutine>) -> Goroutine {
         let group = &mut self.groups[index];
         if group.count == 1 {
-            return self.groups.remove(index);
+            return Goroutine { is_waiting: false, ..self.groups.remove(index) };
         }
         let mut member = spare.pop().unwrap_or_default();
         member.copy_from(group);
         member.lanes.extend(group.lanes.pop_front());
         member.count = 1;
+        member.is_waiting = false;
         group.count -= 1;
         member
     }
@@ -218,16 +235,6 @@ impl State {
         goroutine.lanes.clear();
         spare.push(goroutine);
         position
-    }
-
-    /// A timer that has been stopped would do nothing when it fires.
-    pub(super) fn drop_stopped_timers(&mut self, program: &Program) {
-        self.groups.retain(|group| match *group.op(program) {
-            Op::Call { callee: Callee::Builtin(Builtin::Expire, _), arguments, .. } => {
-                group.get(arguments.start).as_pointer().is_some_and(|flag| self.heap.int(flag, 0) != 0)
-            }
-            _ => true,
-        });
     }
 }
 

@@ -3,7 +3,7 @@
 use smallscope_verb::schedule::Event;
 
 use super::state::Goroutine;
-use super::{Halt, Machine};
+use super::{FailureKind, Halt, Machine};
 use crate::program::{FunctionId, FunctionKind, Site};
 
 /// The library's `stdout` and `remark`.
@@ -21,12 +21,18 @@ pub(crate) struct Lane {
     pub origin: Option<Site>,
 }
 
+#[derive(Default)]
 pub(crate) struct Trace {
     pub lanes: Vec<Lane>,
     pub events: Vec<Entry>,
     pub output: String,
-    /// What the library has remarked outside any line of the user's.
-    pub remarks: Vec<String>,
+    /// The name and the value of each input that no line of the user's draws.
+    pub inputs: Vec<(String, i64)>,
+    /// How long goroutines that could move were held up.
+    pub delay: i64,
+    /// The longest time that passed while goroutines were taken to be perhaps still on their way to a channel.
+    pub longest_doubtful_wait: i64,
+    pub has_used_timer: bool,
     /// The lane that crashed.
     pub crashed: Option<u32>,
     /// Whether the last event is of a library call that is still going on.
@@ -47,11 +53,8 @@ impl Machine<'_> {
     pub fn restart_tracing(&mut self) {
         self.restart();
         self.state.groups[0].lanes.push_back(0);
-        let lanes = vec![Lane { function: self.program.entries[0], origin: None }];
-        let events = Default::default();
-        let output = Default::default();
-        let remarks = Default::default();
-        self.trace = Some(Trace { lanes, events, output, remarks, crashed: None, is_call_open: false });
+        let function = if self.setup.selection.len() > 1 { self.program.suite } else { self.entry().function };
+        self.trace = Some(Trace { lanes: vec![Lane { function, origin: None }], ..Trace::default() });
     }
 
     #[inline]
@@ -92,7 +95,7 @@ impl Machine<'_> {
     pub(super) fn trace_call(&mut self, caller: &Goroutine, function: FunctionId) {
         let Some(trace) = &mut self.trace else { return };
         trace.is_call_open &= self.program.functions[caller.top().function.index()].kind != FunctionKind::User;
-        if self.program.entries.contains(&function) && caller.site(self.program).is_none() {
+        if caller.site(self.program).is_none() && self.program.entries.iter().any(|entry| entry.function == function) {
             trace.lanes[caller.lanes[0] as usize].function = function;
         }
     }
@@ -109,17 +112,21 @@ impl Machine<'_> {
         let Some(trace) = &mut self.trace else { return };
         if stream == STANDARD_OUTPUT {
             trace.output += &text;
-        } else if goroutine.site(self.program).is_none() {
-            trace.remarks.push(text);
         } else {
             self.record(goroutine, |_| Some(Event::Says { text }));
         }
     }
 
-    pub(super) fn crash(&mut self, goroutine: &Goroutine, site: Option<Site>, message: String) -> Halt {
+    pub(super) fn crash(
+        &mut self,
+        goroutine: &Goroutine,
+        kind: FailureKind,
+        site: Option<Site>,
+        message: String,
+    ) -> Halt {
         if let Some(trace) = &mut self.trace {
             trace.crashed = Some(goroutine.lanes[0]);
         }
-        Halt::Crash(site, message)
+        Halt::Crash(kind, site, message)
     }
 }

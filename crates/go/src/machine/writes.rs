@@ -10,6 +10,10 @@ use super::heap::{Object, Pointer};
 pub(crate) struct Writes {
     assumed: Vec<u64>,
     unexpected: Vec<u64>,
+    /// For each class, whether an object of it was there before the tests began. Through those, tests can meet.
+    is_lasting: Vec<bool>,
+    pub uses_lasting: bool,
+    pub changes_lasting: bool,
 }
 
 fn mask(object: Object, pointer: Pointer, len: usize) -> u64 {
@@ -37,6 +41,21 @@ impl Writes {
         if object.is_shared && bits & !self.assumed_of(object) != 0 {
             self.unexpected.resize(self.unexpected.len().max(class + 1), 0);
             self.unexpected[class] |= bits;
+        }
+    }
+
+    pub(super) fn watch<'o>(&mut self, objects: impl Iterator<Item = &'o Object>) {
+        for class in objects.map(|object| object.class.0 as usize) {
+            self.is_lasting.resize(self.is_lasting.len().max(class + 1), false);
+            self.is_lasting[class] = true;
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_use(&mut self, object: Object, writes: bool) {
+        if object.is_shared && self.is_lasting.get(object.class.0 as usize) == Some(&true) {
+            self.uses_lasting = true;
+            self.changes_lasting |= writes;
         }
     }
 

@@ -53,9 +53,9 @@ fn set(row: &mut [u64], registers: Registers, is_live: bool) {
     }
 }
 
-fn for_each_successor(op: &Op, position: usize, mut visit: impl FnMut(usize)) {
+pub(super) fn for_each_successor(op: &Op, position: usize, mut visit: impl FnMut(usize)) {
     match op {
-        Op::Return(_) => {}
+        Op::Return(_) | Op::Unsupported(_) => {}
         Op::Jump(target) => visit(*target as usize),
         Op::JumpIf { target, .. } => [*target as usize, position + 1].into_iter().for_each(visit),
         Op::Select { cases, default } => {
@@ -75,7 +75,7 @@ fn transfer(op: &Op, row: &mut [u64]) {
         Op::Move { to, from } => (Registers { start: to, ..from }, [from, none]),
         Op::Binary { to, left, right, .. } => (one(to), [one(left), one(right)]),
         Op::Convert { to, from, .. } | Op::Offset { to, pointer: from, .. } => (one(to), [one(from), none]),
-        Op::Jump(_) | Op::RunDeferred { .. } => (none, [none, none]),
+        Op::Jump(_) | Op::RunDeferred { .. } | Op::Forget { .. } | Op::Unsupported(_) => (none, [none, none]),
         Op::JumpIf { condition, .. } => (none, [one(condition), none]),
         Op::New { to, .. } | Op::Globals { to } => (one(to), [none, none]),
         Op::Element { to, slice, index, .. } => (one(to), [Registers { start: slice, len: 2 }, one(index)]),

@@ -6,13 +6,16 @@
 //! that followed by what it captured.
 
 mod liveness;
+mod source;
 mod types;
 
 use std::ops::Range;
 
 pub(crate) use liveness::Liveness;
+use regex_lite::Regex;
 use rustc_hash::FxHashMap;
-use smallscope_core::{Span, id_type};
+use smallscope_core::{Diagnostic, Span, id_type};
+pub(crate) use source::Source;
 pub(crate) use types::{Field, Method, Scalar, Signature, Type, TypeId, Types};
 
 id_type!(pub(crate) FunctionId);
@@ -21,7 +24,7 @@ id_type!(
     pub(crate) MethodId
 );
 id_type!(
-    /// A place in the user's file: an index into [`Program::sites`].
+    /// A place in the user's files: an index into [`Program::sites`].
     pub(crate) Site
 );
 
@@ -38,10 +41,19 @@ pub(crate) struct Program {
     /// `Error() string` and `String() string`.
     pub describers: [MethodId; 2],
     pub global_words: u32,
-    /// Initialises the globals, then chooses one of `entries` and calls it.
+    /// Initialises the globals, then calls those of `entries` that the machine has selected.
     pub start: FunctionId,
-    /// `main`, the tests, and one that runs all tests if they can affect each other.
-    pub entries: Vec<FunctionId>,
+    pub entries: Vec<Entry>,
+    /// Runs the selected tests and examples.
+    pub suite: FunctionId,
+    /// What the names of a test, of its subtests and of theirs must match.
+    pub filter: Vec<Regex>,
+    /// Why each [`Op::Unsupported`] is.
+    pub refusals: Vec<Diagnostic>,
+    /// The user's constants of type `time.Duration`, in rising order.
+    pub durations: Vec<i64>,
+    /// Waits for ever: what is left of `main` after `runtime.Goexit`.
+    pub linger: FunctionId,
     /// Takes an unrecovered panic's value and site.
     pub crash: FunctionId,
     /// The type of the panics that the machine itself raises: a string.
@@ -50,12 +62,36 @@ pub(crate) struct Program {
     pub observes_locks: bool,
     /// Whether it can end itself, and with it the goroutines that wait.
     pub may_exit: bool,
+    pub has_timers: bool,
+    /// Whether a timer's channel keeps a value after `Stop` and `Reset`, as before Go 1.23.
+    pub has_buffered_timers: bool,
+    /// Whether it can see goroutines start and end.
+    pub counts_goroutines: bool,
+}
+
+/// A function that a run can start from.
+pub(crate) struct Entry {
+    pub name: String,
+    pub span: Span,
+    pub function: FunctionId,
+    pub kind: EntryKind,
+    /// The greatest constant that bounds a loop in it, or in what it calls.
+    pub greatest_bound: Option<(i64, Span)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EntryKind {
+    Main,
+    Test,
+    Example,
 }
 
 #[derive(Default)]
 pub(crate) struct Function {
     pub name: String,
     pub kind: FunctionKind,
+    /// For a literal, the declared function that it stands in.
+    pub outermost: Option<FunctionId>,
     pub code: Vec<Op>,
     /// One for each op; none in the library.
     pub sites: Vec<Option<Site>>,
@@ -66,6 +102,25 @@ pub(crate) struct Function {
     /// Where a function that defers has its [`Op::RunDeferred`].
     pub epilogue: Option<u32>,
     pub liveness: Liveness,
+    /// The jumps that leave a loop over a timer's channel, which is never closed.
+    pub idle_exits: Vec<u32>,
+}
+
+impl Function {
+    /// Whether any path leads from an op to a return.
+    pub fn can_return(&self, from: u32) -> bool {
+        let mut is_seen = vec![false; self.code.len()];
+        let mut open = vec![from as usize];
+        while let Some(position) = open.pop() {
+            match &self.code[position] {
+                _ if std::mem::replace(&mut is_seen[position], true) => {}
+                Op::Return(_) => return true,
+                _ if self.idle_exits.contains(&(position as u32)) => open.push(position + 1),
+                op => liveness::for_each_successor(op, position, |next| open.push(next)),
+            }
+        }
+        false
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -118,12 +173,14 @@ pub(crate) struct Class(pub u32);
 
 impl Class {
     pub const GLOBALS: Self = Self(0);
+    /// The channels of timers. No other collection is of an untyped type.
+    pub const TIMER: Self = Self::of_collection(TypeId::UNTYPED_BOOL);
 
     pub fn of_variable(serial: u32) -> Self {
         Self(2 * serial + 2)
     }
 
-    pub fn of_collection(ty: TypeId) -> Self {
+    pub const fn of_collection(ty: TypeId) -> Self {
         Self(2 * ty.index() as u32 + 1)
     }
 
@@ -213,6 +270,13 @@ pub(crate) enum Op {
         kept: Registers,
     },
     Return(Registers),
+    /// Lets the machine put a stand-in in the place of a value that may be only printed.
+    Forget {
+        register: Register,
+        source: Source,
+    },
+    /// Stands for a statement that cannot be modelled: an index into [`Program::refusals`].
+    Unsupported(u32),
     /// Also a plain send or receive.
     Select {
         cases: Box<[Case]>,
@@ -298,12 +362,14 @@ pub(crate) enum Builtin {
     ChannelLength,
     ChannelCapacity,
     Close,
+    /// Whether a variable of the toolchain's is to be initialised, and the use of one, which shows that it is.
+    IsDemanded,
+    Demand,
     Panic,
     Recover,
     Step(Claim),
     Release,
     Await(Claim),
-    Expire,
     Choose,
     Assume,
     IsNeeded,
@@ -312,17 +378,60 @@ pub(crate) enum Builtin {
     MarkedAs,
     Hurries,
     Sampled,
+    Input,
     MostArguments,
-    Arm,
-    Deposit,
+    Clock(ClockBuiltin),
+    Test(TestBuiltin),
+    Reflect(ReflectBuiltin),
+    CountGoroutines,
     Fatal,
     Crash,
+    Refuse,
     Exit,
     Goexit,
     FromBytes,
     FromRune,
+    /// Gives its argument's word as another type.
+    Reinterpret,
     Describable,
     Render,
     IsTracing,
     Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClockBuiltin {
+    NewTimer,
+    Arm,
+    Ring,
+    MayBeStale,
+    Alarm,
+    Sleep,
+    Expire,
+    Pauses,
+    Pause,
+    Read,
+    Bubble,
+    Settle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TestBuiltin {
+    IsSelected,
+    IsTogether,
+    IsCapturing,
+    Matches,
+    Begin,
+    Fail,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReflectBuiltin {
+    Kind,
+    SameType,
+    IsComparable,
+    IsNil,
+    Parts,
+    Assign,
+    Swap,
 }

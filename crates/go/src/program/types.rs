@@ -1,7 +1,7 @@
 //! Types, interned so that identical ones have one id.
 
-use std::cell::Cell;
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,10 +59,13 @@ pub(crate) enum Type {
     Struct(Vec<Field>),
     Interface {
         methods: Vec<Method>,
+        /// In a constraint, also the one type that it admits.
         embedded: Vec<TypeId>,
     },
     /// The results of a call, unless there is just one.
     Tuple(Vec<TypeId>),
+    /// A type that is not modelled, with the sentence that says so. It has its zero value, and no operations.
+    Opaque(String),
 }
 
 impl Type {
@@ -89,8 +92,8 @@ pub(crate) struct Field {
     pub name: String,
     pub ty: TypeId,
     pub is_embedded: bool,
-    /// An unexported field of the library.
-    pub is_hidden: bool,
+    /// The package that declares it, unless it is exported.
+    pub package: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -158,7 +161,7 @@ struct Entry {
     ty: Type,
     /// What a named type is declared as; any other type itself.
     definition: TypeId,
-    words: Cell<Option<u32>>,
+    words: OnceLock<u32>,
     /// How many named types lie one inside the other in a value, as far as they were defined when this one was.
     depth: usize,
 }
@@ -191,7 +194,7 @@ impl Types {
             let id = TypeId::from_index(self.entries.len());
             let definition = if matches!(ty, Type::Named(..)) { TypeId::NIL } else { id };
             let depth = ty.held().iter().map(|part| self.entries[part.index()].depth).max().unwrap_or(0);
-            self.entries.push(Entry { ty: ty.clone(), definition, words: Cell::new(None), depth });
+            self.entries.push(Entry { ty: ty.clone(), definition, words: OnceLock::new(), depth });
             id
         })
     }
@@ -262,7 +265,7 @@ impl Types {
     /// The size of a value. It saturates.
     pub fn words(&self, ty: TypeId) -> u32 {
         let known = &self.entries[ty.index()].words;
-        known.get().unwrap_or_else(|| {
+        known.get().copied().unwrap_or_else(|| {
             let words = match &self[ty] {
                 Type::Nil => return 1,
                 Type::Slice(_) => 3,
@@ -272,8 +275,7 @@ impl Types {
                 Type::Tuple(parts) => self.total_words(parts),
                 _ => 1,
             };
-            known.set(Some(words));
-            words
+            *known.get_or_init(|| words)
         })
     }
 
@@ -323,6 +325,7 @@ impl Types {
             Type::Interface { methods, embedded } if methods.len() + embedded.len() == 0 => "interface {}".to_owned(),
             Type::Interface { .. } => "interface { ... }".to_owned(),
             Type::Tuple(parts) => format!("({})", list(parts)),
+            Type::Opaque(_) => "?".to_owned(),
         }
     }
 }

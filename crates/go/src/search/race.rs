@@ -7,7 +7,7 @@ use super::replay::explain;
 use super::system::GoSystem;
 use super::{Outcome, Path};
 use crate::machine::{Machine, Misuse, Trace};
-use crate::program::{Builtin, Callee, Op, Site};
+use crate::program::{Builtin, Callee, Op};
 
 /// One side of a race.
 #[derive(Clone, Debug)]
@@ -120,7 +120,7 @@ pub(super) fn racers(machine: &Machine, trace: &Trace) -> Option<[Racer; 2]> {
         };
         Racer {
             lane,
-            span: program.sites[place.map_or(0, Site::index)],
+            span: place.map_or(machine.entry().span, |site| program.sites[site.index()]),
             callers: group.callers(program).map(|site| program.sites[site.index()]).collect(),
             call,
             subject,

@@ -6,9 +6,9 @@ use smallscope_verb::schedule::Event;
 
 use super::Path;
 use super::race::{Racer, racers};
-use super::stuck::stuck_groups;
+use super::stuck::{Manner, stuck_groups};
 use super::walk::WORK_PER_PROOF;
-use crate::machine::{Encoder, Halt, Machine, Role, Trace};
+use crate::machine::{Encoder, FailureKind, Halt, Machine, Role, Trace};
 use crate::program::Site;
 use crate::verbs::GoBugKind;
 
@@ -21,14 +21,17 @@ pub struct Bug {
     /// The function that the run starts in, then those of the other goroutines in the order they start.
     pub lanes: Vec<String>,
     pub steps: Vec<Step>,
-    /// For a panic, where it was raised. Its event has Go's message.
-    pub failure: Option<Step>,
+    /// For a panic or a failed test.
+    pub failure: Option<Failure>,
     /// The entry goroutine first.
     pub stuck: Vec<Stuck>,
     /// For a race, the accesses that come next.
     pub racers: Option<[Racer; 2]>,
-    /// The inputs of the run, such as `len(os.Args) = 2`.
-    pub inputs: Vec<String>,
+    /// The inputs of the run, such as `len(os.Args)`, with their values.
+    pub inputs: Vec<(String, i64)>,
+    /// For how many nanoseconds the schedule holds up goroutines that could run.
+    pub delay: i64,
+    pub(super) has_used_timer: bool,
     /// What it printed.
     pub output: String,
 }
@@ -39,6 +42,16 @@ pub struct Step {
     pub lane: usize,
     pub span: Span,
     pub event: Option<Event>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub lane: usize,
+    /// Of a panic, where it was raised.
+    pub span: Span,
+    pub message: String,
 }
 
 /// Identical goroutines that wait for ever.
@@ -53,8 +66,7 @@ pub struct Stuck {
     pub callers: Vec<Span>,
     /// The library function that they wait in, unless it is a channel operation.
     pub call: Option<String>,
-    /// Whether a timer still wakes them, though they never end.
-    pub ticks: bool,
+    pub manner: Manner,
 }
 
 /// Polls the budget and collects garbage during a long run.
@@ -84,7 +96,7 @@ impl Pacer {
 pub(super) enum Followed {
     /// The machine is in the state that the moves lead to.
     ToEnd,
-    Crashed(Option<Site>, String),
+    Crashed(FailureKind, Option<Site>, String),
     Impossible,
 }
 
@@ -105,7 +117,7 @@ pub(super) fn follow(
         }
         match actions.get(choice as usize).map(|action| machine.step(thread as usize, *action)) {
             Some(Ok(_)) => {}
-            Some(Err(Halt::Crash(site, message))) => return Ok(Followed::Crashed(site, message)),
+            Some(Err(Halt::Crash(kind, site, message))) => return Ok(Followed::Crashed(kind, site, message)),
             _ => return Ok(Followed::Impossible),
         }
         if is_encoded {
@@ -123,18 +135,20 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
     machine.restart_tracing();
     let followed = follow(machine, &path.moves, path.is_encoded, budget)?;
     let Some(trace) = machine.trace.take() else { return Ok(None) };
-    let span =
-        |site: Option<Site>, lane: usize| program.sites[site.or(trace.lanes[lane].origin).map_or(0, Site::index)];
+    let entry = machine.entry();
+    let span = |site: Option<Site>, lane: usize| {
+        site.or(trace.lanes[lane].origin).map_or(entry.span, |site| program.sites[site.index()])
+    };
     let mut stuck = Vec::new();
     let mut failure = None;
     let mut racing = None;
     let mut kind = GoBugKind::Leak;
     match followed {
         Followed::Impossible => return Ok(None),
-        Followed::Crashed(site, note) => {
+        Followed::Crashed(cause, site, message) => {
             let lane = trace.crashed.unwrap_or_default() as usize;
-            kind = GoBugKind::Panic;
-            failure = Some(Step { lane, span: span(site, lane), event: Some(Event::Says { text: note }) });
+            kind = if cause == FailureKind::Test { GoBugKind::Test } else { GoBugKind::Panic };
+            failure = Some(Failure { kind: cause, lane, span: span(site, lane), message });
         }
         Followed::ToEnd if path.ends_in_race => {
             kind = GoBugKind::Race;
@@ -143,30 +157,42 @@ pub(super) fn explain(machine: &mut Machine, path: &Path, budget: &Budget) -> Re
         Followed::ToEnd => {
             machine.writes.forget_unexpected();
             let state = std::mem::take(&mut machine.state);
-            let most_work = if path.is_encoded { u64::MAX } else { 2 * WORK_PER_PROOF };
-            for index in stuck_groups(machine, &state, most_work, budget)? {
+            let most_work = (!path.is_encoded).then_some(2 * WORK_PER_PROOF);
+            let all = stuck_groups(machine, &state, most_work, budget)?;
+            for &(index, manner) in &all {
                 let group = &state.groups[index];
-                let ticks = state.waits_for_timer(program, group);
                 let lane = group.lanes.iter().min().map_or(0, |lane| *lane as usize);
                 let callers = group.callers(program).map(|site| span(Some(site), lane)).collect();
                 let count = group.count as usize;
                 let call = group.library_call(program).map(str::to_owned);
                 // The runner of all tests has no place in the file: it is stuck where one of them is.
-                if lane != 0 || group.site(program).is_some() {
-                    stuck.push(Stuck { lane, count, span: span(group.site(program), lane), callers, call, ticks });
+                if lane != 0 || group.site(program).or(trace.lanes[0].origin).is_some() || all.len() == 1 {
+                    stuck.push(Stuck { lane, count, span: span(group.site(program), lane), callers, call, manner });
                 }
                 kind = if group.role == Role::Entry { GoBugKind::Deadlock } else { kind };
             }
             stuck.sort_by_key(|stuck| stuck.lane);
         }
     }
-    let Trace { lanes, events, output, remarks: inputs, .. } = trace;
+    let delay = if trace.delay > 0 { trace.delay } else { trace.longest_doubtful_wait };
+    let Trace { lanes, events, output, inputs, has_used_timer, .. } = trace;
     let lanes = lanes.iter().map(|lane| program.functions[lane.function.index()].name.clone()).collect();
     let steps = events.into_iter().map(|event| Step {
         lane: event.lane as usize,
         span: program.sites[event.site.index()],
         event: event.event,
     });
-    let bug = Bug { kind, lanes, steps: steps.collect(), failure, stuck, racers: racing, inputs, output };
+    let bug = Bug {
+        kind,
+        lanes,
+        steps: steps.collect(),
+        failure,
+        stuck,
+        racers: racing,
+        inputs,
+        delay,
+        has_used_timer,
+        output,
+    };
     Ok((bug.failure.is_some() || !bug.stuck.is_empty() || bug.racers.is_some()).then(|| Box::new(bug)))
 }

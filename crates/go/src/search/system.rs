@@ -6,28 +6,38 @@ use smallscope_explore::{self as explore, Access, End, Exhaustive, Race, Reducti
 use super::Outcome;
 use super::stuck::stuck_groups;
 use crate::Properties;
-use crate::machine::{Action, Encoder, Halt, Machine, Reach, Role, State};
-use crate::program::Site;
+use crate::machine::{Action, Encoder, Halt, Machine, Reach, Role, State, Timing};
 
 /// About how much work the complete search does before it lets the caller look at the budget.
 const WORK_PER_ADVANCE: u64 = 1 << 15;
+
+/// What gets the watched goroutines free. A search that watches looks for that, and for no bug.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Watch {
+    Moves,
+    Ends,
+    EndsOrCommunicates,
+    EndsOrStopsTicking,
+}
 
 pub(super) struct GoSystem<'a, 'p> {
     pub machine: &'a mut Machine<'p>,
     pub budget: &'a Budget,
     properties: Properties,
     initial: Vec<u8>,
-    /// If so, the fault to look for is that the watched goroutine gets free.
-    is_watching: bool,
-    /// If the watched goroutines wait for a timer, their number. Then only by ending does one get free.
-    ticking: Option<u32>,
+    watch: Option<Watch>,
+    /// How many goroutines are watched.
+    watched: u32,
     entered: State,
     /// Of `entered`, once it is asked for.
     reach: Reach,
     has_reach: bool,
     encoder: Encoder,
     actions: Vec<Action>,
-    limit: Option<(Option<Site>, &'static str)>,
+    /// Whether a step of the group that was stepped last concerns all others.
+    was_step_global: bool,
+    /// The first reason why a run was not followed to its end.
+    pub limit: Option<Outcome>,
     stop: Option<Stop>,
     states_per_advance: usize,
     /// Steps are cut once the machine has done this much.
@@ -43,11 +53,9 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         let mut encoder = Encoder::default();
         let mut initial = Vec::new();
         encoder.encode(machine.program, &mut machine.state, &mut initial);
-        let state = &machine.state;
-        let watched = state.groups.iter().find(|group| group.role == Role::Watched);
         Self {
-            is_watching: watched.is_some(),
-            ticking: watched.filter(|group| state.waits_for_timer(machine.program, group)).map(|_| watched_in(state)),
+            watch: None,
+            watched: watched_in(&machine.state),
             machine,
             budget,
             properties,
@@ -57,6 +65,7 @@ impl<'a, 'p> GoSystem<'a, 'p> {
             has_reach: false,
             encoder,
             actions: Vec::new(),
+            was_step_global: false,
             limit: None,
             stop: None,
             states_per_advance: 1,
@@ -64,6 +73,10 @@ impl<'a, 'p> GoSystem<'a, 'p> {
             may_spin: false,
             stored_bytes: 0,
         }
+    }
+
+    pub fn watching(self, watch: Watch) -> Self {
+        Self { watch: Some(watch), ..self }
     }
 
     pub fn shortest(&mut self, work: u64) -> Result<explore::Outcome<()>, Stop> {
@@ -93,14 +106,35 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         self.stop.map_or(Ok(outcome), Err)
     }
 
-    /// The first limit of the machine that a run has met.
-    pub fn first_limit(&self) -> Option<Outcome> {
-        let (site, limit) = self.limit?;
-        Some(Outcome::Beyond(limit, site.map(|site| self.machine.program.sites[site.index()])))
+    /// Whether an action frees a watched goroutine, whatever comes of it.
+    fn frees(&self, group: usize, action: Action) -> bool {
+        let is_watched = |group: usize| self.entered.groups[group].role == Role::Watched;
+        let takes_part = || is_watched(group) || action.partner().is_some_and(is_watched);
+        match self.watch {
+            Some(Watch::Moves) => takes_part(),
+            Some(Watch::EndsOrCommunicates) => {
+                takes_part() && self.entered.is_communication(self.machine.program, group, action)
+            }
+            _ => false,
+        }
     }
 
-    fn is_watched(&self, group: usize) -> bool {
-        self.entered.groups[group].role == Role::Watched
+    fn any_state(&mut self, end: &End<'_, u8>, test: impl Fn(&State) -> bool) -> bool {
+        end.states().any(|state| {
+            self.enter(state);
+            test(&self.entered)
+        })
+    }
+
+    /// Whether a goroutine that never waits keeps time from passing, although a timer is set.
+    fn is_stalled(&mut self, end: &End<'_, u8>) -> bool {
+        let program = self.machine.program;
+        let has_timer = |state: &State| state.groups.iter().any(|group| state.next_timer(program, group).is_some());
+        end.spins()
+            && program.has_timers
+            && self.machine.timing() != Timing::Loose
+            && !self.any_state(end, |state| state.tempo.is_idle)
+            && self.any_state(end, has_timer)
     }
 }
 
@@ -128,11 +162,9 @@ impl System for GoSystem<'_, '_> {
         let mut actions = std::mem::take(&mut self.actions);
         actions.clear();
         self.entered.actions(program, group, &mut actions);
+        self.machine.is_step_global = false;
         for &action in &actions {
-            if self.is_watching
-                && self.ticking.is_none()
-                && (self.is_watched(group) || action.partner().is_some_and(|partner| self.is_watched(partner)))
-            {
+            if self.frees(group, action) {
                 successors.fail(());
                 continue;
             }
@@ -143,28 +175,31 @@ impl System for GoSystem<'_, '_> {
             self.machine.state.copy_from(&self.entered);
             match self.machine.step(group, action) {
                 // The end of the program, by an exit or a crash, frees the watched goroutine too.
-                Ok(_) if self.is_watching && self.machine.state.groups.is_empty() => successors.fail(()),
-                Ok(_) if self.ticking.is_some_and(|count| watched_in(&self.machine.state) < count) => {
-                    successors.fail(())
-                }
+                Ok(_) if self.watch.is_some() && watched_in(&self.machine.state) < self.watched => successors.fail(()),
                 Ok(_) => successors.push_with(|bytes| {
                     let start = bytes.len();
                     self.encoder.encode(program, &mut self.machine.state, bytes);
                     self.machine.work += (bytes.len() - start) as u64;
                 }),
                 Err(Halt::Crash(..)) if self.properties.panics => successors.fail(()),
-                Err(Halt::Crash(..) | Halt::Outdated) => successors.cut(),
+                Err(Halt::Crash(..) | Halt::Noted | Halt::Outdated) => successors.cut(),
                 Err(Halt::Limit(site, limit)) => {
-                    self.limit.get_or_insert((site, limit));
+                    self.limit.get_or_insert(Outcome::Beyond(limit, site.map(|site| program.sites[site.index()])));
+                    successors.cut();
+                }
+                Err(Halt::Unsupported(refusal)) => {
+                    self.limit.get_or_insert(Outcome::Unsupported(refusal));
                     successors.cut();
                 }
             }
         }
         self.actions = actions;
+        self.was_step_global = self.machine.is_step_global;
     }
 
     fn interferers(&mut self, group: usize) -> Threads {
-        if self.entered.groups.len() == 1 {
+        let depends_on_all = self.entered.depends_on_all(self.machine.program, &self.entered.groups[group]);
+        if self.entered.groups.len() == 1 || self.was_step_global || depends_on_all {
             return Threads::ALL;
         }
         if !std::mem::replace(&mut self.has_reach, true) {
@@ -189,15 +224,27 @@ impl System for GoSystem<'_, '_> {
     }
 
     fn judge_end(&mut self, end: End<'_, u8>) -> Option<()> {
-        if self.ticking.is_some() {
+        let program = self.machine.program;
+        let is_stalled = self.is_stalled(&end);
+        let ticks = |state: &State| {
+            state.groups.iter().any(|group| group.role == Role::Watched && state.waits_for_timer(program, group))
+        };
+        match self.watch {
+            Some(Watch::Moves) => return is_stalled.then_some(()),
             // Where it comes to a standstill is the better place to report.
-            return (!end.spins()).then_some(());
+            Some(_) if is_stalled || !end.spins() => return Some(()),
+            Some(Watch::EndsOrStopsTicking) => return (!self.any_state(&end, ticks)).then_some(()),
+            Some(_) => return None,
+            None if is_stalled => {
+                self.limit.get_or_insert(Outcome::Beyond("time to pass while a goroutine never waits", None));
+            }
+            None => {}
         }
-        if self.is_watching || !self.properties.stuck || self.enter(end.first()) == 0 {
+        if !self.properties.stuck || self.enter(end.first()) == 0 {
             return None;
         }
-        self.may_spin |= end.spins();
-        match stuck_groups(self.machine, &self.entered, u64::MAX, self.budget) {
+        self.may_spin |= end.spins() && self.entered.groups.iter().any(|group| !self.machine.is_background(group));
+        match stuck_groups(self.machine, &self.entered, None, self.budget) {
             Ok(stuck) => (!stuck.is_empty()).then_some(()),
             Err(stop) => {
                 self.stop = Some(stop);

@@ -126,7 +126,8 @@ impl Walker {
             }
             let stays = walk.current.filter(|_| self.random.u32(0..walk.steps_per_switch) != 0);
             let Some(group) = self.pick(machine, stays) else {
-                let is_bug = self.properties.stuck && !machine.state.groups.is_empty();
+                let is_bug =
+                    self.properties.stuck && machine.state.groups.iter().any(|group| !machine.is_background(group));
                 return Ok(if is_bug { Walked::ToBug(walk.moves) } else { Walked::ToEnd });
             };
             let choice = self.random.u32(0..self.actions.len() as u32);
@@ -143,7 +144,7 @@ impl Walker {
             walk.pacer.after_step(machine, budget)?;
         }
         Ok(if self.properties.stuck && has_stuck_group(machine, budget)? {
-            Walked::ToBug(until_stuck(machine, walk.moves, budget)?)
+            Walked::ToBug(until_stuck(machine, walk.moves, false, budget)?)
         } else {
             Walked::ToEnd
         })
@@ -174,17 +175,22 @@ impl Walker {
 fn has_stuck_group(machine: &mut Machine, budget: &Budget) -> Result<bool, Stop> {
     let state = std::mem::take(&mut machine.state);
     let share = WORK_PER_PROOF / state.groups.len().max(1) as u64;
-    Ok(!stuck_groups(machine, &state, share, budget)?.is_empty())
+    Ok(!stuck_groups(machine, &state, Some(share), budget)?.is_empty())
 }
 
 /// Once stuck, always stuck: cuts a walk where that begins, which is usually early.
-fn until_stuck(machine: &mut Machine, mut moves: Vec<Move>, budget: &Budget) -> Result<Vec<Move>, Stop> {
+pub(super) fn until_stuck(
+    machine: &mut Machine,
+    mut moves: Vec<Move>,
+    is_encoded: bool,
+    budget: &Budget,
+) -> Result<Vec<Move>, Stop> {
     let mut free = 0;
     let mut stuck = moves.len();
     while stuck - free > 1 {
         let middle = free.midpoint(stuck).min(2 * free + 1);
         machine.restart();
-        follow(machine, &moves[..middle], false, budget)?;
+        follow(machine, &moves[..middle], is_encoded, budget)?;
         *(if has_stuck_group(machine, budget)? { &mut stuck } else { &mut free }) = middle;
     }
     moves.truncate(stuck);

@@ -16,15 +16,19 @@ pub(crate) struct File<'a> {
 }
 
 pub(crate) struct Import<'a> {
+    /// May be `.` or `_`.
     pub alias: Option<Name<'a>>,
     /// Without its quotes.
     pub path: Name<'a>,
 }
 
 impl<'a> Import<'a> {
+    /// Without an alias, the name that a package of this path has by convention.
     pub fn local_name(&self) -> &'a str {
-        let last_part = self.path.text.trim_end_matches("/v2").rsplit('/').next().unwrap_or_default();
-        self.alias.map_or(last_part, |alias| alias.text)
+        let is_version = |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+        let last_part = self.path.text.rsplit('/').find(|part| !is_version(part)).unwrap_or_default();
+        let conventional = last_part.trim_start_matches("go-").split(['.', '-']).next().unwrap_or_default();
+        self.alias.map_or(conventional, |alias| alias.text)
     }
 }
 
@@ -32,11 +36,15 @@ pub(crate) enum Declaration<'a> {
     /// One group. A line without values repeats the last that has them.
     Constants(Vec<Values<'a>>),
     Variables(Values<'a>),
-    Type {
-        name: Name<'a>,
-        definition: Expr<'a>,
-        is_alias: bool,
-    },
+    Type(TypeDeclaration<'a>),
+}
+
+pub(crate) struct TypeDeclaration<'a> {
+    pub name: Name<'a>,
+    /// With their constraints.
+    pub parameters: Vec<Fields<'a>>,
+    pub definition: Expr<'a>,
+    pub is_alias: bool,
 }
 
 pub(crate) struct Values<'a> {
@@ -48,8 +56,12 @@ pub(crate) struct Values<'a> {
 pub(crate) struct Function<'a> {
     pub name: Name<'a>,
     pub receiver: Option<Fields<'a>>,
+    /// With their constraints.
+    pub type_parameters: Vec<Fields<'a>>,
     pub signature: Signature<'a>,
     pub body: Option<Block<'a>>,
+    /// From its name to its closing brace.
+    pub span: Span,
 }
 
 pub(crate) struct Signature<'a> {
@@ -77,10 +89,10 @@ impl<'a> Expr<'a> {
         }
     }
 
-    /// The name of `T`, `*T` or `package.T`.
+    /// The name of `T`, `*T`, `T[U]` or `package.T`.
     pub fn type_name(&self) -> Option<Name<'a>> {
         match &*self.kind {
-            ExprKind::Unary("*", target) => target.type_name(),
+            ExprKind::Unary("*", target) | ExprKind::Instance(target, _) => target.type_name(),
             ExprKind::Selector(_, name) => Some(*name),
             _ => self.as_name(),
         }
@@ -97,7 +109,10 @@ pub(crate) enum ExprKind<'a> {
     Composite(Option<Expr<'a>>, Vec<Element<'a>>),
     Function(Signature<'a>, Block<'a>),
     Selector(Expr<'a>, Name<'a>),
+    /// Also an instance with one type argument, where only name resolution can tell.
     Index(Expr<'a>, Expr<'a>),
+    /// Something generic, and its type arguments.
+    Instance(Expr<'a>, Vec<Expr<'a>>),
     Slice(Expr<'a>, [Option<Expr<'a>>; 3]),
     /// Without a type: `x.(type)`.
     Assertion(Expr<'a>, Option<Expr<'a>>),
@@ -113,6 +128,10 @@ pub(crate) enum ExprKind<'a> {
     FunctionType(Signature<'a>),
     StructType(Vec<Fields<'a>>),
     InterfaceType(Vec<Fields<'a>>),
+    /// `A | B` in a constraint. A `~` is not kept.
+    Union(Vec<Expr<'a>>),
+    /// A literal of a kind that is not modelled, as a phrase.
+    Unmodelled(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use smallscope_core::{Sources, Span};
+use smallscope_core::{FileId, Span};
 use smallscope_verb::ranges;
 use smallscope_verb::schedule::{Event, Schedule, ScheduleStep, ScheduleStepKind, ScheduleValue};
 
 use super::race::{deed, racing_event};
+use super::report::Places;
 use super::{GoAccess, GoBugKind, GoCheck, GoStuck};
-use crate::{Bug, Racer, Step, Stuck};
+use crate::{Bug, Failure, FailureKind, Manner, Racer, Step, Stuck};
 
 const MOST_STEPS: usize = 200;
 /// What is kept of each end of a longer schedule.
@@ -18,10 +19,11 @@ const MOST_CALLERS: usize = 8;
 /// Further goroutines share one.
 const MOST_LANES: usize = 12;
 const MOST_TEXT_CHARACTERS: usize = 100;
+const MOST_MESSAGE_CHARACTERS: usize = 500;
 const MOST_OUTPUT_CHARACTERS: usize = 10_000;
 
 /// Fills in `details`, and gives the sentence.
-pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> String {
+pub(super) fn describe(bug: &Bug, places: Places<'_>, details: &mut GoCheck) -> String {
     let stuck = by_place(&bug.stuck);
     let (first, left_out, last) = match bug.steps.len() {
         length if length > MOST_STEPS => {
@@ -37,17 +39,22 @@ pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> S
     shown.pop_if(|step| is_failure(step) && matches!(step.event, None | Some(Event::Panics)));
 
     let racers = bug.racers.as_ref().map_or(&[][..], |racers| racers);
-    let places = stuck.iter().flat_map(|stuck| stuck.callers.iter().chain([&stuck.span]));
-    let places = places.chain(racers.iter().flat_map(|racer| nearest(&racer.callers).iter().chain([&racer.span])));
-    let spans: Vec<Span> =
-        shown.iter().copied().chain(&bug.failure).map(|step| step.span).chain(places.copied()).collect();
-    let lines = spans.iter().zip(ranges(sources, &spans)).map(|(span, range)| (span.start, range.line)).collect();
+    let waits = stuck.iter().flat_map(|stuck| stuck.callers.iter().chain([&stuck.span]));
+    let accesses = racers.iter().flat_map(|racer| nearest(&racer.callers).iter().chain([&racer.span]));
+    let failure = bug.failure.iter().map(|failure| &failure.span);
+    let mut spans: Vec<Span> =
+        shown.iter().map(|step| &step.span).chain(failure).chain(waits).chain(accesses).copied().collect();
+    spans.sort_by_key(|span| span.file);
+    let located =
+        spans.chunk_by(|first, second| first.file == second.file).flat_map(|spans| ranges(places.sources, spans));
+    let lines = spans.iter().zip(located).map(|(span, range)| ((span.file, span.start), range.line)).collect();
     let lanes = stuck
         .iter()
         .map(|stuck| stuck.lane)
         .chain(racers.iter().map(|racer| racer.lane))
-        .chain(bug.failure.iter().chain(shown.iter().copied()).map(|step| step.lane));
-    let writer = Writer { bug, sources, lines, lanes: own_lanes(lanes) };
+        .chain(bug.failure.iter().map(|failure| failure.lane))
+        .chain(shown.iter().map(|step| step.lane));
+    let writer = Writer { bug, places, lines, lanes: own_lanes(lanes) };
 
     let mut steps: Vec<_> = shown
         .iter()
@@ -67,9 +74,9 @@ pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> S
         );
     }
     steps.extend(
-        bug.failure
-            .iter()
-            .map(|step| writer.step(step.lane, step.span, ScheduleStepKind::Fails, Vec::from_iter(step.event.clone()))),
+        bug.failure.iter().map(|failure| {
+            writer.step(failure.lane, failure.span, ScheduleStepKind::Fails, vec![failing_event(failure)])
+        }),
     );
     steps.extend(
         stuck
@@ -88,23 +95,49 @@ pub(super) fn describe(bug: &Bug, sources: &Sources, details: &mut GoCheck) -> S
         .map(|lane| writer.name(*lane))
         .chain(has_shared_lane.then(|| "others".to_owned()))
         .collect();
-    let inputs = bug.inputs.iter().filter_map(|input| input.split_once(" = "));
     let initial =
-        inputs.map(|(name, value)| ScheduleValue { name: name.to_owned(), value: value.to_owned() }).collect();
+        bug.inputs.iter().map(|(name, value)| ScheduleValue { name: name.clone(), value: value.to_string() }).collect();
 
     details.kind = Some(bug.kind);
-    details.line = bug
+    let place = bug
         .failure
         .as_ref()
         .map(|step| step.span)
         .or(racers.first().map(|racer| racer.span))
-        .or(stuck.first().map(|stuck| stuck.span))
-        .map(|span| writer.line(span));
+        .or(stuck.first().map(|stuck| stuck.span));
+    details.line = place.map(|span| writer.line(span));
+    details.in_file = place.and_then(|span| places.file(span));
+    details.delay_ms = bug.delay as f64 / 1e6;
     details.stuck = stuck.iter().map(|stuck| writer.stuck(stuck)).collect();
     details.accesses = racers.iter().map(|racer| writer.access(racer)).collect();
     details.schedule = Some(Schedule { threads, initial, steps });
     details.output = bug.output.chars().take(MOST_OUTPUT_CHARACTERS).collect();
-    writer.sentence(details.line.unwrap_or_default())
+    let sentence = writer.sentence(&place.map(|span| writer.place(span)).unwrap_or_default());
+    match bug.delay {
+        0 => sentence,
+        delay => format!("{sentence} The schedule holds a goroutine up for {}.", duration(delay)),
+    }
+}
+
+/// In the largest unit that it has one of, to three decimals.
+pub(super) fn duration(nanoseconds: i64) -> String {
+    let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1000, "µs")];
+    let (size, unit) = units.into_iter().find(|(size, _)| nanoseconds >= *size).unwrap_or((1, "ns"));
+    format!("{} {unit}", (nanoseconds as f64 * 1e3 / size as f64).round() / 1e3)
+}
+
+fn failing_event(failure: &Failure) -> Event {
+    let prefix = match failure.kind {
+        FailureKind::Panic => "panic: ",
+        FailureKind::Fatal => "fatal error: ",
+        FailureKind::Test if failure.message.is_empty() => "the test is marked as failed",
+        FailureKind::Test => "",
+    };
+    Event::Says { text: format!("{prefix}{}", message_of(failure)) }
+}
+
+fn message_of(failure: &Failure) -> String {
+    failure.message.trim_end().chars().take(MOST_MESSAGE_CHARACTERS).collect()
 }
 
 fn nearest(callers: &[Span]) -> &[Span] {
@@ -144,15 +177,19 @@ fn own_lanes(by_importance: impl Iterator<Item = usize>) -> Vec<usize> {
 
 struct Writer<'a> {
     bug: &'a Bug,
-    sources: &'a Sources,
-    /// By the offset at which a span starts.
-    lines: BTreeMap<u32, u32>,
+    places: Places<'a>,
+    /// By where a span starts.
+    lines: BTreeMap<(FileId, u32), u32>,
     lanes: Vec<usize>,
 }
 
 impl Writer<'_> {
     fn line(&self, span: Span) -> u32 {
-        self.lines[&span.start]
+        self.lines[&(span.file, span.start)]
+    }
+
+    fn place(&self, span: Span) -> String {
+        self.places.word(span, self.line(span))
     }
 
     fn name(&self, lane: usize) -> String {
@@ -168,9 +205,10 @@ impl Writer<'_> {
         if own.is_none() {
             events.insert(0, Event::By { thread: format!("g{lane}") });
         }
-        let first_line = self.sources.text(span).split(['\n', '\r']).next().unwrap_or_default();
+        let first_line = self.places.sources.text(span).split(['\n', '\r']).next().unwrap_or_default();
         let step = ScheduleStep {
             thread: own.unwrap_or(self.lanes.len()) as u32,
+            file: self.places.file(span),
             line: self.line(span),
             text: first_line.trim_end().chars().take(MOST_TEXT_CHARACTERS).collect(),
             kind,
@@ -181,37 +219,55 @@ impl Writer<'_> {
 
     fn stuck(&self, stuck: &Stuck) -> GoStuck {
         let callers = stuck.callers.iter().map(|span| self.line(*span)).collect();
-        GoStuck { goroutine: self.name(stuck.lane), count: stuck.count as u32, line: self.line(stuck.span), callers }
+        GoStuck {
+            goroutine: self.name(stuck.lane),
+            count: stuck.count as u32,
+            file: self.places.file(stuck.span),
+            line: self.line(stuck.span),
+            callers,
+        }
     }
 
     fn access(&self, racer: &Racer) -> GoAccess {
         let callers = nearest(&racer.callers).iter().map(|span| self.line(*span)).collect();
-        GoAccess { goroutine: self.name(racer.lane), line: self.line(racer.span), writes: racer.writes, callers }
+        GoAccess {
+            goroutine: self.name(racer.lane),
+            file: self.places.file(racer.span),
+            line: self.line(racer.span),
+            writes: racer.writes,
+            callers,
+        }
     }
 
     fn called_from(&self, callers: &[Span]) -> Option<Event> {
+        if nearest(callers).iter().any(|span| self.places.file(*span).is_some()) {
+            let places: Vec<String> = nearest(callers).iter().map(|span| self.place(*span)).collect();
+            return Some(Event::Says { text: format!("called from {}", places.join(" < ")) });
+        }
         let lines: Vec<u32> = nearest(callers).iter().map(|span| self.line(*span)).collect();
         (!lines.is_empty()).then_some(Event::CalledFrom { lines })
     }
 
     fn racing_events(&self, racer: &Racer) -> Vec<Event> {
-        [racing_event(racer, self.sources)].into_iter().chain(self.called_from(&racer.callers)).collect()
+        [racing_event(racer, self.places.sources)].into_iter().chain(self.called_from(&racer.callers)).collect()
     }
 
     fn waiting_events(&self, stuck: &Stuck) -> Vec<Event> {
         let events = [
             stuck.call.clone().map(|function| Event::In { function }),
-            stuck.ticks.then_some(Event::WaitsAgain),
+            (stuck.manner == Manner::Ticking).then_some(Event::WaitsAgain),
+            (stuck.manner == Manner::Polling)
+                .then(|| Event::Says { text: "in a loop that it never leaves".to_owned() }),
             self.called_from(&stuck.callers),
             (stuck.count > 1).then_some(Event::Likewise { others: stuck.count as u32 - 1 }),
         ];
         events.into_iter().flatten().collect()
     }
 
-    fn sentence(&self, line: u32) -> String {
+    fn sentence(&self, place: &str) -> String {
         if let Some(racers) = &self.bug.racers {
             let [first, second] = racers.each_ref().map(|racer| {
-                format!("{} {} at line {}", self.name(racer.lane), deed(racer, self.sources), self.line(racer.span))
+                format!("{} {} at {}", self.name(racer.lane), deed(racer, self.places.sources), self.place(racer.span))
             });
             return format!("Data race: {first} while {second}.");
         }
@@ -221,16 +277,20 @@ impl Writer<'_> {
             2 => ", and another goroutine is stuck too".to_owned(),
             _ => format!(", and {} other goroutines are stuck too", count - 1),
         };
-        match (&self.bug.failure, self.bug.kind) {
-            (Some(failure), _) => {
-                let message = failure.event.as_ref().map(Event::to_string).unwrap_or_default();
-                format!("Panic at line {line}: {}.", message.split_once(": ").unwrap_or_default().1)
+        if let Some(failure) = &self.bug.failure {
+            return match (failure.kind, message_of(failure)) {
+                (FailureKind::Test, message) if message.is_empty() => format!("The test fails at {place}."),
+                (FailureKind::Test, message) => format!("The test fails at {place}: {message}."),
+                (_, message) => format!("Panic at {place}: {message}."),
+            };
+        }
+        match (self.bug.kind, self.bug.stuck[0].manner) {
+            (_, Manner::Polling) => format!("Deadlock: {} polls for ever at {place}.", self.name(0)),
+            (GoBugKind::Deadlock, _) => format!("Deadlock: {} waits for ever at {place}{others}.", self.name(0)),
+            (_, Manner::Ticking) => {
+                format!("Leak: a goroutine never ends, and keeps waiting for a timer at {place}{others}.")
             }
-            (None, GoBugKind::Deadlock) => format!("Deadlock: {} waits for ever at line {line}{others}.", self.name(0)),
-            _ if self.bug.stuck[0].ticks => {
-                format!("Leak: a goroutine never ends, and keeps waiting for a timer at line {line}{others}.")
-            }
-            (None, _) => format!("Leak: a goroutine waits for ever at line {line}{others}."),
+            _ => format!("Leak: a goroutine waits for ever at {place}{others}."),
         }
     }
 }

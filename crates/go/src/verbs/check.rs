@@ -1,18 +1,22 @@
 //! `go check`.
 
 use serde::{Deserialize, Serialize};
-use smallscope_core::{Sources, Span};
-use smallscope_verb::schedule::Schedule;
-use smallscope_verb::{Diagnostic, File, Options, Property, Status, Usage, Verb, Verdict, locate, ranges};
+use smallscope_core::Sources;
+use smallscope_verb::{Diagnostic, File, Options, Property, Usage, Verb, locate};
 
-use super::{GoDetails, GoProgress, Report, Runner, bug};
-use crate::{Fault, Outcome, Properties};
+use super::report::{Places, Reporter, unsupported};
+use super::units::{package_around, read};
+use super::{GoDetails, GoProgress, GoUnit, Report, Runner, units};
+use crate::compile::{Subject, compile};
+use crate::program::{EntryKind, Program};
+use crate::search::{Context, search};
+use crate::{Fault, Properties};
 
 const EXAMPLES: &str = "\
 Examples:
-  smallscope go check main.go                         Look for a deadlock, a leak, a panic or a race
-  smallscope go check pool_test.go --entry TestStop   Run one test only
-  smallscope go check suite --json                    Check each Go file under a folder";
+  smallscope go check main.go                 Look for a deadlock, a leak, a panic or a race
+  smallscope go check ./...                   Run the tests of each package under every schedule
+  smallscope go check ./pool --run 'Stop$'    Run only the tests whose names match";
 
 /// Far more than a search could cover; it keeps a mistyped option from taking all memory.
 pub(crate) const MOST_ARGUMENTS: u32 = 1000;
@@ -22,11 +26,20 @@ pub(crate) const MOST_ARGUMENTS: u32 = 1000;
 #[serde(default)]
 #[non_exhaustive]
 pub struct GoCheckOptions {
-    /// Look only for panics (assertion), for deadlocks and leaks, or for data races [default: all].
+    /// Look only for panics and failed tests (assertion), for deadlocks and leaks, or for data races [default: all].
     #[option(value = "KIND")]
     pub property: Option<Property>,
     /// Start from this function only [default: main and every test].
     pub entry: Option<String>,
+    /// Run only the tests that match this regular expression, with a `/` before that for their subtests.
+    #[option(value = "REGEXP")]
+    pub run: Option<String>,
+    /// Goroutines that are in one of these functions, or in a literal of one, are meant to stay and are no leak.
+    #[option(value = "FUNCTION")]
+    pub background: Vec<String>,
+    /// Hold up goroutines that could run by at most this many milliseconds in a schedule.
+    #[option(default = 5000, value = "MS")]
+    pub max_delay: u32,
     /// Share a loop's variables among its rounds, as before Go 1.22.
     pub shared_loop_variables: bool,
     /// Try len(os.Args) from 1 up to this.
@@ -50,62 +63,7 @@ impl GoCheckOptions {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct GoCheck {
-    pub kind: Option<GoBugKind>,
-    /// Of the panic, the first access of the race, or the first goroutine that is stuck.
-    pub line: Option<u32>,
-    pub stuck: Vec<GoStuck>,
-    /// The two sides of a race, a write first.
-    pub accesses: Vec<GoAccess>,
-    pub schedule: Option<Schedule>,
-    /// What the program prints in that schedule.
-    pub output: String,
-    /// How many the complete search stored.
-    pub states: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum GoBugKind {
-    /// The entry goroutine waits for ever.
-    Deadlock,
-    /// Another one does.
-    Leak,
-    Panic,
-    Race,
-}
-
-/// What a goroutine is about to do at the end of the schedule.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct GoAccess {
-    pub goroutine: String,
-    pub line: u32,
-    pub writes: bool,
-    /// The lines of the calls that led there, innermost first.
-    pub callers: Vec<u32>,
-}
-
-/// Goroutines that wait for ever in one place.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct GoStuck {
-    /// The first of them, as the schedule names it.
-    pub goroutine: String,
-    pub count: u32,
-    pub line: u32,
-    /// The lines of the calls that led there, innermost first.
-    pub callers: Vec<u32>,
-}
-
-/// One report per file.
+/// One report per package, or per file that stands alone.
 pub struct CheckVerb;
 
 impl Verb for CheckVerb {
@@ -114,88 +72,64 @@ impl Verb for CheckVerb {
     type Progress = GoProgress;
 
     const USAGE: Usage = Usage::new(
-        "Run a program under every schedule, to find deadlocks, goroutine leaks, panics and data races",
-        "Go files, folders of them, or `-` for standard input. Each file is a program of its own",
+        "Run a program or a package's tests under every schedule, to find deadlocks, leaks, panics, races and failures",
+        "Go files, each a program of its own; folders, each a package; FOLDER/... for all packages under one; or `-`",
         EXAMPLES,
     );
 
     fn run(options: &GoCheckOptions, runner: &Runner<'_>) {
-        runner.report_each(runner.files.len(), |index| check(&runner.files[index], options, runner));
+        let units = units(runner.files, true);
+        if units.is_empty() {
+            return runner.report(Report::unreadable(&runner.file().name, "there is no Go file to check"));
+        }
+        runner.report_each(units.len(), |index| check(&units[index], options, runner));
     }
 
     fn operands(_: &GoCheckOptions, files: &[File]) -> Option<Vec<String>> {
-        Some(files.iter().map(|file| file.name.clone()).collect())
+        let operands = units(files, true).into_iter().map(|unit| match &unit.files[..] {
+            [_, _, ..] if unit.name == unit.files[0].name => ".".to_owned(),
+            _ => unit.name,
+        });
+        Some(operands.collect())
     }
 }
 
-fn sources_of(file: &File) -> Sources {
-    let mut sources = Sources::default();
-    sources.add(&file.name, file.text.clone());
-    sources
-}
-
-pub(super) fn diagnostics(file: &File) -> Vec<Diagnostic> {
-    let Err(Fault::Invalid(fault) | Fault::Unsupported(fault)) = crate::validate(&file.text) else {
-        return Vec::new();
-    };
-    locate(&sources_of(file), &[fault])
-}
-
-fn looked_for(property: Option<Property>) -> &'static str {
-    match property {
-        None => "deadlocks, leaks a goroutine, panics or has a data race",
-        Some(Property::Assertion) => "panics",
-        Some(Property::Deadlock) => "deadlocks or leaks a goroutine",
-        Some(Property::Race) => "has a data race",
+/// What the editor shows: why a unit is not Go.
+pub(super) fn diagnostics(unit: &GoUnit, runner: &Runner<'_>) -> Vec<Diagnostic> {
+    match compile_unit(unit, &GoCheckOptions::default(), runner) {
+        (Err(Fault::Invalid(fault) | Fault::Unsupported(fault)), sources) => locate(&sources, &[fault]),
+        (Ok(_), _) => Vec::new(),
     }
 }
 
-fn check(file: &File, options: &GoCheckOptions, runner: &Runner<'_>) -> Report {
-    let progress = |states: usize| runner.progress(|| GoProgress::Check { states: states as f64 });
-    let sources = sources_of(file);
-    let undecided = |verdict, message| Report::new(&file.name, verdict, Status::Undecided, message);
-    let checked = match crate::check(&file.text, options, options.properties(), &runner.budget(), &progress) {
-        Ok(checked) => checked,
-        Err(Fault::Invalid(fault)) => return Report::error(&file.name, locate(&sources, &[fault])),
-        Err(Fault::Unsupported(fault)) => {
-            let diagnostics = locate(&sources, &[fault]);
-            let message = format!("No verdict: {} (line {}).", diagnostics[0].message, diagnostics[0].range.line);
-            return Report { diagnostics, ..undecided(Verdict::Unsupported, message) };
-        }
+fn compile_unit(unit: &GoUnit, options: &GoCheckOptions, runner: &Runner<'_>) -> (Result<Program, Fault>, Sources) {
+    let read = |path: &str| read(runner, path);
+    let compile = |files: &[File], is_first_only| {
+        let mut sources = Sources::default();
+        (compile(Subject { files, is_first_only }, &read, options, &mut sources), sources)
     };
-    let mut details = GoCheck { states: checked.states as f64, ..GoCheck::default() };
-    let searched = format!("{} state{}", checked.states, if checked.states == 1 { "" } else { "s" });
-    let place = |span: Option<Span>| {
-        span.map(|span| format!(" at line {}", ranges(&sources, &[span])[0].line)).unwrap_or_default()
-    };
-    let report = match checked.outcome {
-        Outcome::Bug(found) => {
-            Report::new(&file.name, Verdict::Bug, Status::Finding, bug::describe(&found, &sources, &mut details))
+    let compiled = compile(&unit.files, false);
+    // A file that does not stand alone is taken with the rest of its package.
+    if let ((Err(Fault::Invalid(_)), _), [only]) = (&compiled, &unit.files[..])
+        && let Some(package) = package_around(only, &read)
+    {
+        return compile(&package, true);
+    }
+    compiled
+}
+
+fn check(unit: &GoUnit, options: &GoCheckOptions, runner: &Runner<'_>) -> Report {
+    let budget = runner.budget();
+    let (compiled, sources) = compile_unit(unit, options, runner);
+    let places = Places { sources: &sources, own: &unit.name };
+    match compiled {
+        Ok(program) => {
+            let progress = |states: usize| runner.progress(|| GoProgress::Check { states: states as f64 });
+            let context = Context { options, properties: options.properties(), budget: &budget, progress: &progress };
+            let has_tests = program.entries.iter().any(|entry| entry.kind != EntryKind::Main);
+            Reporter { places, options, runner, has_tests }.report(&search(&program, context, runner.workers))
         }
-        Outcome::Safe { may_spin } => {
-            let bounded = if checked.assumptions.is_empty() { "" } else { " on the inputs tried" };
-            let message = format!("No schedule {}{bounded} ({searched}).", looked_for(options.property));
-            let spin = may_spin.then(|| {
-                "In some schedule a goroutine keeps running for ever, which is not counted as a bug.".to_owned()
-            });
-            let notes = checked.assumptions.into_iter().chain(spin).collect();
-            Report { notes, ..Report::new(&file.name, Verdict::Safe, Status::Success, message) }
-        }
-        Outcome::TooLarge => {
-            undecided(Verdict::Unknown, format!("No bug was found, but the search reached its limit after {searched}."))
-        }
-        Outcome::Beyond(limit, span) => {
-            undecided(Verdict::Unknown, format!("No bug was found, but a run needs {limit}{}.", place(span)))
-        }
-        Outcome::Sampled(input, span) => undecided(
-            Verdict::Unknown,
-            format!("No bug was found, but a run depends on {input}{}, and only some values were tried.", place(span)),
-        ),
-        Outcome::Unconfirmed => undecided(
-            Verdict::Unknown,
-            "No verdict: a schedule did not replay. This is a defect in smallscope.".to_owned(),
-        ),
-        Outcome::Stopped(stop) => runner.stopped(&file.name, stop, &format!("no bug was found in {searched}.")),
-    };
-    report.with(GoDetails::Check(details))
+        Err(Fault::Invalid(fault)) => Report::error(&unit.name, locate(&sources, &[fault])),
+        Err(Fault::Unsupported(fault)) => unsupported(places, fault),
+    }
 }

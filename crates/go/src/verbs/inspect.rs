@@ -1,8 +1,8 @@
 //! What the editor asks for as the user types.
 
-use smallscope_verb::{File, Status, Usage, Verb, Verdict};
+use smallscope_verb::{Status, Usage, Verb, Verdict};
 
-use super::{GoDetails, GoProgress, GoSynthOptions, Report, Runner, check, synth};
+use super::{GoDetails, GoProgress, GoSynthOptions, Report, Runner, check, synth, units};
 use crate::synth::is_template;
 
 /// One report with the diagnostics of all files, be they programs or contexts and snippets.
@@ -16,15 +16,17 @@ impl Verb for InspectVerb {
     const USAGE: Usage = Usage::EDITOR;
 
     fn run(_: &(), runner: &Runner<'_>) {
-        runner.report(inspect(runner.file(), runner.files));
+        runner.report(inspect(runner));
     }
 }
 
-fn inspect(first: &File, files: &[File]) -> Report {
+fn inspect(runner: &Runner<'_>) -> Report {
+    let first = runner.file();
+    let files = runner.files;
     let diagnostics = if files.iter().any(|file| is_template(&file.text)) {
         synth::read(files, &GoSynthOptions::default()).err().unwrap_or_default()
     } else {
-        files.iter().flat_map(check::diagnostics).collect()
+        units(files, true).iter().flat_map(|unit| check::diagnostics(unit, runner)).collect()
     };
     if diagnostics.is_empty() {
         Report::new(&first.name, Verdict::Ok, Status::Success, String::new())

@@ -4,12 +4,19 @@ mod bug;
 mod check;
 mod inspect;
 mod race;
+mod report;
+mod results;
 mod synth;
+mod units;
 
 pub use check::*;
 pub use inspect::*;
+pub use results::*;
 use serde::Serialize;
 pub use synth::*;
+pub use units::{GoUnit, units};
+
+pub use crate::load::{GOMODCACHE, GOROOT};
 
 type Report = smallscope_verb::ReportOf<GoDetails>;
 type Runner<'a> = smallscope_verb::Runner<'a, GoDetails, GoProgress>;

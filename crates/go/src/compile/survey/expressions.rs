@@ -56,7 +56,12 @@ impl<'a> Surveyor<'a> {
 
     pub(super) fn expression(&mut self, expr: &'a Expr<'a>) {
         let parts: Vec<&Expr> = match &*expr.kind {
-            ExprKind::Name("_") | ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Rune(_) | ExprKind::String(_) => {
+            ExprKind::Name("_")
+            | ExprKind::Int(_)
+            | ExprKind::Float(_)
+            | ExprKind::Rune(_)
+            | ExprKind::String(_)
+            | ExprKind::Unmodelled(_) => {
                 return;
             }
             ExprKind::Name(name) => return self.note(self.package(name).unwrap_or(name), expr.span, self.find(name)),
@@ -81,6 +86,8 @@ impl<'a> Surveyor<'a> {
                 ty.iter().chain(keys).chain(elements.iter().map(|element| &element.value)).collect()
             }
             ExprKind::Index(first, second) | ExprKind::MapType(first, second) => vec![first, second],
+            ExprKind::Instance(generic, arguments) => [generic].into_iter().chain(arguments).collect(),
+            ExprKind::Union(terms) => terms.iter().collect(),
             ExprKind::Slice(subject, bounds) => [subject].into_iter().chain(bounds.iter().flatten()).collect(),
             ExprKind::Assertion(always, perhaps) | ExprKind::ArrayType(perhaps, always) => {
                 [always].into_iter().chain(perhaps).collect()

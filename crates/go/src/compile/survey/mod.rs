@@ -7,9 +7,10 @@ mod statements;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::Span;
 
-use super::{USER_FILE, library};
+use super::FIRST_FILE;
 use crate::fault::Fault;
-use crate::syntax::ast::{Declaration, ExprKind, File, Function, Name};
+use crate::load::library::PACKAGES;
+use crate::syntax::ast::{Declaration, ExprKind, File, Function, Name, TypeDeclaration};
 use crate::syntax::parse;
 
 #[derive(Default)]
@@ -86,14 +87,14 @@ struct Surveyor<'a> {
 
 /// `is_given` tells the teacher's text from the student's.
 pub fn survey(text: &str, is_given: &dyn Fn(Span) -> bool) -> Result<Survey, Fault> {
-    let files = library::with_imports(parse(USER_FILE, text)?)?;
-    let file = &files[0].1;
+    let file = &parse(FIRST_FILE, text)?;
+    let library = modelled_imports(file)?;
     let mut surveyor = Surveyor {
         file,
         is_given,
         names: Vec::new(),
         members: FxHashMap::default(),
-        library_members: files[1..].iter().flat_map(|(_, file)| members(file)).map(|(name, _)| name).collect(),
+        library_members: library.iter().flat_map(members).map(|(name, _)| name).collect(),
         overriders: FxHashMap::default(),
         survey: Survey::default(),
         function: file.package.span,
@@ -111,10 +112,23 @@ pub fn survey(text: &str, is_given: &dyn Fn(Span) -> bool) -> Result<Survey, Fau
     Ok(surveyor.finish())
 }
 
+/// The files of the model that a file needs.
+fn modelled_imports(file: &File) -> Result<Vec<File<'static>>, Fault> {
+    let mut wanted: Vec<&str> = file.imports.iter().map(|import| import.path.text).chain(["builtin"]).collect();
+    let mut unread = PACKAGES.to_vec();
+    let mut files = Vec::new();
+    while let Some(index) = unread.iter().position(|(path, _)| wanted.contains(path)) {
+        let file = parse(FIRST_FILE, unread.remove(index).1)?;
+        wanted.extend(file.imports.iter().map(|import| import.path.text));
+        files.push(file);
+    }
+    Ok(files)
+}
+
 /// The methods of a file, and the fields and methods in the types that it declares.
 fn members<'a>(file: &'a File<'a>) -> impl Iterator<Item = (&'a str, Definition)> {
     let fields = file.declarations.iter().flat_map(|declaration| match declaration {
-        Declaration::Type { definition, .. } => match &*definition.kind {
+        Declaration::Type(TypeDeclaration { definition, .. }) => match &*definition.kind {
             ExprKind::StructType(fields) | ExprKind::InterfaceType(fields) => &fields[..],
             _ => &[],
         },
@@ -129,7 +143,7 @@ fn declared_names<'a>(declaration: &Declaration<'a>) -> Vec<Name<'a>> {
     match declaration {
         Declaration::Constants(group) => group.iter().flat_map(|line| line.names.iter().copied()).collect(),
         Declaration::Variables(line) => line.names.clone(),
-        Declaration::Type { name, .. } => vec![*name],
+        Declaration::Type(declaration) => vec![declaration.name],
     }
 }
 
@@ -140,7 +154,7 @@ impl<'a> Surveyor<'a> {
         members(file).for_each(|(name, definition)| self.members.entry(name).or_default().push(definition));
         let embeds = |owner: Name<'_>| {
             file.declarations.iter().any(|declaration| {
-                let Declaration::Type { name, definition, .. } = declaration else { return false };
+                let Declaration::Type(TypeDeclaration { name, definition, .. }) = declaration else { return false };
                 let ExprKind::StructType(fields) = &*definition.kind else { return false };
                 name.text == owner.text
                     && (self.is_given)(name.span)
@@ -170,6 +184,7 @@ impl<'a> Surveyor<'a> {
         }
         self.function = span;
         self.is_certain = true;
+        self.parameters(&function.type_parameters);
         self.parameters(function.receiver.as_slice());
         self.body(&function.signature, function.body.as_deref().unwrap_or_default());
         self.names.truncate(outer);

@@ -31,7 +31,12 @@ impl<'a> Surveyor<'a> {
         let lines = match declaration {
             Declaration::Constants(group) => &group[..],
             Declaration::Variables(line) => std::slice::from_ref(line),
-            Declaration::Type { definition, .. } => return self.expression(definition),
+            Declaration::Type(declaration) => {
+                let outer = self.names.len();
+                self.parameters(&declaration.parameters);
+                self.expression(&declaration.definition);
+                return self.names.truncate(outer);
+            }
         };
         lines.iter().flat_map(|line| line.ty.iter().chain(&line.values)).for_each(|expr| self.expression(expr));
     }

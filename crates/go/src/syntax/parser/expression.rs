@@ -83,7 +83,9 @@ impl<'a> Parser<'a> {
 
     fn may_be_literal_type(&self, expr: &Expr) -> bool {
         match *expr.kind {
-            ExprKind::Name(_) | ExprKind::Selector(..) | ExprKind::Index(..) => !self.in_header,
+            ExprKind::Name(_) | ExprKind::Selector(..) | ExprKind::Index(..) | ExprKind::Instance(..) => {
+                !self.in_header
+            }
             ExprKind::ArrayType(..) | ExprKind::SliceType(_) | ExprKind::MapType(..) | ExprKind::StructType(_) => true,
             _ => false,
         }
@@ -104,8 +106,10 @@ impl<'a> Parser<'a> {
         let mut parts = [None, None, None];
         if !self.is(":") {
             let index = self.expression()?;
-            if self.is(",") {
-                return Err(Fault::unsupported(self.since(subject.span), "a generic instantiation"));
+            if self.eat(",") {
+                let mut arguments = self.until(",", "]", Self::ty)?;
+                arguments.insert(0, index);
+                return Ok(ExprKind::Instance(subject, arguments));
             }
             if self.eat("]") {
                 return Ok(ExprKind::Index(subject, index));
@@ -146,13 +150,9 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn operand(&mut self) -> Result<Expr<'a>> {
         let Token { kind, text, span } = self.peek();
-        let malformed = || Fault::invalid(span, "this literal is malformed or too large");
+        let malformed = || Fault::invalid(span, "this literal is malformed");
         let kind = match kind {
             TokenKind::Name => ExprKind::Name(text),
-            TokenKind::Number if text.ends_with('i') => return Err(Fault::unsupported(span, "a complex number")),
-            TokenKind::Number if text.contains(['p', 'P']) => {
-                return Err(Fault::unsupported(span, "a hexadecimal floating-point number"));
-            }
             TokenKind::Number => literal::number(text).ok_or_else(malformed)?,
             TokenKind::Rune => ExprKind::Rune(literal::rune(text).ok_or_else(malformed)?),
             TokenKind::String => ExprKind::String(literal::string(text).ok_or_else(malformed)?),

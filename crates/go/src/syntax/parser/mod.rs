@@ -6,7 +6,7 @@ mod types;
 
 use smallscope_core::{FileId, MAX_NESTING, Span};
 
-use super::ast::{Declaration, Expr, File, Function, Import, Name, Values};
+use super::ast::{Declaration, Expr, File, Function, Import, Name, TypeDeclaration, Values};
 use super::lexer::{Token, TokenKind, tokenize};
 use crate::fault::{Fault, Result};
 
@@ -158,10 +158,10 @@ impl<'a> Parser<'a> {
     }
 
     fn import(&mut self) -> Result<Import<'a>> {
-        if self.is(".") {
-            return Err(Fault::unsupported(self.peek().span, "a dot import"));
-        }
-        let alias = if self.peek().kind == TokenKind::Name { Some(self.name()?) } else { None };
+        let first = self.peek();
+        let alias =
+            (first.kind == TokenKind::Name || first.is(".")).then_some(Name { text: first.text, span: first.span });
+        self.at += usize::from(alias.is_some());
         if self.peek().kind != TokenKind::String {
             return Err(self.expected("a package's path in quotes"));
         }
@@ -172,12 +172,10 @@ impl<'a> Parser<'a> {
     fn function(&mut self) -> Result<Function<'a>> {
         let receiver = if self.is("(") { self.parameters()?.0.pop() } else { None };
         let name = self.name()?;
-        if self.is("[") {
-            return Err(Fault::unsupported(self.peek().span, "a generic function"));
-        }
+        let type_parameters = if self.is("[") { self.type_parameters()? } else { Vec::new() };
         let signature = self.signature()?;
         let body = if self.is("{") { Some(self.block()?) } else { None };
-        Ok(Function { name, receiver, signature, body })
+        Ok(Function { name, receiver, type_parameters, signature, body, span: self.since(name.span) })
     }
 
     fn declarations(&mut self) -> Result<Vec<Declaration<'a>>> {
@@ -202,12 +200,11 @@ impl<'a> Parser<'a> {
     fn type_declaration(&mut self) -> Result<Declaration<'a>> {
         let name = self.name()?;
         let constraint = self.ahead(2);
-        let is_constraint =
-            constraint.kind == TokenKind::Name || [",", "~", "interface", "["].iter().any(|start| constraint.is(start));
-        if self.is("[") && self.ahead(1).kind == TokenKind::Name && is_constraint {
-            return Err(Fault::unsupported(self.peek().span, "a generic type"));
-        }
+        let starts = [",", "~", "[", "interface", "func", "map", "chan", "struct"];
+        let is_constraint = constraint.kind == TokenKind::Name || starts.iter().any(|start| constraint.is(start));
+        let is_generic = self.is("[") && self.ahead(1).kind == TokenKind::Name && is_constraint;
+        let parameters = if is_generic { self.type_parameters()? } else { Vec::new() };
         let is_alias = self.eat("=");
-        Ok(Declaration::Type { name, definition: self.ty()?, is_alias })
+        Ok(Declaration::Type(TypeDeclaration { name, parameters, definition: self.ty()?, is_alias }))
     }
 }

@@ -3,14 +3,17 @@
 use super::Parser;
 use crate::fault::{Fault, Result};
 use crate::syntax::ast::{Direction, Expr, ExprKind, Fields, Signature};
-use crate::syntax::lexer::TokenKind;
+use crate::syntax::lexer::{Token, TokenKind};
+
+fn starts_type(token: Token) -> bool {
+    token.kind == TokenKind::Name
+        || token.kind == TokenKind::Symbol
+            && matches!(token.text, "*" | "[" | "(" | "<-" | "map" | "chan" | "func" | "struct" | "interface")
+}
 
 impl<'a> Parser<'a> {
     pub(super) fn starts_type(&self) -> bool {
-        let token = self.peek();
-        token.kind == TokenKind::Name
-            || token.kind == TokenKind::Symbol
-                && matches!(token.text, "*" | "[" | "(" | "<-" | "map" | "chan" | "func" | "struct" | "interface")
+        starts_type(self.peek())
     }
 
     pub(super) fn ty(&mut self) -> Result<Expr<'a>> {
@@ -64,7 +67,9 @@ impl<'a> Parser<'a> {
                     kind = ExprKind::Selector(Expr { kind: Box::new(kind), span: first.span }, self.name()?);
                 }
                 if self.is("[") {
-                    return Err(Fault::unsupported(self.since(first.span), "a generic type"));
+                    let generic = self.node(first.span, kind);
+                    self.advance();
+                    kind = ExprKind::Instance(generic, self.until(",", "]", Self::ty)?);
                 }
                 kind
             }
@@ -77,6 +82,32 @@ impl<'a> Parser<'a> {
         self.peek().kind == TokenKind::Name
             && next.kind != TokenKind::String
             && ![".", ";", "}", ")"].iter().any(|symbol| next.is(symbol))
+            && (!next.is("[") || self.is_type_after_brackets())
+    }
+
+    /// Tells `name [N]T` from `T[U]`, with the cursor at the name.
+    fn is_type_after_brackets(&self) -> bool {
+        let mut open = 0;
+        let closing = self.tokens[self.at + 1..].iter().position(|token| {
+            open += i32::from(token.is("[")) - i32::from(token.is("]"));
+            open == 0
+        });
+        closing.is_some_and(|distance| starts_type(self.ahead(distance + 2)))
+    }
+
+    pub(super) fn type_parameters(&mut self) -> Result<Vec<Fields<'a>>> {
+        self.expect("[")?;
+        self.until(",", "]", |parser| Ok(Fields { names: parser.commas(Self::name)?, ty: parser.constraint()? }))
+    }
+
+    fn constraint(&mut self) -> Result<Expr<'a>> {
+        let start = self.peek().span;
+        let mut terms = Vec::new();
+        while terms.is_empty() || self.eat("|") {
+            self.eat("~");
+            terms.push(self.ty()?);
+        }
+        Ok(if terms.len() == 1 { terms.remove(0) } else { self.node(start, ExprKind::Union(terms)) })
     }
 
     fn fields(&mut self) -> Result<Fields<'a>> {
@@ -89,11 +120,8 @@ impl<'a> Parser<'a> {
     }
 
     fn interface_member(&mut self) -> Result<Fields<'a>> {
-        if self.is("~") || self.ahead(1).is("|") {
-            return Err(Fault::unsupported(self.peek().span, "a type constraint"));
-        }
-        if !self.ahead(1).is("(") {
-            return Ok(Fields { names: Vec::new(), ty: self.ty()? });
+        if self.peek().kind != TokenKind::Name || !self.ahead(1).is("(") {
+            return Ok(Fields { names: Vec::new(), ty: self.constraint()? });
         }
         let name = self.name()?;
         let kind = ExprKind::FunctionType(self.signature()?);
@@ -118,13 +146,6 @@ impl<'a> Parser<'a> {
         let mut is_variadic = false;
         let entries = self.until(",", ")", |parser| {
             let names = if parser.is_at_label() && !parser.ahead(1).is(",") { vec![parser.name()?] } else { vec![] };
-            if !names.is_empty()
-                && parser.is("[")
-                && [")", ","].iter().any(|end| parser.ahead(3).is(end))
-                && parser.ahead(2).is("]")
-            {
-                return Err(Fault::unsupported(names[0].span, "a generic type"));
-            }
             let start = parser.peek().span;
             is_variadic = parser.eat("...");
             let ty = parser.ty()?;

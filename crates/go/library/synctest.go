@@ -1,0 +1,31 @@
+//smallscope:atomic
+
+// Package synctest runs one bubble at a time. In it, no goroutine is held up.
+package synctest
+
+import (
+	"sync"
+	"testing"
+)
+
+func bubble(isOpen bool)
+
+// settle waits until no other goroutine can move, and tells whether one of them waits for a timer.
+func settle() bool
+
+var turn sync.Mutex
+
+func Test(t *testing.T, f func(*testing.T)) {
+	turn.Lock()
+	defer turn.Unlock()
+	bubble(true)
+	defer bubble(false)
+	if !t.runChild(t.name, f) {
+		t.FailNow()
+	}
+	if settle() {
+		panic("deadlock: main bubble goroutine has exited but blocked goroutines remain")
+	}
+}
+
+func Wait() { settle() }

@@ -1,0 +1,208 @@
+//! Searches one test under one timing: breadth first for a moment, for the shortest schedule; then by turns in a
+//! complete search, which alone can show that there is no bug, and along random schedules, which reach far into programs
+//! without end.
+//!
+//! A deadlock, a leak or a panic is reported in preference to a data race, so the search goes on after one, for a time.
+
+use smallscope_core::Stop;
+use smallscope_explore::{self as explore, Exhaustive, Reduction};
+
+use super::bounded::cover;
+use super::race::FirstRace;
+use super::system::GoSystem;
+use super::walk::{Walker, until_stuck};
+use super::{Bug, Context, Outcome, Path, replay};
+use crate::Properties;
+use crate::machine::{Machine, Timing};
+use crate::program::Source;
+use crate::verbs::GoBugKind;
+
+/// In the machine's units of work: the breadth-first search, the first turn, and the longest.
+const SHALLOW_WORK: u64 = 1 << 16;
+const FIRST_TURN: u64 = 1 << 14;
+const LONGEST_TURN: u64 = 1 << 23;
+/// How much longer the search goes on once it has met a race.
+const WORK_AFTER_RACE: u64 = 1 << 27;
+/// How long a search goes on that has met what is not modelled, and so can only find a bug.
+const WORK_IF_UNSUPPORTED: u64 = 1 << 23;
+/// A search that has taken this long spends a quarter as much again on schedules with few preemptions.
+const WORK_BEFORE_COVERING: u64 = 1 << 26;
+/// What a state may cost on average before a search ends with fewer than it is allowed.
+const WORK_PER_STATE: u64 = 1000;
+const BYTES_PER_STATE: usize = 100;
+/// A smaller search keeps all values, so that its schedules show them.
+const STATES_BEFORE_FORGETTING: usize = 1 << 12;
+
+/// How long a search may take before it is given up, to start again in a later round.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub work: u64,
+    /// Whether it may go on if there is no other timing to try.
+    pub is_only_if_timed: bool,
+}
+
+impl Allowance {
+    pub fn of(work: u64) -> Self {
+        Self { work, is_only_if_timed: false }
+    }
+}
+
+enum Ending {
+    Found(Path),
+    Without(Outcome),
+    /// A write, or a need for an input, was not foreseen, so the search must start again.
+    Outdated,
+    Unfinished,
+}
+
+pub(super) struct Explorer<'a, 'p> {
+    pub machine: Machine<'p>,
+    context: Context<'a>,
+    races: FirstRace,
+    pub states: usize,
+    /// No schedule with at most so many preemptions has a bug.
+    pub preemptions: Option<u8>,
+    has_covered: bool,
+    pub outcome: Option<Outcome>,
+}
+
+impl<'a, 'p> Explorer<'a, 'p> {
+    pub fn new(machine: Machine<'p>, context: Context<'a>) -> Self {
+        let races = FirstRace::default();
+        Self { machine, context, races, states: 0, preemptions: None, has_covered: false, outcome: None }
+    }
+
+    /// Does nothing once there is an outcome.
+    pub fn explore(&mut self, allowance: Allowance) -> Result<(), Stop> {
+        if self.outcome.is_none() {
+            let outcome = self.run(allowance);
+            let race = std::mem::take(&mut self.races).into_outcome();
+            self.outcome = match (outcome, race) {
+                (Ok(Some(Outcome::Bug(bug))), race) if race.is_none() || !self.is_flaky(&bug) => {
+                    Some(Outcome::Bug(bug))
+                }
+                (_, Some(race)) => Some(race),
+                (outcome, None) => outcome?,
+            };
+        }
+        Ok(())
+    }
+
+    fn is_flaky(&self, bug: &Bug) -> bool {
+        bug.kind == GoBugKind::Test && self.machine.timing() != Timing::Punctual
+    }
+
+    fn run(&mut self, allowance: Allowance) -> Result<Option<Outcome>, Stop> {
+        let start = self.machine.work;
+        loop {
+            match self.attempt(allowance, start)? {
+                Ending::Found(path) => return self.explain(path).map(Some),
+                Ending::Without(outcome @ Outcome::Safe { .. }) => {
+                    if self.races.is_met() || !self.machine.inputs.widen() {
+                        return Ok(Some(self.sampled().unwrap_or(outcome)));
+                    }
+                }
+                Ending::Without(outcome) => return Ok(Some(outcome)),
+                Ending::Unfinished => return Ok(None),
+                Ending::Outdated => {
+                    self.machine.writes.learn();
+                    self.machine.inputs.learn();
+                    if self.machine.timing() == Timing::Loose && self.machine.inputs.is_needed(Source::CLOCK) {
+                        return Ok(Some(Outcome::Beyond("a clock", None)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn explain(&mut self, mut path: Path) -> Result<Outcome, Stop> {
+        let budget = self.context.budget;
+        // A goroutine that is lost before any timer matters is lost under every timing.
+        if self.machine.timing() == Timing::Loose && self.machine.inputs.forgets() && !path.ends_in_race {
+            path.moves = until_stuck(&mut self.machine, path.moves, path.is_encoded, budget)?;
+        }
+        Ok(replay::explain(&mut self.machine, &path, budget)?.map_or(Outcome::Unconfirmed, Outcome::Bug))
+    }
+
+    fn sampled(&mut self) -> Option<Outcome> {
+        let (input, site) = self.machine.inputs.sampled.take()?;
+        Some(Outcome::Sampled(input, site.map(|site| self.machine.program.sites[site.index()])))
+    }
+
+    fn attempt(&mut self, allowance: Allowance, start: u64) -> Result<Ending, Stop> {
+        let Context { options, properties, budget, progress } = self.context;
+        let properties = Properties { races: properties.races && !self.races.is_met(), ..properties };
+        let timing = self.machine.timing();
+        self.machine.restart();
+        let mut system = GoSystem::new(&mut self.machine, properties, budget);
+        if let explore::Outcome::Found(finding) = system.shortest(SHALLOW_WORK)? {
+            return Ok(Ending::Found(Path::to_fault(finding.moves, true)));
+        }
+        let mut exhaustive = Exhaustive::new(&mut system, Reduction::Stubborn);
+        if properties.races {
+            exhaustive = exhaustive.watching_races();
+        }
+        let mut walker = Walker::new(options.seed.into(), properties);
+        let most_states = options.max_states as usize;
+        let most_work = (most_states as u64).saturating_mul(WORK_PER_STATE).max(LONGEST_TURN);
+        let seeks_worse = (properties.panics || properties.stuck) && timing != Timing::Loose;
+        let work_after_race = if seeks_worse { WORK_AFTER_RACE } else { 0 };
+        let mut turn = FIRST_TURN;
+        loop {
+            let end_of_turn = system.machine.work + turn;
+            while system.machine.work < end_of_turn {
+                let outcome = system.advance(&mut exhaustive)?;
+                let work = system.machine.work - start;
+                self.states = exhaustive.states();
+                progress(self.states);
+                if let Some(race) = exhaustive.take_race() {
+                    self.races.note(&mut system, Some(Path::to_race(race.moves, true)), SHALLOW_WORK)?;
+                }
+                let is_allowed = work < allowance.work
+                    || allowance.is_only_if_timed && !system.machine.has_met_time
+                    || self.races.is_met();
+                let ending = match outcome {
+                    explore::Outcome::Found(finding) => return Ok(Ending::Found(Path::to_fault(finding.moves, true))),
+                    _ if self.races.work_since(system.machine) >= Some(work_after_race) => Outcome::TooLarge,
+                    _ if !system.machine.ran_as_assumed() => return Ok(Ending::Outdated),
+                    // Without a limit, a run was cut only at a failure that is not looked for.
+                    explore::Outcome::Complete | explore::Outcome::Cut => {
+                        system.limit.take().unwrap_or(Outcome::Safe { may_spin: system.may_spin })
+                    }
+                    _ if self.states > STATES_BEFORE_FORGETTING && system.machine.inputs.begin_forgetting() => {
+                        return Ok(Ending::Outdated);
+                    }
+                    _ if work >= WORK_IF_UNSUPPORTED && matches!(system.limit, Some(Outcome::Unsupported(_))) => {
+                        system.limit.take().unwrap_or(Outcome::TooLarge)
+                    }
+                    _ if self.states >= most_states
+                        || system.stored_bytes / BYTES_PER_STATE >= most_states.max(1 << 16)
+                        || work >= most_work =>
+                    {
+                        Outcome::TooLarge
+                    }
+                    _ if !is_allowed => return Ok(Ending::Unfinished),
+                    _ => continue,
+                };
+                return Ok(Ending::Without(ending));
+            }
+            if let Some(moves) = walker.walk_for(system.machine, turn, budget)? {
+                return Ok(Ending::Found(Path::to_fault(moves, false)));
+            }
+            // The complete search may be lost in one corner, far from a race that is near the start.
+            if properties.races && (turn < LONGEST_TURN || walker.race.is_some()) {
+                self.races.note(&mut system, walker.race.take().map(|moves| Path::to_race(moves, false)), turn / 8)?;
+            }
+            let is_long = system.machine.work - start >= WORK_BEFORE_COVERING;
+            if is_long && timing == Timing::Punctual && !self.has_covered && !self.races.is_met() {
+                if let Some(path) =
+                    cover(system.machine, self.context, WORK_BEFORE_COVERING / 4, &mut self.preemptions)?
+                {
+                    return Ok(Ending::Found(path));
+                }
+                self.has_covered = system.machine.ran_as_assumed();
+            }
+            turn = LONGEST_TURN.min(2 * turn);
+        }
+    }
+}

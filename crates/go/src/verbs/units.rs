@@ -1,0 +1,115 @@
+//! Which files are checked together, and the folders that a job's own files make.
+
+use smallscope_core::{FileId, Files};
+use smallscope_verb::{Context, File};
+
+use crate::load::build::Platform;
+use crate::load::{join, list, split_path};
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
+
+/// What gets one result.
+#[non_exhaustive]
+pub struct GoUnit {
+    /// The package's folder. If there is one file, or the folder has no name, the first file.
+    pub name: String,
+    pub files: Vec<File>,
+    /// Whether it is a whole package, and not one of several programs that lie in one folder.
+    pub is_package: bool,
+    /// Whether it seems to have a `main`, a test or an example.
+    pub has_entry: bool,
+}
+
+/// What the tokens of a file tell.
+#[derive(Default)]
+struct Outline<'a> {
+    package: Option<&'a str>,
+    functions: Vec<&'a str>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(file: &'a File) -> Self {
+        let tokens = tokenize(FileId::from_index(0), &file.text).unwrap_or_default();
+        let names_after = |keyword: &'static str| {
+            let pairs = tokens.windows(2).filter(move |pair| pair[0].is(keyword) && pair[1].kind == TokenKind::Name);
+            pairs.map(|pair: &[Token<'a>]| pair[1].text)
+        };
+        Self { package: names_after("package").next(), functions: names_after("func").collect() }
+    }
+
+    /// A file that cannot be read has one, so that its fault is shown.
+    fn has_entry(&self) -> bool {
+        let is_entry = |name: &&str| *name == "main" || name.starts_with("Test") || name.starts_with("Example");
+        self.package.is_none() || self.functions.iter().any(is_entry)
+    }
+}
+
+fn is_built(file: &File) -> bool {
+    Platform::Users.takes_name(split_path(&file.name).1) && Platform::Users.takes_text(&file.text)
+}
+
+/// Files of different packages, or with functions of the same name, are programs of their own.
+fn are_one_package(outlines: &[Outline]) -> bool {
+    let mut packages = outlines.iter().filter_map(|outline| Some(outline.package?.trim_end_matches("_test")));
+    let first = packages.next();
+    let mut functions = rustc_hash::FxHashSet::default();
+    let mut declared =
+        outlines.iter().flat_map(|outline| outline.functions.iter().map(|name| (outline.package, *name)));
+    !outlines.is_empty()
+        && packages.all(|package| Some(package) == first)
+        && declared.all(|function| matches!(function.1, "init" | "_") || functions.insert(function))
+}
+
+/// Folder by folder, in the order given. With `skips_libraries`, a package that has no entry is left out if it is not alone.
+pub fn units(files: &[File], skips_libraries: bool) -> Vec<GoUnit> {
+    let alone =
+        |file: &File| GoUnit { name: file.name.clone(), files: vec![file.clone()], is_package: false, has_entry: true };
+    if let [only] = files {
+        return vec![GoUnit { is_package: true, has_entry: Outline::of(only).has_entry(), ..alone(only) }];
+    }
+    let is_source = |file: &&File| !["go.mod", "go.sum", "modules.txt"].contains(&split_path(&file.name).1);
+    let mut folders: Vec<(&str, Vec<&File>)> = Vec::new();
+    for file in files.iter().filter(is_source) {
+        let folder = split_path(&file.name).0;
+        match folders.iter_mut().find(|(known, _)| *known == folder) {
+            Some((_, members)) => members.push(file),
+            None => folders.push((folder, vec![file])),
+        }
+    }
+    let mut units = Vec::new();
+    for (folder, members) in folders {
+        let built: Vec<File> = members.iter().copied().filter(|file| is_built(file)).cloned().collect();
+        let outlines: Vec<Outline> = built.iter().map(Outline::of).collect();
+        if !are_one_package(&outlines) {
+            units.extend(members.into_iter().map(alone));
+            continue;
+        }
+        let name = if built.len() == 1 || folder.is_empty() { &built[0].name } else { folder }.to_owned();
+        let has_entry = outlines.iter().any(Outline::has_entry);
+        units.push(GoUnit { name, files: built, is_package: true, has_entry });
+    }
+    if skips_libraries && units.iter().any(|unit| unit.has_entry) {
+        units.retain(|unit| unit.has_entry);
+    }
+    units
+}
+
+/// The file, and then the other files of its package, if it is in one.
+pub(super) fn package_around(file: &File, read: Files<'_>) -> Option<Vec<File>> {
+    let (folder, own) = split_path(&file.name);
+    let listing = list(read, folder).filter(|listing| listing.names.iter().any(|name| name == own))?;
+    let paths = listing.names.iter().filter(|name| *name != own).map(|name| join(folder, name));
+    let others = paths.filter_map(|path| Some(File { text: read(&path)?.ok()?, name: path })).filter(is_built);
+    let package: Vec<File> = [file.clone()].into_iter().chain(others).collect();
+    (package.len() > 1 && are_one_package(&package.iter().map(Outline::of).collect::<Vec<_>>())).then_some(package)
+}
+
+/// A file, or a folder as [`crate::load`] asks for one. A folder that the front end cannot list has the job's files.
+pub(super) fn read(context: &Context<'_>, path: &str) -> Option<Result<String, String>> {
+    let found = context.read(path);
+    let Some(folder) = path.strip_suffix('/').filter(|_| !matches!(found, Some(Ok(_)))) else { return found };
+    let folder = if folder == "." { "" } else { folder };
+    let parts = context.files.iter().map(|file| split_path(&file.name));
+    let names: Vec<&str> =
+        parts.filter(|(own, name)| *own == folder && name.ends_with(".go")).map(|(_, name)| name).collect();
+    (!names.is_empty()).then(|| Ok(format!("{folder}\n{}", names.join("\n"))))
+}
