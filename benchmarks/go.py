@@ -18,6 +18,7 @@ from measuring import SMALLSCOPE, Outcome, header, row, run, smallscope
 
 HANG_SECONDS = 10
 FAILURE = re.compile(r"^(panic:|fatal error:)", re.MULTILINE)
+RACE_FAILURE = re.compile(r"^(panic: (?!test timed out)|fatal error:|WARNING: DATA RACE|--- FAIL)", re.MULTILINE)
 
 
 def print_checks(groups: dict[str, list[Outcome]]) -> None:
@@ -82,6 +83,32 @@ def test(options: argparse.Namespace) -> None:
     row(f"`go test`, {options.count} times", len(folders), sum(failures), f"{building:.0f}", f"{sum(running):.0f}")
 
 
+def race(options: argparse.Namespace) -> None:
+    """Bugs found and CPU time beside `go test -race`. A path is a package's folder, or a file that is made into one."""
+    found, seconds = Counter(), Counter()
+    for path in options.paths:
+        with tempfile.TemporaryDirectory() as name:
+            folder = path if path.is_dir() else Path(name)
+            if folder != path:
+                (folder / "go.mod").write_text("module kernel\n\ngo 1.19\n")
+                shutil.copy(path, folder / "kernel_test.go")
+            ours = smallscope("go", "check", folder, "--timeout", options.timeout)
+            binary = Path(name, "test")
+            run("go", "test", "-c", "-race", "-vet=off", "-o", binary, folder=folder)
+            if not binary.exists():
+                print(f"left out, since Go cannot build it: {path}", file=sys.stderr)
+                continue
+            theirs = run(binary, f"-test.count={options.count}", f"-test.timeout={options.timeout}s", folder=folder)
+        # Tests that are only slow pass the time limit too.
+        has_hung = "test timed out" in theirs.errors and not path.is_dir()
+        has_failed = RACE_FAILURE.search(theirs.output + theirs.errors) is not None
+        found.update(packages=1, ours=ours.report["verdict"] == "bug", theirs=has_hung or has_failed)
+        seconds.update(ours=ours.seconds, theirs=theirs.seconds)
+    header("tool", "packages", "with a bug found", "CPU s")
+    row("smallscope", found["packages"], found["ours"], f"{seconds['ours']:.1f}")
+    row(f"`go test -race -count={options.count}`, without building", found["packages"], found["theirs"], f"{seconds['theirs']:.1f}")
+
+
 def compare(options: argparse.Namespace) -> None:
     """Other checkers on those programs, through `go compare`, whose times are on the clock."""
     with tempfile.TemporaryDirectory() as folder:
@@ -101,12 +128,12 @@ def compare(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (check, suite, test, compare)}
+    tasks = {task.__name__: task for task in (check, suite, test, race, compare)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("paths", nargs="+", type=Path, help="Go files; for `suite` and `compare`, the contexts and the snippets")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each program")
-    parser.add_argument("--count", type=int, default=100, help="how often `test` repeats a test")
+    parser.add_argument("--count", type=int, default=100, help="how often `test` and `race` repeat a test")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="`compare` takes every Nth snippet")
     parser.add_argument("--checkers", default="smallscope,runtime,gomela")
     options = parser.parse_args()

@@ -49,7 +49,7 @@ fn a_race_has_both_accesses_and_can_be_left_out() {
 fn check_gives_each_verdict_its_status() {
     for (body, verdict, code, words) in [
         ("import \"os\"\nfunc main() { _ = os.Args }", "safe", 0, "len(os.Args) was tried from 1 to 4"),
-        ("import \"net\"\nfunc main() {}", "unsupported", 3, "the package `net` is not supported (line 2)"),
+        ("import \"net\"\nfunc main() { net.Dial() }", "unsupported", 3, "the package `net` is not supported (line 3)"),
         ("func main() { for n := 0; n >= 0; n++ {} }", "unknown", 3, "reached its limit"),
         ("import \"math/rand\"\nfunc main() { _ = 1 / (rand.Int() - 9) }", "unknown", 3, "possible values at line 3"),
         ("func main() { x := }", "error", 2, "expected an expression"),
@@ -70,8 +70,53 @@ fn the_examples_have_the_bugs_that_they_describe() {
     }
     assert_eq!(
         scratch.run("go check . --json").column("kind"),
-        ["leak", "deadlock", "deadlock", "panic", "null", "race"]
+        ["leak", "deadlock", "deadlock", "panic", "null", "race", "test"]
     );
+}
+
+fn module() -> Scratch {
+    let store = "package store\n\nimport \"sync\"\n\nvar Lock sync.Mutex\n\nfunc Put() {\n\tLock.Lock()\n}\n";
+    let tests = "package store\n\nimport (\n\t\"net\"\n\t\"testing\"\n\t\"time\"\n)\n
+func TestTwice(t *testing.T) { Put(); Put() }
+func TestDial(t *testing.T) { net.Dial() }
+func TestQuick(t *testing.T) { if time.Since(time.Now()) > time.Second { t.Error(\"slow\") } }\n";
+    Scratch::with(&[
+        ("go.mod", "module example.com/m\n\ngo 1.24\n"),
+        ("cmd/main.go", "package main\n\nimport \"example.com/m/store\"\n\nfunc main() { store.Put() }\n"),
+        ("store/store.go", store),
+        ("store/store_test.go", tests),
+        ("store/testdata/broken.go", "package main\nfunc main() {"),
+        ("untested/untested.go", "package untested\n"),
+    ])
+}
+
+#[test]
+fn a_package_has_a_result_for_each_test() {
+    let outcome = module().run("go check ./... --json");
+    assert_eq!((outcome.code, outcome.column("file")), (1, vec!["./cmd/main.go".to_owned(), "./store".to_owned()]));
+    let store = &outcome.json()[1];
+    let tests = store["tests"].as_array().unwrap().iter();
+    let tests: Vec<_> = tests.map(|test| format!("{} {} {}", test["name"], test["verdict"], test["kind"])).collect();
+    assert_eq!(
+        tests.join(", ").replace('"', ""),
+        "TestTwice bug deadlock, TestDial unsupported null, TestQuick safe null"
+    );
+    assert_eq!((store["in_file"].as_str(), store["line"].as_u64()), (Some("./store/store.go"), Some(8)));
+    assert_eq!(store["message"], "TestTwice: Deadlock: TestTwice waits for ever at store.go:8.");
+    assert_eq!(
+        (store["warnings"][0]["kind"].as_str(), store["warnings"][0]["line"].as_u64()),
+        (Some("flaky"), Some(11))
+    );
+}
+
+#[test]
+fn tests_are_chosen_by_name_or_by_file() {
+    let scratch = module();
+    let outcome = scratch.run("go check ./... --run Quick --json");
+    assert_eq!((outcome.code, outcome.column("file")), (0, vec!["./store".to_owned()]));
+    assert_eq!(scratch.run("go check store/store_test.go --json").column("kind"), ["deadlock"]);
+    assert_contains(&scratch.run("go check store --run (").stderr, "--run is no regular expression");
+    assert_contains(&scratch.run("go check untested").stderr, "there is no function");
 }
 
 #[test]

@@ -44,16 +44,38 @@ test("a race shows both accesses, and the search can be narrowed", async ({ play
   await expect(sides).toHaveText(["races: writes n", "races: reads n"]);
 
   await playground.button("Options").click();
-  await page.getByLabel("Look for").selectOption({ label: "panics" });
+  await page.getByLabel("Look for").selectOption({ label: "panics and failing tests" });
   await page.keyboard.press("Escape");
   await playground.button("Check").click();
   await expect(playground.card("Safe")).toContainText("No schedule panics");
 });
 
 test("Go outside the subset is pointed out, and gets no verdict", async ({ playground }) => {
-  const files = [{ name: "main.go", text: 'package main\n\nimport "net/http"\n\nfunc main() {}\n' }];
+  const files = [{ name: "main.go", text: 'package main\n\nimport "net/http"\n\nfunc main() { http.Get("") }\n' }];
   await playground.visit(linkToJob({ engine: "go", verb: "check", options: {}, files }));
-  await expect(playground.card("Not supported")).toContainText("line 3");
+  await expect(playground.card("Not supported")).toContainText("line 5");
+});
+
+test("a document's files are one package, with a verdict for each test", async ({ playground, page }) => {
+  const tests = `package p
+
+import "testing"
+
+func TestFine(t *testing.T) {}
+func TestHangs(t *testing.T) { wait() }
+func TestFails(t *testing.T) { t.Error("wrong") }
+`;
+  const files = [
+    { name: "p_test.go", text: tests },
+    { name: "p.go", text: "package p\n\nfunc wait() { select {} }\n" },
+  ];
+  await playground.visit(linkToJob({ engine: "go", verb: "check", options: {}, files }));
+  await expect(playground.card("Deadlock")).toContainText("TestHangs waits for ever at p.go:3");
+  await expect(page.getByRole("list", { name: "Tests" }).locator("[data-verdict=safe]")).toHaveText("TestFine");
+  await page.screenshot({ path: "/tmp/gow/shot.png" });
+
+  await playground.button("Show its schedule").click();
+  await expect(playground.card("Failing test")).toContainText("line 7: wrong");
 });
 
 test("each example has the verdict that it is about", async ({ playground }) => {

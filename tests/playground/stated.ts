@@ -40,6 +40,7 @@ export const statedVerdicts: Record<string, Record<string, string>> = {
     "A pipeline that is safe": "safe",
     "A small benchmark matrix": "bug safe",
     "A counter with a data race": "bug",
+    "A test that can fail": "bug",
     "The built-in benchmark suite": "bug safe",
   },
   αProlog: {

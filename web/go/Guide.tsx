@@ -7,12 +7,12 @@ export function Guide() {
     <div class="guide">
       <h2>See why it hangs</h2>
       <p class="muted">
-        Paste a Go file with a <code>main</code> or with tests, and smallscope runs it under every schedule. It all runs
+        Paste Go with a <code>main</code> or with tests, and smallscope runs it under every schedule. A document's files are one package. It all runs
         in your browser.
       </p>
       <ol>
         <Step icon={Play} name="Check" shortcut={RUN_SHORTCUT}>
-          Get a schedule that deadlocks, leaks a goroutine, panics or has a data race, or learn that there is none.
+          Get a schedule that deadlocks, leaks a goroutine, panics, races or fails a test, or learn that there is none.
         </Step>
         <Step icon={Footprints} name="Step">
           Walk through the schedule, goroutine by goroutine, to the line where each one is stuck.

@@ -11,7 +11,7 @@ import { downloadSuite, isSuite } from "./suite";
 
 export const RUN_SHORTCUT = "Mod+Enter";
 
-const SOUGHT: Record<Property, string> = { assertion: "panics", deadlock: "deadlocks and leaks", race: "data races" };
+const SOUGHT: Record<Property, string> = { assertion: "panics and failing tests", deadlock: "deadlocks and leaks", race: "data races" };
 
 export function Toolbar({ bench }: { bench: Bench }) {
   return isSuite(bench.files.all.value) ? <SuiteToolbar bench={bench} /> : <ProgramToolbar bench={bench} />;
@@ -46,6 +46,17 @@ function Options({ bench, check: { options, change } }: { bench: Bench; check: V
         describe={(property) => (property ? SOUGHT[property] : "every kind of bug")}
         onChange={(property) => change({ property })}
       />
+      <TextField label="Tests that match" value={options.run ?? ""} onChange={(run) => change({ run: run || null })} />
+      <TextField
+        label="Functions that may stay"
+        value={options.background.join(", ")}
+        onChange={(names) => change({ background: names.split(/[\s,]+/).filter(Boolean) })}
+      />
+      <NumberField
+        label="Longest delay, in ms"
+        value={options.max_delay}
+        onChange={(max_delay) => change({ max_delay })}
+      />
       <NumberField
         label="Greatest len(os.Args)"
         value={options.max_args}
@@ -65,6 +76,15 @@ function Options({ bench, check: { options, change } }: { bench: Bench; check: V
         onChange={(shared_loop_variables) => change({ shared_loop_variables })}
       />
     </div>
+  );
+}
+
+function TextField({ label, value, onChange }: { label: string; value: string; onChange(text: string): void }) {
+  return (
+    <label class="field">
+      {label}
+      <input type="text" spellcheck={false} value={value} onChange={(event) => onChange(event.currentTarget.value)} />
+    </label>
   );
 }
 

@@ -140,6 +140,13 @@ func checkIteration(hasEnded bool) {
 	}
 }
 
+func checkArrayLength(found, needed int) {
+	const format = "runtime error: cannot convert slice with length %d to array or pointer to array with length %d"
+	if found < needed {
+		panic(runtimeError(sprint(formatted, format, found, needed)))
+	}
+}
+
 func discard(...any) {}
 
 func describe(style int, format string, operands []any) (texts []string) {

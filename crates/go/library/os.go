@@ -1,5 +1,7 @@
-// Package os has no files but the two that are written to.
+// Package os has no files but the standard three.
 package os
+
+import "io"
 
 func mostArguments() int
 
@@ -32,11 +34,17 @@ func Getenv(name string) string {
 
 type File struct{ isOutput bool }
 
+var Stdin = &File{}
 var Stdout = &File{true}
 var Stderr = &File{}
 
 func (f *File) Close() error { return nil }
 func (f *File) Sync() error  { return nil }
+
+func (f *File) Read([]byte) (int, error) {
+	assume("Standard input was tried empty.")
+	return 0, io.EOF
+}
 
 func (f *File) Write(p []byte) (int, error) { return f.WriteString(string(p)) }
 

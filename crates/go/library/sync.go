@@ -97,10 +97,14 @@ type WaitGroup struct {
 func enlist(counter *int)
 func join(counter *int)
 
+// mayBeEarly tells whether a Done that is not the last may be made without a step. Only an Add could tell, by finding
+// the counter at zero, and that is then a race.
+func mayBeEarly() bool
+
 func (wg *WaitGroup) Add(delta int) {
 	if delta > 0 {
 		enlist(&wg.counter)
-	} else {
+	} else if !mayBeEarly() || wg.counter+delta <= 0 {
 		step(&wg.counter)
 	}
 	wg.counter += delta

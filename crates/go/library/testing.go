@@ -62,6 +62,8 @@ type B struct {
 	N int
 }
 
+func (*B) Run(string, func(*B)) bool { return true }
+
 type M struct{ suite func(parent *T) }
 
 func start(suite func(parent *T), testMain func(*M)) {

@@ -35,6 +35,7 @@ pub struct Properties {
 
 impl Properties {
     pub const ALL: Self = Self { panics: true, stuck: true, races: true };
+    const RACES: Self = Self { panics: false, stuck: false, races: true };
 }
 
 /// Looks for a bug in a file that stands alone, and gives the worst result among its tests. Spans are in file 0.

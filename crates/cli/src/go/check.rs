@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use clap::Args;
-use smallscope_jobs::go::{CheckVerb, GoTask, units};
+use smallscope_jobs::go::{CheckVerb, GoCheckOptions, GoTask, units};
 use smallscope_jobs::{File, Host, Job, MAX_SOURCE_BYTES, Progress, Report, Status, Task, Workers};
 use smallscope_native::args::Common;
 use smallscope_native::input::{Decoded, is_standard_stream};
@@ -41,7 +41,7 @@ impl Arguments for Check {
         }
         let mut jobs = Vec::new();
         for operand in &self.files {
-            jobs.extend(jobs_of(operand)?);
+            jobs.extend(jobs_of(operand, &self.flags.options)?);
         }
         let task = Task::Go(GoTask::Check(self.flags.options));
         let plan = self.common.plan(task.clone(), jobs.concat());
@@ -52,7 +52,7 @@ impl Arguments for Check {
 }
 
 /// The files of each package or program that an operand stands for.
-fn jobs_of(operand: &Path) -> Result<Vec<Vec<PathBuf>>, String> {
+fn jobs_of(operand: &Path, options: &GoCheckOptions) -> Result<Vec<Vec<PathBuf>>, String> {
     let is_pattern = operand.file_name().is_some_and(|name| name == "...");
     let top = match operand.parent() {
         Some(parent) if is_pattern && parent.as_os_str().is_empty() => Path::new("."),
@@ -70,9 +70,9 @@ fn jobs_of(operand: &Path) -> Result<Vec<Vec<PathBuf>>, String> {
             let text = Decoded::from_file(path, MAX_SOURCE_BYTES).map(|decoded| decoded.text);
             File::new(path.to_string_lossy(), text.unwrap_or_default())
         });
-        let units = units(&files.collect::<Vec<_>>(), false);
+        let units = units(&files.collect::<Vec<_>>());
         let is_package_asked_for = !is_pattern && folder == top && units.iter().any(|unit| unit.is_package);
-        let wanted = units.iter().filter(|unit| unit.has_entry || is_package_asked_for);
+        let wanted = units.iter().filter(|unit| unit.has_entry(options) || is_package_asked_for);
         jobs.extend(wanted.map(|unit| unit.files.iter().map(|file| PathBuf::from(&file.name)).collect()));
         if !is_package_asked_for {
             let folders = entries.into_iter().rev().filter(|path| path.is_dir() && !path.is_symlink());
@@ -80,7 +80,7 @@ fn jobs_of(operand: &Path) -> Result<Vec<Vec<PathBuf>>, String> {
         }
     }
     if jobs.is_empty() {
-        return Err(format!("the folder {} has no file that ends in .go with a `main` or a test", top.display()));
+        return Err(format!("the folder {} has no file that ends in .go and has something to run", top.display()));
     }
     Ok(jobs)
 }

@@ -100,7 +100,8 @@ pub(super) fn objection(
         .or_else(|| (stuck && !report.notes.is_empty()).then(|| spin(&probes, &searcher, &starter, &found))?)
 }
 
-/// `t.Error`, `log.Fatal` and their like are no bug to the engine, but they are how a teacher's test fails.
+/// `log.Fatal` in a program, and a `t.Error` that needs a delay, are no bug to the engine. But they are how a teacher's
+/// test fails.
 fn complaint(probes: &Probes<'_>, searcher: &Searcher<'_>, found: &Survey) -> Option<ExerciseGoal> {
     let complaints = found.complaints.iter().copied().filter(|&span| !probes.answer.layout.is_open(span));
     // Some number of arguments is always the wrong one.

@@ -137,7 +137,7 @@ fn a_test_that_fails_is_not_passed() {
         func TestTwice(t *testing.T) { t.Run(\"two\", func(t *testing.T) { if twice(2) != 4 { \
             t.Errorf(\"wrong\") } }) }";
     Copy::of_text("sum_test.go", teacher)
-        .assert_judged("return n", &[("return n + n", SOLVED), ("return n + 1", "A test of the exercise fails")]);
+        .assert_judged("return n", &[("return n + n", SOLVED), ("return n + 1", "The test fails at line")]);
 }
 
 #[test]

@@ -34,8 +34,11 @@ impl<'a> Compiler<'a> {
             ("make", [ty, sizes @ ..]) => return self.make(ty, sizes, span).map(Prepared::Done),
             ("new", [argument]) => return self.new_variable(argument).map(Prepared::Done),
             (_, [first, rest @ ..]) => {
-                let subject = self.operand(first)?;
+                let subject = self.values(first)?;
                 let ty = subject.ty;
+                if matches!(&self.types[ty], Type::Tuple(parts) if parts.len() > 1) {
+                    return Err(Fault::unsupported(span, &format!("`{name}` of the results of a call")));
+                }
                 let whole = self.load(&subject)?;
                 match (name, self.types[ty].clone(), rest) {
                     ("close", _, []) => {

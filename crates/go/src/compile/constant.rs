@@ -84,6 +84,9 @@ pub(super) fn fold(operator: Operator, left: &Constant, right: &Constant, span: 
 
 impl<'a> Compiler<'a> {
     pub(super) fn constant_as(&self, value: &Constant, ty: TypeId, span: Span) -> Result<Constant> {
+        if ty == TypeId::UNTYPED_INT && matches!(value, Constant::Float(value) if value.abs() > 2e19) {
+            return Err(Fault::unsupported(span, "a floating-point constant this large as an integer"));
+        }
         self.types.scalar(ty).and_then(|scalar| value.as_scalar(scalar, ty.is_untyped())).ok_or_else(|| {
             Fault::invalid(span, format!("this constant is not a value of the type `{}`", self.types.show(ty)))
         })

@@ -176,10 +176,9 @@ impl<'a> Compiler<'a> {
             return Err(self.mismatch(slice.ty, ty, span));
         }
         let slice = self.load(slice)?;
-        if let Some(last) = length.checked_sub(1) {
-            let last = self.integer(last.into());
-            self.element(slice.start, last, element);
-        }
+        let check = self.prelude_function("checkArrayLength")?.callee;
+        let needed = Registers::one(self.integer(length.into()));
+        self.invoke(check, &[slice.part(1, 1), needed], 0)?;
         let pointer = self.gather(&[slice.part(0, 1)])?.start;
         if array != ty || length == 0 {
             return Ok(Operand::temporary(ty, pointer));
@@ -209,6 +208,10 @@ impl<'a> Compiler<'a> {
         let has_same_layout = self.types.underlying(operand.ty) == self.types.underlying(ty)
             || referent(ty).is_some() && referent(ty) == referent(operand.ty);
         let registers = match (helper, &operand.place, source, target) {
+            (Some("fromRune"), &Place::Constant(Constant::Int(code)), ..) => {
+                let rune = u32::try_from(code).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+                return Ok(Operand::constant(ty, Constant::String(rune.to_string().into())));
+            }
             (Some(helper), ..) => {
                 let callee = self.prelude_function(helper)?.callee;
                 let value = self.load(&operand)?;

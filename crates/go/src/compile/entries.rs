@@ -1,11 +1,9 @@
 //! The functions that a run can start from: `main`, tests, and examples that say what they print.
 
-use regex_lite::Regex;
 use rustc_hash::FxHashSet;
 use smallscope_core::Span;
 
 use super::Compiler;
-use crate::fault::{Fault, Result};
 use crate::program::{EntryKind, FunctionId, Signature};
 use crate::syntax::ast::Function;
 
@@ -32,15 +30,6 @@ pub(super) fn expected_output(example: &Function, text: &str) -> Option<Expected
 fn uncommented(line: &str) -> &str {
     let comment = ["//", "/*"].iter().find_map(|mark| line.trim_start().strip_prefix(mark));
     comment.map_or(line, |comment| comment.strip_prefix(' ').unwrap_or(comment)).trim_end()
-}
-
-/// One pattern for each level of subtests, as `go test -run` takes them.
-pub(super) fn filter(patterns: Option<&str>, span: Span) -> Result<Vec<Regex>> {
-    let levels = patterns.into_iter().flat_map(|patterns| patterns.split('/'));
-    let compiled = levels.map(|level| Regex::new(&level.replace(' ', "_")));
-    compiled
-        .collect::<std::result::Result<_, _>>()
-        .map_err(|error| Fault::invalid(span, format!("--run is no regular expression: {error}")))
 }
 
 impl Compiler<'_> {

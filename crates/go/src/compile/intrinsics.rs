@@ -9,6 +9,7 @@ pub(super) fn intrinsic(name: &str) -> Option<Builtin> {
         "enlist" => Builtin::Step(Claim::Enlists),
         "join" => Builtin::Step(Claim::Joins),
         "release" => Builtin::Release,
+        "mayBeEarly" => Builtin::MayBeEarly,
         "await" => Builtin::Await(Claim::Writes),
         "awaitFor" => Builtin::Await(Claim::Reads),
         "choose" | "chooseFor" => Builtin::Choose,

@@ -73,7 +73,9 @@ impl Compiler<'_> {
                 to
             }
             Place::Memory { pointer, offset, expression } => {
-                let is_lock = |part| matches!(self.types.declared_name(part), Some("sync.Mutex" | "sync.RWMutex"));
+                let is_lock = |part| {
+                    matches!(self.types.declared_name(part), Some("sync.Mutex" | "sync.RWMutex" | "sync.WaitGroup"))
+                };
                 self.observes_locks |= self.origin().is_users() && self.types.contains(operand.ty, is_lock);
                 let to = self.registers(len)?;
                 self.emit_access(expression, Op::Load { to, pointer, offset });

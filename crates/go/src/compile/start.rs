@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallscope_core::Span;
 
 use super::constant::Constant;
-use super::entries::{expected_output, filter};
+use super::entries::expected_output;
 use super::generics::{Instance, is_generic};
 use super::names::{Declared, Meaning, constants};
 use super::{Compiler, FIRST_FILE};
@@ -38,7 +38,9 @@ fn unless_unsupported<T>(result: Result<T>) -> Result<Option<T>> {
 impl<'a> Compiler<'a> {
     pub(super) fn link(mut self, is_first_only: bool) -> Result<Program> {
         let package_clause = self.files[&FIRST_FILE].parsed.tree.package.span;
-        let filter = filter(self.options.run.as_deref(), package_clause)?;
+        let filter = self.options.filter();
+        let filter = filter
+            .map_err(|error| Fault::invalid(package_clause, format!("--run is no regular expression: {error}")))?;
         let mut roots = Roots::default();
         for package in self.package_order.clone() {
             for file in self.packages[package].files.clone() {
@@ -52,8 +54,7 @@ impl<'a> Compiler<'a> {
             let is_in_test_file = self.loader.sources[span.file].name.ends_with("_test.go");
             (*kind == EntryKind::Main || is_in_test_file || !has_test_files && *kind == EntryKind::Test)
                 && (!is_first_only || span.file == FIRST_FILE)
-                && self.options.entry.as_ref().is_none_or(|wanted| wanted == name)
-                && filter.first().is_none_or(|pattern| pattern.is_match(name))
+                && self.options.selects(name, &filter)
         });
         roots.entries.sort_by_key(|(.., kind)| *kind == EntryKind::Example);
 

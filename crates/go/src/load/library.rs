@@ -23,6 +23,7 @@ pub(crate) const PACKAGES: &[(&str, &str)] = packages![
     "container/list" => "list",
     "context" => "context",
     "errors" => "errors",
+    "flag" => "flag",
     "fmt" => "fmt",
     "github.com/stretchr/testify/assert" => "assert",
     "go.uber.org/goleak" => "goleak",

@@ -24,8 +24,8 @@ impl Assertion<'_> {
         let formatted = "format string, operands ...any";
         format!(
             "func {name}f(t TestingT, {parameters}{formatted}) {result} {{ {keyword} {name}(t, {arguments}format) }}\n\
-             func (a *Assertions) {name}({parameters}message ...any) {result} {{ {keyword} {name}(a.t, {arguments}) }}\n\
-             func (a *Assertions) {name}f({parameters}{formatted}) {result} {{ {keyword} {name}(a.t, {arguments}) }}\n"
+             func (all *Assertions) {name}({parameters}message ...any) {result} {{ {keyword} {name}(all.t, {arguments}) }}\n\
+             func (all *Assertions) {name}f({parameters}{formatted}) {result} {{ {keyword} {name}(all.t, {arguments}) }}\n"
         )
     }
 }

@@ -70,9 +70,7 @@ impl Machine<'_> {
             }
             Implements => self.implements(TypeId::from_index(first.int() as usize), ty).into(),
             FailAssertion if first == Word::ZERO => {
-                let [found, wanted] =
-                    [TypeId::from_index(arguments[1].int() as usize), ty].map(|ty| self.program.types.show(ty));
-                return Err(Trap::RuntimeError(format!("interface conversion: interface is {found}, not {wanted}")));
+                return Err(self.failed_assertion(TypeId::from_index(arguments[1].int() as usize), ty));
             }
             MakeChannel => self.make_channel(ty, first.int())?.into(),
             ChannelCapacity => Word::Int(channel_field(self, CAPACITY)),
@@ -89,6 +87,7 @@ impl Machine<'_> {
             Release => {
                 self.synchronise(goroutine, turn.is_granted || !self.program.observes_locks).map(|()| Word::ZERO)?
             }
+            MayBeEarly => (self.setup.seeks_races && !self.program.observes_locks && self.inputs.economises()).into(),
             Choose if first.int() > 1 => return Err(Trap::Park),
             Assume | IsNeeded | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
                 self.input_builtin(goroutine, builtin, arguments)
@@ -129,6 +128,24 @@ impl Machine<'_> {
             FailAssertion | Choose | Recover | Demand => Word::ZERO,
         };
         Ok(smallvec![result])
+    }
+
+    fn failed_assertion(&self, found: TypeId, wanted: TypeId) -> Trap {
+        let types = &self.program.types;
+        let [found_name, wanted_name] = [found, wanted].map(|ty| types.show(ty));
+        let ids = self.program.interfaces.get(&wanted).into_iter().flatten();
+        let missing =
+            ids.zip(types.interface_methods(wanted)).find(|(id, _)| !self.program.methods.contains_key(&(found, **id)));
+        let reason = match missing {
+            Some((_, method)) if found != TypeId::NIL => {
+                format!("{found_name} is not {wanted_name}: missing method {}", method.name)
+            }
+            _ if found_name == wanted_name => {
+                format!("interface is {found_name}, not {wanted_name} (types from different scopes)")
+            }
+            _ => format!("interface is {found_name}, not {wanted_name}"),
+        };
+        Trap::RuntimeError(format!("interface conversion: {reason}"))
     }
 
     /// Parks the goroutine unless it may go ahead, or nobody could tell if it did.

@@ -6,6 +6,7 @@
 
 use smallscope_verb::schedule::Event;
 
+use super::clock::REMAINING;
 use super::heap::{Pointer, Word};
 use super::moves::Action;
 use super::state::{Goroutine, State};
@@ -62,6 +63,13 @@ impl State {
                 .0
                 .iter()
                 .any(|case| group.get(case.channel).as_pointer().is_some_and(|channel| self.is_ready(channel, case)))
+    }
+
+    /// Whether a group is at a plain receive from a channel that is closed and empty, which nobody can change.
+    pub fn finds_closed(&self, program: &Program, group: &Goroutine) -> bool {
+        let ([case], _) = select_of(program, group) else { return false };
+        let channel = group.get(case.channel).as_pointer().filter(|_| !case.sends);
+        channel.is_some_and(|channel| self.heap.int(channel, IS_CLOSED) != 0 && self.heap.int(channel, LENGTH) == 0)
     }
 
     /// Whether an action passes a value from one goroutine to another.
@@ -125,6 +133,13 @@ impl Machine<'_> {
 
     /// Goes through a `select` that has one outcome which nobody else can change. Gives where it leads.
     pub(super) fn select_at_once(&mut self, goroutine: &mut Goroutine) -> Executed<u32> {
+        if let ([only], None) = select_of(self.program, goroutine)
+            && self.skips_sleeps()
+            && let Some(timer) =
+                goroutine.get(only.channel).as_pointer().filter(|channel| self.state.is_armed(*channel))
+        {
+            self.state.heap.set_int(timer, REMAINING, 0);
+        }
         let mut count = 0;
         let mut last = Action::Default;
         // A wait for a timer has to show in a state, for it may be where the goroutine leaks.

@@ -23,6 +23,8 @@ pub(crate) enum Timing {
     Punctual,
     /// Goroutines are held up by at most so many nanoseconds in all.
     Late(i64),
+    /// The same, but a wait for nothing else than time ends at once. It is for races, which no sleep rules out.
+    Sleepless(i64),
     /// Timers fire, and sleeps end, at any moment. That takes in every timing, and some that cannot be.
     Loose,
 }
@@ -42,7 +44,7 @@ pub(super) struct Clock {
 
 impl Clock {
     pub fn new(timing: Timing) -> Self {
-        let slack = if let Timing::Late(slack) = timing { slack } else { 0 };
+        let slack = if let Timing::Late(slack) | Timing::Sleepless(slack) = timing { slack } else { 0 };
         Self { is_loose: timing == Timing::Loose, slack, ..Self::default() }
     }
 

@@ -10,6 +10,9 @@ use super::inputs::require;
 use super::{Executed, Machine, Trap, runtime_error};
 use crate::program::{Builtin, Callee, Class, Op, Scalar, Type, TypeId};
 
+/// Of one word each. Go panics at a larger slice, however much memory there is.
+const MOST_ELEMENTS: i64 = 1 << 48;
+
 /// `low`, `high` and `max`, checked against a capacity.
 pub(super) fn checked_bounds(bounds: &[Word], capacity: usize) -> Executed<[usize; 3]> {
     let [low, high, max] = [0, 1, 2].map(|index| bounds[index].int());
@@ -26,8 +29,13 @@ impl Machine<'_> {
         let class = Class::of_collection(ty);
         let size = |index: usize| usize::try_from(arguments[index].int()).unwrap_or(usize::MAX);
         if builtin == Builtin::MakeSlice {
-            if !(0..=arguments[1].int()).contains(&arguments[0].int()) {
+            let most = MOST_ELEMENTS.checked_div(words as i64).unwrap_or(i64::MAX);
+            let is_possible = |index: usize| (0..=most).contains(&arguments[index].int());
+            if !is_possible(0) {
                 return Err(runtime_error("makeslice: len out of range"));
+            }
+            if !is_possible(1) || arguments[0].int() > arguments[1].int() {
+                return Err(runtime_error("makeslice: cap out of range"));
             }
             self.work += (size(1).saturating_mul(words) / 4).min(1 << 24) as u64;
             return Ok(smallvec![
@@ -53,6 +61,9 @@ impl Machine<'_> {
         self.work += (count * words / 4) as u64;
         let kept = if builtin == Builtin::Copy { 0 } else { length };
         let needed = kept.saturating_add(count);
+        if i64::try_from(needed).is_err() {
+            return Err(runtime_error("growslice: len out of range"));
+        }
         let (first, capacity) = match first {
             Some(first) if needed <= capacity => (first, capacity),
             _ => {
@@ -177,7 +188,12 @@ impl Machine<'_> {
             return Ok(entries.iter().step_by(stride).position(|other| other == word));
         }
         // A key that cannot be hashed panics even in an empty map.
-        self.are_equal(ty, key, key, 0)?;
+        if let Err(trap) = self.are_equal(ty, key, key, 0) {
+            let held =
+                if self.program.types.is_interface(ty) { self.dynamic(key).map_or(ty, |held| held.0) } else { ty };
+            let unhashable = runtime_error(&format!("hash of unhashable type {}", self.program.types.show(held)));
+            return Err(if matches!(trap, Trap::RuntimeError(_)) { unhashable } else { trap });
+        }
         for index in 0..length {
             if self.are_equal(ty, &entries[index * stride..][..key.len()], key, 0)? {
                 return Ok(Some(index));

@@ -22,8 +22,9 @@ pub(crate) struct Inputs {
     /// Whether the library is to try every value where it can.
     is_thorough: bool,
     was_hurried: bool,
-    forgets: bool,
-    has_met_forgettable: bool,
+    /// Whether states are saved in ways that make a schedule harder to read.
+    is_economical: bool,
+    could_economise: bool,
     /// The bounds within which every value was tried, as sentences.
     pub bounds: BTreeSet<String>,
     /// The first input of which only some values could be tried, and where it is drawn.
@@ -43,19 +44,25 @@ impl Inputs {
         !self.was_hurried && self.sampled.is_none()
     }
 
-    pub fn forgets(&self) -> bool {
-        self.forgets
+    pub fn is_economical(&self) -> bool {
+        self.is_economical
     }
 
-    /// Whether a further search would forget more. If so, it will, and earlier schedules mean nothing.
-    pub fn begin_forgetting(&mut self) -> bool {
-        self.has_met_forgettable && !std::mem::replace(&mut self.forgets, true)
+    /// Whether a further search would have fewer states. If so, it will, and earlier schedules mean nothing.
+    pub fn begin_economising(&mut self) -> bool {
+        self.could_economise && !std::mem::replace(&mut self.is_economical, true)
+    }
+
+    /// Whether to take a chance to save states.
+    #[inline]
+    pub(super) fn economises(&mut self) -> bool {
+        self.could_economise = true;
+        self.is_economical
     }
 
     #[inline]
     pub(super) fn forget(&mut self, word: &mut Word, source: Source) {
-        self.has_met_forgettable = true;
-        if self.forgets && !self.is_needed(source) {
+        if self.economises() && !self.is_needed(source) {
             *word = Word::StandIn { value: 0, source };
         }
     }

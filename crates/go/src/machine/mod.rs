@@ -101,6 +101,7 @@ pub(crate) struct Setup {
     pub selection: Vec<usize>,
     pub timing: Timing,
     pub most_arguments: u32,
+    pub seeks_races: bool,
     /// The functions whose goroutines may stay for ever.
     pub background: Vec<String>,
 }

@@ -1,7 +1,7 @@
 //! The builtins of `time` and `testing/synctest`. The library describes each.
 
 use super::channels::LENGTH;
-use super::clock::{IS_ARMED, PERIOD, REMAINING, TIMER_WORDS};
+use super::clock::{IS_ARMED, PERIOD, REMAINING, TIMER_WORDS, Timing};
 use super::execute::Turn;
 use super::heap::{Pointer, Word};
 use super::inputs::require;
@@ -10,7 +10,7 @@ use super::{Executed, Machine, Trap};
 use crate::program::{Class, ClockBuiltin, Source};
 
 /// In nanoseconds from 1970: the date of a run that does not depend on it, and that at which a bubble starts.
-const SOME_DATE: i64 = 1_750_000_000_000_000_000;
+const SOME_DATE: i64 = 1_750_000_001_000_000_000;
 const YEAR_2000: i64 = 946_684_800_000_000_000;
 /// How many of the program's own durations are tried as the length of a pause.
 const MOST_PAUSES: usize = 6;
@@ -52,7 +52,7 @@ impl Machine<'_> {
                 Word::ZERO
             }
             Alarm => self.alarm(arguments[0])?,
-            Sleep if arguments[0] == Word::ZERO => Word::ZERO,
+            Sleep if arguments[0] == Word::ZERO || self.skips_sleeps() => Word::ZERO,
             Sleep | Expire | Settle if !turn.is_granted => return Err(Trap::Park),
             Sleep => {
                 self.record(goroutine, |_| None);
@@ -84,6 +84,10 @@ impl Machine<'_> {
                 Word::ZERO
             }
         })
+    }
+
+    pub(super) fn skips_sleeps(&self) -> bool {
+        matches!(self.timing(), Timing::Sleepless(_)) && !self.state.clock.is_in_bubble
     }
 
     pub(super) fn note_timer_use(&mut self) {

@@ -369,6 +369,7 @@ pub(crate) enum Builtin {
     Recover,
     Step(Claim),
     Release,
+    MayBeEarly,
     Await(Claim),
     Choose,
     Assume,

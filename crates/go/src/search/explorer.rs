@@ -25,13 +25,13 @@ const LONGEST_TURN: u64 = 1 << 23;
 const WORK_AFTER_RACE: u64 = 1 << 27;
 /// How long a search goes on that has met what is not modelled, and so can only find a bug.
 const WORK_IF_UNSUPPORTED: u64 = 1 << 23;
-/// A search that has taken this long spends a quarter as much again on schedules with few preemptions.
-const WORK_BEFORE_COVERING: u64 = 1 << 26;
+/// A search that has done this part of the work that it may spends a quarter as much on schedules with few preemptions.
+const PART_BEFORE_COVERING: u64 = 64;
 /// What a state may cost on average before a search ends with fewer than it is allowed.
 const WORK_PER_STATE: u64 = 1000;
 const BYTES_PER_STATE: usize = 100;
-/// A smaller search keeps all values, so that its schedules show them.
-const STATES_BEFORE_FORGETTING: usize = 1 << 12;
+/// A search keeps all values, so that its schedules show them, until it has a byte for so many states of its limit.
+const STATES_PER_PLAIN_BYTE: usize = 32;
 
 /// How long a search may take before it is given up, to start again in a later round.
 #[derive(Clone, Copy)]
@@ -59,6 +59,8 @@ pub(super) struct Explorer<'a, 'p> {
     pub machine: Machine<'p>,
     context: Context<'a>,
     races: FirstRace,
+    /// It goes on from round to round, unless what a step is changes.
+    walker: Option<Walker>,
     pub states: usize,
     /// No schedule with at most so many preemptions has a bug.
     pub preemptions: Option<u8>,
@@ -69,7 +71,7 @@ pub(super) struct Explorer<'a, 'p> {
 impl<'a, 'p> Explorer<'a, 'p> {
     pub fn new(machine: Machine<'p>, context: Context<'a>) -> Self {
         let races = FirstRace::default();
-        Self { machine, context, races, states: 0, preemptions: None, has_covered: false, outcome: None }
+        Self { machine, context, races, walker: None, states: 0, preemptions: None, has_covered: false, outcome: None }
     }
 
     /// Does nothing once there is an outcome.
@@ -118,7 +120,7 @@ impl<'a, 'p> Explorer<'a, 'p> {
     fn explain(&mut self, mut path: Path) -> Result<Outcome, Stop> {
         let budget = self.context.budget;
         // A goroutine that is lost before any timer matters is lost under every timing.
-        if self.machine.timing() == Timing::Loose && self.machine.inputs.forgets() && !path.ends_in_race {
+        if self.machine.timing() == Timing::Loose && self.machine.inputs.is_economical() && !path.ends_in_race {
             path.moves = until_stuck(&mut self.machine, path.moves, path.is_encoded, budget)?;
         }
         Ok(replay::explain(&mut self.machine, &path, budget)?.map_or(Outcome::Unconfirmed, Outcome::Bug))
@@ -142,9 +144,10 @@ impl<'a, 'p> Explorer<'a, 'p> {
         if properties.races {
             exhaustive = exhaustive.watching_races();
         }
-        let mut walker = Walker::new(options.seed.into(), properties);
+        let mut walker = self.walker.take().unwrap_or_else(|| Walker::new(options.seed.into(), properties));
         let most_states = options.max_states as usize;
         let most_work = (most_states as u64).saturating_mul(WORK_PER_STATE).max(LONGEST_TURN);
+        let work_before_covering = most_work / PART_BEFORE_COVERING;
         let seeks_worse = (properties.panics || properties.stuck) && timing != Timing::Loose;
         let work_after_race = if seeks_worse { WORK_AFTER_RACE } else { 0 };
         let mut turn = FIRST_TURN;
@@ -161,6 +164,7 @@ impl<'a, 'p> Explorer<'a, 'p> {
                 let is_allowed = work < allowance.work
                     || allowance.is_only_if_timed && !system.machine.has_met_time
                     || self.races.is_met();
+                let is_large = system.stored_bytes > most_states / STATES_PER_PLAIN_BYTE;
                 let ending = match outcome {
                     explore::Outcome::Found(finding) => return Ok(Ending::Found(Path::to_fault(finding.moves, true))),
                     _ if self.races.work_since(system.machine) >= Some(work_after_race) => Outcome::TooLarge,
@@ -169,7 +173,7 @@ impl<'a, 'p> Explorer<'a, 'p> {
                     explore::Outcome::Complete | explore::Outcome::Cut => {
                         system.limit.take().unwrap_or(Outcome::Safe { may_spin: system.may_spin })
                     }
-                    _ if self.states > STATES_BEFORE_FORGETTING && system.machine.inputs.begin_forgetting() => {
+                    _ if is_large && system.machine.inputs.begin_economising() => {
                         return Ok(Ending::Outdated);
                     }
                     _ if work >= WORK_IF_UNSUPPORTED && matches!(system.limit, Some(Outcome::Unsupported(_))) => {
@@ -181,22 +185,25 @@ impl<'a, 'p> Explorer<'a, 'p> {
                     {
                         Outcome::TooLarge
                     }
-                    _ if !is_allowed => return Ok(Ending::Unfinished),
+                    _ if !is_allowed => {
+                        self.walker = Some(walker);
+                        return Ok(Ending::Unfinished);
+                    }
                     _ => continue,
                 };
                 return Ok(Ending::Without(ending));
             }
-            if let Some(moves) = walker.walk_for(system.machine, turn, budget)? {
+            if let Some(moves) = walker.walk_for(system.machine, turn.min(LONGEST_TURN / 2), budget)? {
                 return Ok(Ending::Found(Path::to_fault(moves, false)));
             }
             // The complete search may be lost in one corner, far from a race that is near the start.
             if properties.races && (turn < LONGEST_TURN || walker.race.is_some()) {
                 self.races.note(&mut system, walker.race.take().map(|moves| Path::to_race(moves, false)), turn / 8)?;
             }
-            let is_long = system.machine.work - start >= WORK_BEFORE_COVERING;
+            let is_long = system.machine.work - start >= work_before_covering;
             if is_long && timing == Timing::Punctual && !self.has_covered && !self.races.is_met() {
                 if let Some(path) =
-                    cover(system.machine, self.context, WORK_BEFORE_COVERING / 4, &mut self.preemptions)?
+                    cover(system.machine, self.context, work_before_covering / 4, &mut self.preemptions)?
                 {
                     return Ok(Ending::Found(path));
                 }

@@ -36,6 +36,15 @@ pub struct Bug {
     pub output: String,
 }
 
+impl Bug {
+    /// Of the failure, the first access of the race, or the first goroutine that is stuck.
+    pub fn place(&self) -> Option<Span> {
+        let failure = self.failure.iter().map(|failure| failure.span);
+        let racers = self.racers.iter().map(|racers| racers[0].span);
+        failure.chain(racers).chain(self.stuck.iter().map(|stuck| stuck.span)).next()
+    }
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Step {

@@ -119,6 +119,19 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         }
     }
 
+    /// Nobody interferes with a receive from a closed channel. But a parallel test waits so to begin, and if it lets
+    /// those go first that have begun, then the states of independent tests add up, and do not multiply.
+    fn going_before(&self, group: usize) -> Threads {
+        let program = self.machine.program;
+        let groups = &self.entered.groups;
+        if !program.functions[groups[group].function().index()].kind.is_library() {
+            return Threads::NONE;
+        }
+        let movable = self.entered.movable(program);
+        let has_begun = |other: &usize| movable[*other] && !self.entered.finds_closed(program, &groups[*other]);
+        (0..groups.len()).filter(has_begun).fold(Threads::NONE, |set, other| set | Threads::only(other))
+    }
+
     fn any_state(&mut self, end: &End<'_, u8>, test: impl Fn(&State) -> bool) -> bool {
         end.states().any(|state| {
             self.enter(state);
@@ -201,6 +214,9 @@ impl System for GoSystem<'_, '_> {
         let depends_on_all = self.entered.depends_on_all(self.machine.program, &self.entered.groups[group]);
         if self.entered.groups.len() == 1 || self.was_step_global || depends_on_all {
             return Threads::ALL;
+        }
+        if self.entered.finds_closed(self.machine.program, &self.entered.groups[group]) {
+            return self.going_before(group);
         }
         if !std::mem::replace(&mut self.has_reach, true) {
             self.reach.compute(&self.entered);

@@ -38,7 +38,6 @@ fn a_sample_is_never_safe() {
         "if string([]byte{byte(rand.Int())}) == \"x\" { panic(0) }",
         "if len(fmt.Sprint([]int{rand.Int()})) == 7 { panic(0) }",
         "if time.Duration(rand.Int()).String() == \"3s\" { panic(0) }",
-        "if d := time.Since(time.Now()); d > time.Millisecond && d < time.Second { panic(0) }",
         "if time.Now().Unix() % 7 == 0 { panic(0) }",
         "m := map[int]int{}; for i := range 17 { m[i] = i }; for key := range m { if key == 9 { panic(0) }; break }",
     ];

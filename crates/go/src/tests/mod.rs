@@ -3,25 +3,34 @@
 
 mod clocks;
 mod inputs;
+mod library;
+mod packages;
 mod races;
 mod reference;
 mod refusals;
 mod synthesis;
+mod testing;
+mod time;
 mod toolchain;
 mod verdicts;
 
 use smallscope_core::Budget;
 
-use crate::Outcome;
+use crate::machine::{Machine, Setup, Timing};
+use crate::program::Program;
 use crate::verbs::{GoBugKind, GoCheckOptions};
+use crate::{Checked, Outcome};
 
 /// A file with the imports that `text` needs. Without a `func main` of its own, `text` is the body of one.
 fn program(text: &str) -> String {
     let packages = [
         "bytes",
         "context",
+        "container/list",
         "errors",
         "fmt",
+        "github.com/stretchr/testify/assert",
+        "github.com/stretchr/testify/require",
         "math/rand",
         "os",
         "runtime",
@@ -30,6 +39,7 @@ fn program(text: &str) -> String {
         "sync",
         "sync/atomic",
         "testing",
+        "testing/synctest",
         "time",
     ];
     let used = packages.iter().filter(|path| text.contains(&format!("{}.", path.rsplit('/').next().unwrap())));
@@ -41,10 +51,20 @@ fn program(text: &str) -> String {
     }
 }
 
+fn machine(program: &Program, timing: Timing) -> Machine<'_> {
+    Machine::new(
+        program,
+        Setup { selection: vec![0], timing, most_arguments: 1, seeks_races: true, background: vec![] },
+    )
+}
+
 fn outcome_with(text: &str, options: &GoCheckOptions) -> Outcome {
+    checked_with(text, options).outcome
+}
+
+fn checked_with(text: &str, options: &GoCheckOptions) -> Checked {
     crate::check(text, options, options.properties(), &Budget::unlimited(), &|_| {})
         .unwrap_or_else(|fault| panic!("{fault:?} in\n{text}"))
-        .outcome
 }
 
 fn name_of(outcome: &Outcome) -> &'static str {
@@ -53,14 +73,20 @@ fn name_of(outcome: &Outcome) -> &'static str {
         Outcome::Bug(bug) if bug.kind == GoBugKind::Deadlock => "deadlock",
         Outcome::Bug(bug) if bug.kind == GoBugKind::Leak => "leak",
         Outcome::Bug(bug) if bug.kind == GoBugKind::Race => "race",
+        Outcome::Bug(bug) if bug.kind == GoBugKind::Test => "test",
         Outcome::Bug(_) => "panic",
+        Outcome::Unsupported(_) => "unsupported",
         Outcome::TooLarge | Outcome::Beyond(..) | Outcome::Sampled(..) => "unknown",
         other => panic!("{other:?}"),
     }
 }
 
 fn verdict(text: &str) -> &'static str {
-    name_of(&outcome_with(text, &GoCheckOptions { max_states: 20_000, ..GoCheckOptions::default() }))
+    let checked = checked_with(text, &GoCheckOptions { max_states: 20_000, ..GoCheckOptions::default() });
+    match name_of(&checked.outcome) {
+        "safe" if checked.flaky.is_some() => "flaky",
+        name => name,
+    }
 }
 
 #[track_caller]

@@ -79,11 +79,15 @@ fn synchronisation_races_with_plain_accesses() {
 #[test]
 fn a_goroutine_must_not_report_to_a_test_that_has_ended() {
     check(&[
-        ("race", "func TestA(t *testing.T) { go t.Log(1) }"),
+        ("panic", "func TestA(t *testing.T) { go t.Log(1) }"),
+        (
+            "race",
+            "func TestA(t *testing.T) { c := make(chan int); t.Run(\"\", func(t *testing.T) { go func() { t.Log(); c <- 0 }() }); <-c }",
+        ),
         ("panic", "func TestA(t *testing.T) { go t.Error(1) }"),
         (
             "safe",
-            "func TestA(t *testing.T) { var w sync.WaitGroup; w.Go(func() { t.Error(1) }); t.Log(2); t.Cleanup(w.Wait) }",
+            "func TestA(t *testing.T) { var w sync.WaitGroup; w.Go(func() { t.Log(1) }); t.Log(2); t.Cleanup(w.Wait) }",
         ),
     ]);
 }

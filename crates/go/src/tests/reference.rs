@@ -1,13 +1,13 @@
 //! The search, against one that is slow and plain: every action in every state, a turn for every access to shared
-//! memory and for every unlock, and no reduction.
+//! memory and for every unlock, no reduction, nothing forgotten, and only the timing that is exact.
 
 use std::collections::{BTreeSet, HashSet};
 
 use fastrand::Rng;
 
-use super::{program, verdict};
-use crate::compile::compile;
-use crate::machine::{Encoder, Halt, Machine, Role};
+use super::{machine, program, verdict};
+use crate::compile_alone as compile;
+use crate::machine::{Encoder, Halt, Machine, Role, Timing};
 use crate::verbs::GoCheckOptions;
 
 fn has_race(machine: &Machine) -> bool {
@@ -24,7 +24,7 @@ fn has_race(machine: &Machine) -> bool {
 fn bugs(text: &str) -> BTreeSet<&'static str> {
     let mut program = compile(text, &GoCheckOptions::default()).unwrap();
     program.observes_locks = true;
-    let mut machine = Machine::new(&program, 1);
+    let mut machine = machine(&program, Timing::Late(5_000_000_000));
     let mut encoder = Encoder::default();
     let mut initial = Vec::new();
     machine.writes.assume_all();
@@ -69,23 +69,25 @@ fn statement(random: &mut Rng, depth: u32) -> String {
     let channel = ["c", "d"][random.usize(..2)];
     let lock = ["m", "n"][random.usize(..2)];
     let value = random.u8(..3);
-    let choice = random.u8(..if depth == 0 { 9 } else { 17 });
+    let time = format!("{} * time.Second", [1, 3, 60][random.usize(..3)]);
+    let choice = random.u8(..if depth == 0 { 10 } else { 18 });
     let mut inner = || statement(random, depth - 1);
     match choice {
         0 | 1 => format!("{variable} = {value}"),
         2 => format!("{variable}++"),
         3 => "x = y".to_owned(),
         4 => format!("select {{ case {channel} <- {variable}: default: }}"),
-        5 => format!("select {{ case {variable} = <-{channel}: case <-time.After(1): }}"),
+        5 => format!("select {{ case {variable} = <-{channel}: case <-time.After({time}): }}"),
         6 => format!("if {variable} == 2 {{ panic(0) }}"),
         7 => format!("if x + y == {value} + 1 {{ <-{channel} }}"),
         8 => format!("if {variable} == 2 {{ stop() }}; if ctx.Err() != nil {{ y = {value} }}"),
-        9 | 10 => format!("{lock}.Lock(); {}; {lock}.Unlock()", inner()),
+        9 => format!("time.Sleep({time})"),
+        10 | 16 => format!("{lock}.Lock(); {}; {lock}.Unlock()", inner()),
         11 => format!("n.RLock(); {}; n.RUnlock()", inner()),
         12 => format!("if {variable} == {value} {{ {} }}", inner()),
         13 => format!("o.Do(func() {{ {} }})", inner()),
         14 => format!("{{ e := make(chan int); go func() {{ {}; e <- 1 }}(); <-e }}", inner()),
-        15 => format!("{{ t := time.AfterFunc(1, func() {{ {} }}); t.Stop() }}", inner()),
+        15 => format!("{{ t := time.AfterFunc({time}, func() {{ {} }}); t.Stop() }}", inner()),
         _ => format!("{{ var w sync.WaitGroup; w.Go(func() {{ {} }}); w.Wait() }}", inner()),
     }
 }

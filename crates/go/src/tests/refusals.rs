@@ -2,29 +2,34 @@
 
 use smallscope_core::{Budget, MAX_NESTING, STACK_BYTES};
 
-use super::{program, verdict};
-use crate::compile::{PACKAGES, compile};
+use super::{outcome_with, program, verdict};
+use crate::load::library::{PACKAGES, REQUIRE, texts};
 use crate::verbs::GoCheckOptions;
-use crate::{Fault, check, validate};
+use crate::{Fault, Outcome, check, compile_alone, validate};
 
 /// The kind of fault, the text that it points at, and its message.
 fn refusal(text: &str) -> (&'static str, &str, String) {
     match validate(text) {
         Err(Fault::Invalid(fault)) => ("invalid", &text[fault.span.range()], fault.message),
         Err(Fault::Unsupported(fault)) => ("unsupported", &text[fault.span.range()], fault.message),
-        Ok(()) => ("accepted", "", String::new()),
+        Ok(()) => match outcome_with(text, &GoCheckOptions::default()) {
+            Outcome::Unsupported(fault) => ("unsupported", &text[fault.span.range()], fault.message),
+            _ => ("accepted", "", String::new()),
+        },
     }
 }
 
 #[test]
 fn faults_name_the_construct_and_its_place() {
     for (text, kind, place, words) in [
-        ("import \"net\"; func main() {}", "unsupported", "\"net\"", "package `net`"),
-        ("func id[T any](x T) T { return x }; func main() {}", "unsupported", "[", "generic function"),
-        ("type L[T any] struct{}; func main() {}", "unsupported", "[", "generic type"),
-        ("func unused() { fmt.Scan() }; func main() {}", "unsupported", "fmt.Scan", "`fmt.Scan`"),
+        ("import \"net\"; func main() { net.Dial() }", "unsupported", "net", "package `net`"),
+        ("import \"C\"; func main() { C.puts() }", "unsupported", "C", "cgo"),
+        ("import \"example.com/gone\"; func main() { gone.Do() }", "unsupported", "gone", "was not found"),
+        ("fmt.Scan()", "unsupported", "fmt.Scan", "`fmt.Scan`"),
         ("time.Now().Year()", "unsupported", "Year", "`time.Time.Year`"),
-        ("for range func(func() bool) {} {}", "unsupported", "for range func(func() bool) {}", "over a function"),
+        ("_ = 2i", "unsupported", "2i", "a complex number"),
+        ("type L[T any] struct{}; func main() { var l L; _ = l }", "invalid", "L", "needs type arguments"),
+        ("func id[T any](x T) T { return x }; func main() { id[int](\"\") }", "invalid", "\"\"", "`int`"),
         (
             "import \"unsafe\"; func main() { _ = (*int)(unsafe.Pointer(new(bool))) }",
             "unsupported",
@@ -46,6 +51,22 @@ fn faults_name_the_construct_and_its_place() {
         assert!((found, at) == (kind, place) && message.contains(words), "{text}: {found} at `{at}`: {message}");
     }
     assert!(refusal("package pool").2.contains("no function `main`"));
+}
+
+#[test]
+fn what_is_not_modelled_matters_only_if_a_run_gets_to_it() {
+    let with_net = |text: &str| format!("import \"net\"; {text}");
+    super::check(&[
+        ("safe", &with_net("func unused() { net.Dial() }; func main() { if false { c := net.Dial(); c.Close() } }")),
+        ("safe", &with_net("type S struct { c net.Conn; n int }; func main() { s := S{n: 1}; s.n++ }")),
+        ("unsupported", &with_net("type S struct { c net.Conn }; func main() { S{}.c.Close() }")),
+        ("unsupported", &with_net("type S struct { net.Conn }; func main() { var x any = S{}; _ = x }")),
+        ("safe", &with_net("var c = net.Pipe(); func main() {}")),
+        ("unsupported", &with_net("var c = net.Pipe(); func main() { _ = c }")),
+        ("unsupported", &with_net("func start() int { return 0 }; var _ = net.Wrap(start()); func main() {}")),
+        ("deadlock", &with_net("func main() { if rand.Intn(2) == 0 { net.Dial() }; select {} }")),
+        ("unsupported", &with_net("func main() { goto end; net.Dial(); end: }")),
+    ]);
 }
 
 #[test]
@@ -79,18 +100,23 @@ fn how_a_file_was_saved_does_not_matter() {
 
 #[test]
 fn all_of_the_library_compiles() {
-    for (path, source) in PACKAGES {
+    for path in PACKAGES.iter().map(|package| package.0).chain([REQUIRE]) {
+        let source = texts(path).concat();
         let declared = source.lines().filter_map(|line| line.strip_prefix("func ").or(line.strip_prefix("var ")));
         let uses = declared.filter_map(|line| {
             let (receiver, rest) = line.strip_prefix('(').and_then(|line| line.split_once(") ")).unwrap_or(("", line));
             let owner = receiver.rsplit([' ', '*']).next()?;
             let name = rest.split(['(', ' ']).next()?;
-            let is_exported = |name: &str| name.starts_with(char::is_uppercase);
+            let is_exported = |name: &str| name.starts_with(char::is_uppercase) && !name.contains('[');
             let used = if owner.is_empty() { format!("p.{name}") } else { format!("(*p.{owner}).{name}") };
             (is_exported(name) && (owner.is_empty() || is_exported(owner))).then(|| format!("_ = {used}\n"))
         });
         let text = format!("package main; import p \"{path}\"; func main() {{\n{}}}", uses.collect::<String>());
-        assert_eq!(compile(&text, &GoCheckOptions::default()).err(), None, "{path}");
+        assert_eq!(
+            compile_alone(&text, &GoCheckOptions::default()).map(|program| program.refusals),
+            Ok(vec![]),
+            "{path}"
+        );
     }
 }
 

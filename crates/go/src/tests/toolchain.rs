@@ -1,11 +1,11 @@
-//! Differential tests against Go's own toolchain, version 1.22 or later.
+//! Differential tests against Go's own toolchain, version 1.23 or later.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::compile::compile;
-use crate::machine::Machine;
+use crate::compile_alone as compile;
+use crate::machine::Timing;
 use crate::verbs::GoCheckOptions;
 
 /// Names and texts.
@@ -22,7 +22,7 @@ pub(super) fn sequential_programs() -> Vec<(String, String)> {
 /// Runs `go` on a new module with a folder for each program. `None` without a toolchain.
 fn build(programs: &[(String, String)], arguments: &[&str]) -> Option<tempfile::TempDir> {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("go.mod"), "module test\n\ngo 1.22\n").unwrap();
+    fs::write(folder.path().join("go.mod"), "module test\n\ngo 1.23\n").unwrap();
     for (name, text) in programs {
         fs::create_dir(folder.path().join(name)).unwrap();
         fs::write(folder.path().join(name).join("main.go"), text).unwrap();
@@ -39,7 +39,7 @@ fn build(programs: &[(String, String)], arguments: &[&str]) -> Option<tempfile::
 /// What the machine prints when the first action is always taken.
 fn output_of(text: &str) -> String {
     let program = compile(text, &GoCheckOptions::default()).unwrap_or_else(|fault| panic!("{fault:?}"));
-    let mut machine = Machine::new(&program, 1);
+    let mut machine = super::machine(&program, Timing::Punctual);
     let mut actions = Vec::new();
     machine.restart_tracing();
     while !machine.state.groups.is_empty() {

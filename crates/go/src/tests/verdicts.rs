@@ -76,7 +76,7 @@ fn time_and_contexts() {
         ("deadlock", "t := time.NewTimer(1); t.Stop(); <-t.C"),
         ("safe", "t := time.NewTimer(1); if !t.Stop() { <-t.C }; t.Reset(1); <-t.C"),
         ("safe", "t := time.NewTicker(1); <-t.C; <-t.C; t.Stop()"),
-        ("panic", "t := time.AfterFunc(time.Hour, func() { panic(0) }); t.Stop()"),
+        ("panic", "t := time.AfterFunc(time.Second, func() { panic(0) }); t.Stop()"),
         ("safe", "c := make(chan int); t := time.AfterFunc(1, func() { c <- 1 }); if !t.Stop() { <-c }"),
         (
             "unknown",
@@ -193,7 +193,7 @@ fn goroutines_that_spin() {
         ("leak", "var m sync.Mutex; for range 2 { go func() { for range time.Tick(1) { m.Lock(); m.Unlock() } }() }"),
         ("safe", "for range 2 { go func() { for range 3 { <-time.After(1) } }() }"),
         ("safe", "go func() { for range time.Tick(1) {} }(); for range time.Tick(1) {}"),
-        ("unknown", "runtime.Goexit()"),
+        ("deadlock", "runtime.Goexit()"),
         ("unknown", "for n := 0; n >= 0; n++ {}"),
         ("unknown", "func f() { f() }; func main() { f() }"),
     ]);
@@ -207,10 +207,10 @@ fn inputs_and_entries() {
         ("safe", "if rand.Intn(100) == 100 { panic(0) }"),
         ("panic", "last := 0; for k := range map[int]int{1: 0, 2: 0, 3: 0} { last = k }; if last == 2 { panic(0) }"),
         ("deadlock", "func TestA(t *testing.T) {}; func TestB(t *testing.T) { select {} }"),
-        ("leak", "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); t.Fatal(); close(c) }"),
+        ("leak", "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); t.Skip(); close(c) }"),
         (
             "safe",
-            "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); t.Cleanup(func() { close(c) }); t.Fatal() }",
+            "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); t.Cleanup(func() { close(c) }); t.Skip() }",
         ),
         (
             "deadlock",
@@ -244,13 +244,35 @@ fn identical_goroutines_are_counted() {
 }
 
 #[test]
+fn numbers_that_decide_nothing_are_forgotten() {
+    let pool = |use_of_job: &str| {
+        program(&format!(
+            "jobs := make(chan int, 20); var w sync.WaitGroup
+            for id := range 8 {{ w.Go(func() {{ for job := range jobs {{ fmt.Println(id, job); {use_of_job} }} }}) }}
+            for job := range 20 {{ jobs <- job }}; close(jobs); w.Wait()"
+        ))
+    };
+    assert_eq!(verdict(&pool("")), "safe");
+    assert_eq!(verdict(&pool("if id == 5 && job == 19 { panic(0) }")), "panic");
+}
+
+#[test]
+fn a_search_that_cannot_finish_says_what_it_covered() {
+    let text = program(
+        "var n atomic.Int64; for id := range int64(3) { go func() { for range 40 { n.Store(n.Load()%999*3 + id) } }() }; \
+         if n.Load() < 0 { panic(0) }",
+    );
+    let checked = super::checked_with(&text, &GoCheckOptions { max_states: 100_000, ..GoCheckOptions::default() });
+    assert_eq!(name_of(&checked.outcome), "unknown");
+    assert!(checked.coverage.preemptions >= Some(1), "{:?}", checked.coverage);
+    assert_eq!(checked.coverage.greatest_bound.map(|(bound, span)| (bound, &text[span.range()])), Some((40, "40")));
+}
+
+#[test]
 fn a_panic_is_placed_where_it_was_raised() {
     let text = program("defer func() { fmt.Println(\"last words\") }(); panic(errors.New(\"boom\"))");
     let Outcome::Bug(bug) = outcome_with(&text, &GoCheckOptions::default()) else { panic!("no bug") };
     let failure = bug.failure.unwrap();
-    assert_eq!(
-        (&text[failure.span.range()], &failure.event.unwrap().to_string()[..]),
-        ("panic(errors.New(\"boom\"))", "panic: boom")
-    );
+    assert_eq!((&text[failure.span.range()], &failure.message[..]), ("panic(errors.New(\"boom\"))", "boom"));
     assert_eq!(bug.output, "last words\n");
 }

@@ -9,6 +9,7 @@ use smallscope_verb::schedule::{Event, Schedule, ScheduleStep, ScheduleStepKind,
 use super::race::{deed, racing_event};
 use super::report::Places;
 use super::{GoAccess, GoBugKind, GoCheck, GoStuck};
+use crate::load::split_path;
 use crate::{Bug, Failure, FailureKind, Manner, Racer, Step, Stuck};
 
 const MOST_STEPS: usize = 200;
@@ -88,6 +89,7 @@ pub(super) fn describe(bug: &Bug, places: Places<'_>, details: &mut GoCheck) -> 
             .iter()
             .map(|racer| writer.step(racer.lane, racer.span, ScheduleStepKind::Races, writer.racing_events(racer))),
     );
+    name_files(&mut steps);
     let has_shared_lane = steps.iter().any(|step| step.thread as usize == writer.lanes.len());
     let threads = writer
         .lanes
@@ -99,12 +101,7 @@ pub(super) fn describe(bug: &Bug, places: Places<'_>, details: &mut GoCheck) -> 
         bug.inputs.iter().map(|(name, value)| ScheduleValue { name: name.clone(), value: value.to_string() }).collect();
 
     details.kind = Some(bug.kind);
-    let place = bug
-        .failure
-        .as_ref()
-        .map(|step| step.span)
-        .or(racers.first().map(|racer| racer.span))
-        .or(stuck.first().map(|stuck| stuck.span));
+    let place = bug.place();
     details.line = place.map(|span| writer.line(span));
     details.in_file = place.and_then(|span| places.file(span));
     details.delay_ms = bug.delay as f64 / 1e6;
@@ -124,6 +121,18 @@ pub(super) fn duration(nanoseconds: i64) -> String {
     let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1000, "µs")];
     let (size, unit) = units.into_iter().find(|(size, _)| nanoseconds >= *size).unwrap_or((1, "ns"));
     format!("{} {unit}", (nanoseconds as f64 * 1e3 / size as f64).round() / 1e3)
+}
+
+/// A step says which file it is in, unless the one before it is in the same.
+fn name_files(steps: &mut [ScheduleStep]) {
+    let mut last = None;
+    for step in steps {
+        if let Some(file) = step.file.as_ref().filter(|file| last.as_ref() != Some(*file)) {
+            let before = step.note.as_ref().map(|note| format!("{note}, ")).unwrap_or_default();
+            step.note = Some(format!("{before}in {}", split_path(file).1));
+        }
+        last.clone_from(&step.file);
+    }
 }
 
 fn failing_event(failure: &Failure) -> Event {
@@ -208,13 +217,12 @@ impl Writer<'_> {
         let first_line = self.places.sources.text(span).split(['\n', '\r']).next().unwrap_or_default();
         let step = ScheduleStep {
             thread: own.unwrap_or(self.lanes.len()) as u32,
-            file: self.places.file(span),
             line: self.line(span),
             text: first_line.trim_end().chars().take(MOST_TEXT_CHARACTERS).collect(),
             kind,
             ..ScheduleStep::default()
         };
-        step.telling(events)
+        ScheduleStep { file: self.places.file(span), ..step.telling(events) }
     }
 
     fn stuck(&self, stuck: &Stuck) -> GoStuck {

@@ -1,12 +1,13 @@
 //! `go check`.
 
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use smallscope_core::Sources;
 use smallscope_verb::{Diagnostic, File, Options, Property, Usage, Verb, locate};
 
 use super::report::{Places, Reporter, unsupported};
-use super::units::{package_around, read};
-use super::{GoDetails, GoProgress, GoUnit, Report, Runner, units};
+use super::units::{package_around, read, units_to_check};
+use super::{GoDetails, GoProgress, GoUnit, Report, Runner};
 use crate::compile::{Subject, compile};
 use crate::program::{EntryKind, Program};
 use crate::search::{Context, search};
@@ -53,6 +54,17 @@ pub struct GoCheckOptions {
 }
 
 impl GoCheckOptions {
+    /// One pattern for each level of subtests, as `go test -run` takes them.
+    pub(crate) fn filter(&self) -> Result<Vec<Regex>, regex_lite::Error> {
+        let levels = self.run.iter().flat_map(|patterns| patterns.split('/'));
+        levels.map(|level| Regex::new(&level.replace(' ', "_"))).collect()
+    }
+
+    pub(crate) fn selects(&self, entry: &str, filter: &[Regex]) -> bool {
+        self.entry.as_ref().is_none_or(|wanted| wanted == entry)
+            && filter.first().is_none_or(|pattern| pattern.is_match(entry))
+    }
+
     pub fn properties(&self) -> Properties {
         let wants = |property| self.property.is_none_or(|only| only == property);
         Properties {
@@ -78,15 +90,15 @@ impl Verb for CheckVerb {
     );
 
     fn run(options: &GoCheckOptions, runner: &Runner<'_>) {
-        let units = units(runner.files, true);
+        let units = units_to_check(runner.files, options);
         if units.is_empty() {
             return runner.report(Report::unreadable(&runner.file().name, "there is no Go file to check"));
         }
         runner.report_each(units.len(), |index| check(&units[index], options, runner));
     }
 
-    fn operands(_: &GoCheckOptions, files: &[File]) -> Option<Vec<String>> {
-        let operands = units(files, true).into_iter().map(|unit| match &unit.files[..] {
+    fn operands(options: &GoCheckOptions, files: &[File]) -> Option<Vec<String>> {
+        let operands = units_to_check(files, options).into_iter().map(|unit| match &unit.files[..] {
             [_, _, ..] if unit.name == unit.files[0].name => ".".to_owned(),
             _ => unit.name,
         });

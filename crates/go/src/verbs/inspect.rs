@@ -2,7 +2,8 @@
 
 use smallscope_verb::{Status, Usage, Verb, Verdict};
 
-use super::{GoDetails, GoProgress, GoSynthOptions, Report, Runner, check, synth, units};
+use super::units::units_to_check;
+use super::{GoCheckOptions, GoDetails, GoProgress, GoSynthOptions, Report, Runner, check, synth};
 use crate::synth::is_template;
 
 /// One report with the diagnostics of all files, be they programs or contexts and snippets.
@@ -26,7 +27,10 @@ fn inspect(runner: &Runner<'_>) -> Report {
     let diagnostics = if files.iter().any(|file| is_template(&file.text)) {
         synth::read(files, &GoSynthOptions::default()).err().unwrap_or_default()
     } else {
-        units(files, true).iter().flat_map(|unit| check::diagnostics(unit, runner)).collect()
+        units_to_check(files, &GoCheckOptions::default())
+            .iter()
+            .flat_map(|unit| check::diagnostics(unit, runner))
+            .collect()
     };
     if diagnostics.is_empty() {
         Report::new(&first.name, Verdict::Ok, Status::Success, String::new())

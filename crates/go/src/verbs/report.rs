@@ -58,7 +58,7 @@ impl Reporter<'_> {
             // An exercise hides the expressions of a race, in the one place where they stand.
             message: match &checked.outcome {
                 Outcome::Bug(bug) if bug.kind == GoBugKind::Race => {
-                    format!("Data race{}.", self.places.at(bug.racers.as_ref().map(|racers| racers[0].span)))
+                    format!("Data race{}.", self.places.at(bug.place()))
                 }
                 _ => report.message.clone(),
             },

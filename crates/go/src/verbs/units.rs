@@ -3,6 +3,7 @@
 use smallscope_core::{FileId, Files};
 use smallscope_verb::{Context, File};
 
+use super::GoCheckOptions;
 use crate::load::build::Platform;
 use crate::load::{join, list, split_path};
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
@@ -15,8 +16,15 @@ pub struct GoUnit {
     pub files: Vec<File>,
     /// Whether it is a whole package, and not one of several programs that lie in one folder.
     pub is_package: bool,
-    /// Whether it seems to have a `main`, a test or an example.
-    pub has_entry: bool,
+    /// The functions that seem to be `main`, tests or examples. Absent if it is to be checked whatever it has.
+    entries: Option<Vec<String>>,
+}
+
+impl GoUnit {
+    pub fn has_entry(&self, options: &GoCheckOptions) -> bool {
+        let Ok(filter) = options.filter() else { return true };
+        self.entries.as_ref().is_none_or(|entries| entries.iter().any(|name| options.selects(name, &filter)))
+    }
 }
 
 /// What the tokens of a file tell.
@@ -35,12 +43,16 @@ impl<'a> Outline<'a> {
         };
         Self { package: names_after("package").next(), functions: names_after("func").collect() }
     }
+}
 
-    /// A file that cannot be read has one, so that its fault is shown.
-    fn has_entry(&self) -> bool {
-        let is_entry = |name: &&str| *name == "main" || name.starts_with("Test") || name.starts_with("Example");
-        self.package.is_none() || self.functions.iter().any(is_entry)
-    }
+/// None if a file cannot be read, so that its fault is shown.
+fn entries(outlines: &[Outline]) -> Option<Vec<String>> {
+    let is_entry = |name: &&str| *name == "main" || name.starts_with("Test") || name.starts_with("Example");
+    let functions = outlines.iter().flat_map(|outline| outline.functions.iter().copied());
+    outlines
+        .iter()
+        .all(|outline| outline.package.is_some())
+        .then(|| functions.filter(is_entry).map(str::to_owned).collect())
 }
 
 fn is_built(file: &File) -> bool {
@@ -59,13 +71,10 @@ fn are_one_package(outlines: &[Outline]) -> bool {
         && declared.all(|function| matches!(function.1, "init" | "_") || functions.insert(function))
 }
 
-/// Folder by folder, in the order given. With `skips_libraries`, a package that has no entry is left out if it is not alone.
-pub fn units(files: &[File], skips_libraries: bool) -> Vec<GoUnit> {
+/// Folder by folder, in the order given.
+pub fn units(files: &[File]) -> Vec<GoUnit> {
     let alone =
-        |file: &File| GoUnit { name: file.name.clone(), files: vec![file.clone()], is_package: false, has_entry: true };
-    if let [only] = files {
-        return vec![GoUnit { is_package: true, has_entry: Outline::of(only).has_entry(), ..alone(only) }];
-    }
+        |file: &File| GoUnit { name: file.name.clone(), files: vec![file.clone()], is_package: false, entries: None };
     let is_source = |file: &&File| !["go.mod", "go.sum", "modules.txt"].contains(&split_path(&file.name).1);
     let mut folders: Vec<(&str, Vec<&File>)> = Vec::new();
     for file in files.iter().filter(is_source) {
@@ -84,11 +93,20 @@ pub fn units(files: &[File], skips_libraries: bool) -> Vec<GoUnit> {
             continue;
         }
         let name = if built.len() == 1 || folder.is_empty() { &built[0].name } else { folder }.to_owned();
-        let has_entry = outlines.iter().any(Outline::has_entry);
-        units.push(GoUnit { name, files: built, is_package: true, has_entry });
+        let entries = entries(&outlines);
+        units.push(GoUnit { name, files: built, is_package: true, entries });
     }
-    if skips_libraries && units.iter().any(|unit| unit.has_entry) {
-        units.retain(|unit| unit.has_entry);
+    units
+}
+
+/// Those of a job. A package that has nothing to run is there to be imported, unless all are such.
+pub(super) fn units_to_check(files: &[File], options: &GoCheckOptions) -> Vec<GoUnit> {
+    if let [only] = files {
+        return vec![GoUnit { name: only.name.clone(), files: files.to_vec(), is_package: false, entries: None }];
+    }
+    let mut units = units(files);
+    if units.iter().any(|unit| unit.has_entry(options)) {
+        units.retain(|unit| unit.has_entry(options));
     }
     units
 }

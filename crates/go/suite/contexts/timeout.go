@@ -9,7 +9,7 @@ func main() {
 	}()
 	select {
 	case <-answer:
-	case <-time.After(time.Minute):
+	case <-time.After(time.Second):
 		CS
 	}
 }

@@ -1,0 +1,62 @@
+//! The modelled library, beyond what `sequential/` holds against Go's.
+
+use super::check;
+
+#[test]
+fn each_assertion_passes_and_fails() {
+    let cases = [
+        ("Equal", "map[int][]int{1: {2}}, map[int][]int{1: {2}}", "1, int64(1)"),
+        ("EqualValues", "1, uint8(1)", "1, 1.5"),
+        ("Nil", "(*int)(nil)", "0"),
+        ("Empty", "&struct{ s []int }{}", "\"a\""),
+        ("Len", "map[int]int{1: 1}, 1", "[]int{1}, 2"),
+        ("Contains", "[]string{\"a\"}, \"a\"", "map[int]int{1: 2}, 2"),
+        ("ElementsMatch", "[]int{1, 2, 2}, [3]int{2, 1, 2}", "[]int{1, 2, 2}, []int{1, 1, 2}"),
+        ("Greater", "time.Second, time.Millisecond", "\"a\", \"b\""),
+        ("ErrorIs", "fmt.Errorf(\"%w\", context.Canceled), context.Canceled", "nil, context.Canceled"),
+        ("Panics", "func() { panic(0) }", "func() {}"),
+        (
+            "Never",
+            "func() bool { return false }, time.Hour, time.Hour / 2",
+            "func() bool { return true }, time.Hour, 1",
+        ),
+    ];
+    for (name, passing, failing) in cases {
+        let test = |body: String| format!("func TestA(t *testing.T) {{ {body} }}");
+        check(&[
+            ("safe", &test(format!("assert.{name}(t, {passing}); require.New(t).{name}f({passing}, \"%d\", 1)"))),
+            ("test", &test(format!("require.{name}(t, {failing}, \"why\")"))),
+        ]);
+    }
+}
+
+#[test]
+fn library_types_are_no_safer_than_in_go() {
+    check(&[
+        ("race", "l := list.New(); go l.PushBack(1); l.Len()"),
+        ("race", "s := []int{2, 1}; go sort.Slice(s, func(i, j int) bool { return true }); _ = s[0]"),
+        ("safe", "var p atomic.Pointer[int]; go p.Store(new(1)); if q := p.Load(); q != nil && *q != 1 { panic(0) }"),
+        ("safe", "n := 0; f := sync.OnceValue(func() int { n++; return n }); go f(); if f() != 1 { panic(0) }"),
+        (
+            "panic",
+            "a, stop := context.WithCancel(context.TODO()); b, _ := context.WithCancel(a); go stop(); <-a.Done(); \
+             if b.Err() == nil { panic(0) }",
+        ),
+        (
+            "safe",
+            "a, stop := context.WithCancel(context.TODO()); b, _ := context.WithCancel(a); go stop(); stop(); \
+             if b.Err() == nil { panic(0) }",
+        ),
+    ]);
+}
+
+#[test]
+fn a_pulled_iterator_must_be_stopped() {
+    let pulling = |end: &str| {
+        format!(
+            "import \"iter\"; func main() {{ next, stop := iter.Pull(func(yield func(int) bool) {{ for yield(7) {{}} }})
+            if n, _ := next(); n != 7 {{ panic(stop) }}; {end} }}"
+        )
+    };
+    check(&[("leak", &pulling("")), ("safe", &pulling("stop(); if _, ok := next(); ok { panic(0) }"))]);
+}
