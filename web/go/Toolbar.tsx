@@ -82,7 +82,7 @@ function Options({ bench, check: { options, change } }: { bench: Bench; check: V
 function TextField({ label, value, onChange }: { label: string; value: string; onChange(text: string): void }) {
   return (
     <label class="field">
-      {label}
+      <span>{label}</span>
       <input type="text" spellcheck={false} value={value} onChange={(event) => onChange(event.currentTarget.value)} />
     </label>
   );

@@ -35,7 +35,9 @@ const ASSERTIONS: &str =
 
 /// The rest of the package `assert`.
 pub(super) fn variants(text: &str) -> String {
-    assertions(text).fold(format!("package assert\n{ASSERTIONS}"), |all, assertion| all + &assertion.variants("bool"))
+    assertions(text).fold(format!("package assert\nimport \"time\"\n{ASSERTIONS}"), |all, assertion| {
+        all + &assertion.variants("bool")
+    })
 }
 
 /// The package `require`.

@@ -136,3 +136,33 @@ impl System for Bounded<'_, '_> {
         (self.properties.stuck && !end.spins() && has_stuck).then_some(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use smallscope_core::Budget;
+
+    use super::*;
+    use crate::machine::Timing;
+    use crate::tests::{machine, program};
+    use crate::verbs::GoCheckOptions;
+
+    #[test]
+    fn a_bug_is_found_at_the_number_of_preemptions_that_it_needs() {
+        for (body, covered) in [
+            ("go n.Store(1); n.Load(); if n.Load() == 1 { panic(0) }", Some(0)),
+            ("go func() { n.Store(1); n.Store(2) }(); n.Load(); if n.Load() == 1 { panic(0) }", Some(1)),
+            ("go n.Store(1); <-make(chan int)", None),
+        ] {
+            let options = &GoCheckOptions::default();
+            let text = program(&format!("var n atomic.Int32; {body}"));
+            let compiled = crate::compile_alone(&text, options).unwrap();
+            let mut machine = machine(&compiled, Timing::Punctual);
+            machine.writes.assume_all();
+            let context =
+                Context { options, properties: Properties::ALL, budget: &Budget::unlimited(), progress: &|_| {} };
+            let mut preemptions = None;
+            let found = cover(&mut machine, context, 1 << 20, &mut preemptions).unwrap();
+            assert_eq!((found.is_some(), preemptions), (true, covered), "{body}");
+        }
+    }
+}

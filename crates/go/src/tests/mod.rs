@@ -22,7 +22,7 @@ use crate::verbs::{GoBugKind, GoCheckOptions};
 use crate::{Checked, Outcome};
 
 /// A file with the imports that `text` needs. Without a `func main` of its own, `text` is the body of one.
-fn program(text: &str) -> String {
+pub(crate) fn program(text: &str) -> String {
     let packages = [
         "bytes",
         "context",
@@ -51,7 +51,7 @@ fn program(text: &str) -> String {
     }
 }
 
-fn machine(program: &Program, timing: Timing) -> Machine<'_> {
+pub(crate) fn machine(program: &Program, timing: Timing) -> Machine<'_> {
     Machine::new(
         program,
         Setup { selection: vec![0], timing, most_arguments: 1, seeks_races: true, background: vec![] },

@@ -1,5 +1,5 @@
 //! The search, against one that is slow and plain: every action in every state, a turn for every access to shared
-//! memory and for every unlock, no reduction, nothing forgotten, and only the timing that is exact.
+//! memory and for every unlock, no reduction, nothing forgotten, and only the timings that are exact.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -22,9 +22,18 @@ fn has_race(machine: &Machine) -> bool {
 
 /// Every kind of bug that a program without endless loops has.
 fn bugs(text: &str) -> BTreeSet<&'static str> {
+    let slack = 5_000_000_000;
+    let mut found = bugs_under(text, Timing::Late(slack));
+    if text.contains("Sleep") {
+        found.extend(bugs_under(text, Timing::Sleepless(slack)).take("race"));
+    }
+    found
+}
+
+fn bugs_under(text: &str, timing: Timing) -> BTreeSet<&'static str> {
     let mut program = compile(text, &GoCheckOptions::default()).unwrap();
     program.observes_locks = true;
-    let mut machine = machine(&program, Timing::Late(5_000_000_000));
+    let mut machine = machine(&program, timing);
     let mut encoder = Encoder::default();
     let mut initial = Vec::new();
     machine.writes.assume_all();

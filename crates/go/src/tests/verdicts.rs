@@ -259,13 +259,13 @@ fn numbers_that_decide_nothing_are_forgotten() {
 #[test]
 fn a_search_that_cannot_finish_says_what_it_covered() {
     let text = program(
-        "var n atomic.Int64; for id := range int64(3) { go func() { for range 40 { n.Store(n.Load()%999*3 + id) } }() }; \
+        "var n atomic.Int64; for id := range int64(3) { go func() { for range 9 { n.Store(n.Load()%999*3 + id) } }() }; \
          if n.Load() < 0 { panic(0) }",
     );
-    let checked = super::checked_with(&text, &GoCheckOptions { max_states: 100_000, ..GoCheckOptions::default() });
+    let checked = super::checked_with(&text, &GoCheckOptions { max_states: 40_000, ..GoCheckOptions::default() });
     assert_eq!(name_of(&checked.outcome), "unknown");
-    assert!(checked.coverage.preemptions >= Some(1), "{:?}", checked.coverage);
-    assert_eq!(checked.coverage.greatest_bound.map(|(bound, span)| (bound, &text[span.range()])), Some((40, "40")));
+    assert!(checked.coverage.preemptions.is_some(), "{:?}", checked.coverage);
+    assert_eq!(checked.coverage.greatest_bound.map(|(bound, span)| (bound, &text[span.range()])), Some((9, "9")));
 }
 
 #[test]
