@@ -7,8 +7,8 @@ export function Guide() {
     <div class="guide">
       <h2>See why it hangs</h2>
       <p class="muted">
-        Paste Go with a <code>main</code> or with tests, and smallscope runs it under every schedule. A document's files are one package. It all runs
-        in your browser.
+        Paste Go with a <code>main</code> or with tests, and smallscope runs it under every schedule. A document's files
+        are one package. It all runs in your browser.
       </p>
       <ol>
         <Step icon={Play} name="Check" shortcut={RUN_SHORTCUT}>

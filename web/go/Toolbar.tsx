@@ -11,7 +11,11 @@ import { downloadSuite, isSuite } from "./suite";
 
 export const RUN_SHORTCUT = "Mod+Enter";
 
-const SOUGHT: Record<Property, string> = { assertion: "panics and failing tests", deadlock: "deadlocks and leaks", race: "data races" };
+const SOUGHT: Record<Property, string> = {
+  assertion: "panics and failing tests",
+  deadlock: "deadlocks and leaks",
+  race: "data races",
+};
 
 export function Toolbar({ bench }: { bench: Bench }) {
   return isSuite(bench.files.all.value) ? <SuiteToolbar bench={bench} /> : <ProgramToolbar bench={bench} />;

@@ -58,21 +58,37 @@ func Perm(n int) []int {
 	return order
 }
 
+// isKnown tells whether a number is the same in every run.
+func isKnown(value int64) bool
+
+// guess says that a run depends on what a fixed seed gives. That it fails a test then shows nothing.
+func guess()
+
 type Source interface{}
 
-func NewSource(int64) Source       { return nil }
-func NewPCG(uint64, uint64) Source { return nil }
+func NewSource(seed int64) Source { return isKnown(seed) }
+
+func NewPCG(first, second uint64) Source { return isKnown(int64(first + second)) }
 
 // Rand is not safe for concurrent use, so each draw writes to it.
-type Rand struct{ isUsed bool }
+type Rand struct{ isSeeded, isUsed bool }
 
-func New(Source) *Rand { return &Rand{} }
+func New(source Source) *Rand {
+	isSeeded, ok := source.(bool)
+	return &Rand{isSeeded: isSeeded || !ok}
+}
 
-func (r *Rand) Intn(n int) int       { r.isUsed = true; return Intn(n) }
-func (r *Rand) Int31n(n int32) int32 { r.isUsed = true; return Int31n(n) }
-func (r *Rand) Int63n(n int64) int64 { r.isUsed = true; return Int63n(n) }
-func (r *Rand) Int() int             { r.isUsed = true; return Int() }
-func (r *Rand) Float64() float64     { r.isUsed = true; return Float64() }
-func (r *Rand) IntN(n int) int       { return r.Intn(n) }
-func (r *Rand) Int63() int64         { r.isUsed = true; return Int63() }
-func (r *Rand) Perm(n int) []int     { r.isUsed = true; return Perm(n) }
+func (r *Rand) use() {
+	if r.isUsed = true; r.isSeeded && isNeeded() {
+		guess()
+	}
+}
+
+func (r *Rand) Intn(n int) int       { r.use(); return Intn(n) }
+func (r *Rand) IntN(n int) int       { r.use(); return Intn(n) }
+func (r *Rand) Int31n(n int32) int32 { r.use(); return Int31n(n) }
+func (r *Rand) Int63n(n int64) int64 { r.use(); return Int63n(n) }
+func (r *Rand) Int() int             { r.use(); return Int() }
+func (r *Rand) Int63() int64         { r.use(); return Int63() }
+func (r *Rand) Float64() float64     { r.use(); return Float64() }
+func (r *Rand) Perm(n int) []int     { r.use(); return Perm(n) }

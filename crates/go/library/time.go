@@ -1,6 +1,6 @@
 //smallscope:atomic
 
-// Package time has the machine's clock, and no calendar.
+// Package time has the machine's clock. It can make a date, but not take one apart.
 package time
 
 type Duration int64
@@ -83,6 +83,39 @@ func Unix(seconds, nanoseconds int64) Time { return Time{true, seconds*1e9 + nan
 func UnixMilli(milliseconds int64) Time    { return Time{true, milliseconds * 1e6} }
 func Since(t Time) Duration                { return Now().Sub(t) }
 func Until(t Time) Duration                { return t.Sub(Now()) }
+
+type Month int
+
+const (
+	January Month = 1 + iota
+	February
+	March
+	April
+	May
+	June
+	July
+	August
+	September
+	October
+	November
+	December
+)
+
+// There is one Location.
+type Location struct{ _ int }
+
+var UTC = &Location{}
+
+func Date(year int, month Month, day, hour, minute, second, nanosecond int, _ *Location) Time {
+	// Years start in March here, so that a leap day comes last.
+	months := 12*year + int(month) - 3
+	year, months = months/12, months%12
+	if year < 1700 || year > 2200 {
+		refuse("a date before 1700 or after 2200")
+	}
+	days := 365*year + year/4 - year/100 + year/400 + (153*months+2)/5 + day - 719469
+	return Unix(int64(((24*days+hour)*60+minute)*60+second), int64(nanosecond))
+}
 
 func (t Time) Sub(u Time) Duration {
 	switch {

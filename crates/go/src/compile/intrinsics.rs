@@ -15,6 +15,8 @@ pub(super) fn intrinsic(name: &str) -> Option<Builtin> {
         "choose" | "chooseFor" => Builtin::Choose,
         "assume" => Builtin::Assume,
         "isNeeded" => Builtin::IsNeeded,
+        "isKnown" => Builtin::IsKnown,
+        "guess" => Builtin::Guess,
         "standIn" => Builtin::StandIn,
         "unmarked" => Builtin::Unmarked,
         "markedAs" => Builtin::MarkedAs,

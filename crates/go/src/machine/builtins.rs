@@ -89,7 +89,7 @@ impl Machine<'_> {
             }
             MayBeEarly => (self.setup.seeks_races && !self.program.observes_locks && self.inputs.economises()).into(),
             Choose if first.int() > 1 => return Err(Trap::Park),
-            Assume | IsNeeded | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
+            Assume | IsNeeded | IsKnown | Guess | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
                 self.input_builtin(goroutine, builtin, arguments)
             }
             MostArguments => Word::Int(self.setup.most_arguments.into()),

@@ -137,6 +137,8 @@ impl Machine<'_> {
             && self.skips_sleeps()
             && let Some(timer) =
                 goroutine.get(only.channel).as_pointer().filter(|channel| self.state.is_armed(*channel))
+            // Another goroutine could stop it.
+            && !self.state.heap.object(timer).is_shared
         {
             self.state.heap.set_int(timer, REMAINING, 0);
         }

@@ -25,6 +25,8 @@ pub(crate) struct Inputs {
     /// Whether states are saved in ways that make a schedule harder to read.
     is_economical: bool,
     could_economise: bool,
+    /// Whether a run depends on numbers that a fixed seed decides, and that were taken to be any.
+    pub(super) has_guessed: bool,
     /// The bounds within which every value was tried, as sentences.
     pub bounds: BTreeSet<String>,
     /// The first input of which only some values could be tried, and where it is drawn.
@@ -42,6 +44,11 @@ impl Inputs {
 
     pub fn has_tried_all(&self) -> bool {
         !self.was_hurried && self.sampled.is_none()
+    }
+
+    /// Whether a complete search has been made on a sample, and no search can be complete on more.
+    pub fn has_sampled_all(&self) -> bool {
+        self.is_thorough && self.sampled.is_some()
     }
 
     pub fn is_economical(&self) -> bool {
@@ -94,7 +101,7 @@ pub(super) fn deciding(builtin: Builtin, arguments: &[Word]) -> &[Word] {
     match builtin {
         // A map's keys are required where they are looked up.
         Builtin::MapSet | Builtin::Implements | Builtin::FailAssertion | Builtin::StringLength => &[],
-        Builtin::Write | Builtin::Input | Builtin::Unmarked | Builtin::MarkedAs => &[],
+        Builtin::Write | Builtin::Input | Builtin::IsKnown | Builtin::Unmarked | Builtin::MarkedAs => &[],
         Builtin::Reflect(builtin) if builtin != ReflectBuiltin::Swap => &[],
         // A duration is required only if it is timed, and the message of a failure is only shown.
         Builtin::Clock(_) | Builtin::Test(TestBuiltin::Fail) => &[],
@@ -136,6 +143,11 @@ impl Machine<'_> {
         match builtin {
             Builtin::IsNeeded => self.inputs.is_needed(source).into(),
             Builtin::StandIn => arguments[0].marked(Some(source)),
+            Builtin::IsKnown => arguments[0].source().is_none().into(),
+            Builtin::Guess => {
+                self.inputs.has_guessed = true;
+                Word::ZERO
+            }
             Builtin::Unmarked => arguments[0].unmarked(),
             Builtin::MarkedAs => arguments[0].marked(arguments[1].source()),
             Builtin::Hurries => {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::heap::Word;
 use super::inputs::require;
 use super::{Executed, Machine, Trap, runtime_error};
-use crate::program::{Operator, Scalar, Type, TypeId};
+use crate::program::{Operator, Scalar, Source, Type, TypeId};
 
 const MOST_STRING_BYTES: usize = 128 << 20;
 /// What the table spends on a string besides its bytes.
@@ -139,8 +139,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn are_equal(&self, ty: TypeId, left: &[Word], right: &[Word], depth: usize) -> Executed<bool> {
-        require(left)?;
-        require(right)?;
+        for (first, second) in left.iter().zip(right) {
+            if [first.source(), second.source()] != [Some(Source::DATE); 2] {
+                require(&[*first, *second])?;
+            }
+        }
         let types = &self.program.types;
         let all_equal = |parts: &mut dyn Iterator<Item = TypeId>| {
             let mut start = 0;

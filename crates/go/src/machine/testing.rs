@@ -35,6 +35,9 @@ impl Machine<'_> {
                 Word::ZERO
             }
             TestBuiltin::Fail if self.failures == Failures::Ignored => Word::ZERO,
+            TestBuiltin::Fail if self.inputs.has_guessed => {
+                return Err(Trap::Limit("the very numbers that a fixed seed gives"));
+            }
             TestBuiltin::Fail => return Err(Trap::FailTest(self.strings.text(arguments[0]))),
         })
     }

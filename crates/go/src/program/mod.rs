@@ -374,6 +374,8 @@ pub(crate) enum Builtin {
     Choose,
     Assume,
     IsNeeded,
+    IsKnown,
+    Guess,
     StandIn,
     Unmarked,
     MarkedAs,

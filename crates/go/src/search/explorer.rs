@@ -23,8 +23,8 @@ const FIRST_TURN: u64 = 1 << 14;
 const LONGEST_TURN: u64 = 1 << 23;
 /// How much longer the search goes on once it has met a race.
 const WORK_AFTER_RACE: u64 = 1 << 27;
-/// How long a search goes on that has met what is not modelled, and so can only find a bug.
-const WORK_IF_UNSUPPORTED: u64 = 1 << 23;
+/// How long a search goes on that can only find a bug, since it has met what is not modelled or cannot all be tried.
+const WORK_WITHOUT_PROOF: u64 = 1 << 23;
 /// A search that has done this part of the work that it may spends a quarter as much on schedules with few preemptions.
 const PART_BEFORE_COVERING: u64 = 64;
 /// What a state may cost on average before a search ends with fewer than it is allowed.
@@ -176,8 +176,11 @@ impl<'a, 'p> Explorer<'a, 'p> {
                     _ if is_large && system.machine.inputs.begin_economising() => {
                         return Ok(Ending::Outdated);
                     }
-                    _ if work >= WORK_IF_UNSUPPORTED && matches!(system.limit, Some(Outcome::Unsupported(_))) => {
+                    _ if work >= WORK_WITHOUT_PROOF && matches!(system.limit, Some(Outcome::Unsupported(_))) => {
                         system.limit.take().unwrap_or(Outcome::TooLarge)
+                    }
+                    _ if work >= WORK_WITHOUT_PROOF && system.machine.inputs.has_sampled_all() => {
+                        return Ok(Ending::Without(self.sampled().unwrap_or(Outcome::TooLarge)));
                     }
                     _ if self.states >= most_states
                         || system.stored_bytes / BYTES_PER_STATE >= most_states.max(1 << 16)

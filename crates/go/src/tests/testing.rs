@@ -20,6 +20,11 @@ fn a_failure_is_a_bug_unless_it_needs_a_delay() {
         ("test", &test(&format!("{counted}; if n.Load() != 2 {{ t.Error() }}"))),
         ("test", &test("t.Run(\"\", func(t *testing.T) { t.FailNow() })")),
         ("test", &test("os.Exit(1)")),
+        ("test", &test("if rand.New(rand.NewSource(time.Now().Unix())).Intn(2) == 1 { t.Fail() }")),
+        (
+            "unknown",
+            &test("if rand.New(rand.NewSource(1)).Intn(2) != rand.New(rand.NewSource(1)).Intn(2) { t.Fail() }"),
+        ),
         ("flaky", &guarded("", "time.Second")),
         ("safe", &guarded("", "time.Minute")),
         ("test", &guarded("time.Sleep(time.Hour)", "time.Minute")),

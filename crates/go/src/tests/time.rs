@@ -24,6 +24,7 @@ fn a_goroutine_is_held_up_for_a_few_seconds_at_most() {
         ),
         // However long, a sleep puts no accesses in order.
         ("race", "x := 0; go func() { x = 1 }(); time.Sleep(time.Minute); _ = x"),
+        ("safe", "x := 0; t := time.NewTimer(time.Hour); go func() { <-t.C; x = 1 }(); x = 2; t.Reset(1)"),
         ("race", "x := 0; go func() { x = 1 }(); <-time.After(time.Minute); _ = x"),
         ("safe", &format!("x := 0; {}; _ = x", guarded("time.Minute").replace("c <- 1", "x = 1; c <- 1"))),
     ]);

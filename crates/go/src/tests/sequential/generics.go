@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 )
 
 type Number interface{ ~int | ~float64 }
@@ -124,6 +125,8 @@ func main() {
 	queue := list.New()
 	queue.MoveToFront(queue.InsertAfter(2, queue.PushBack(1)))
 	fmt.Println(queue.Remove(queue.Back()), queue.Front().Value, queue.Len())
+
+	fmt.Println(time.Date(2024, time.February, 30, 1, 2, 3, 4, time.UTC).UnixNano(), time.Date(1969, 14, 1, 0, 0, 0, 0, time.UTC).Unix())
 
 	var found codeError
 	wrapped := fmt.Errorf("%w and %w", errors.ErrUnsupported, codeError{[]int{7}})
