@@ -106,7 +106,8 @@ def race(options: argparse.Namespace) -> None:
         seconds.update(ours=ours.seconds, theirs=theirs.seconds)
     header("tool", "packages", "with a bug found", "CPU s")
     row("smallscope", found["packages"], found["ours"], f"{seconds['ours']:.1f}")
-    row(f"`go test -race -count={options.count}`, without building", found["packages"], found["theirs"], f"{seconds['theirs']:.1f}")
+    peer = f"`go test -race -count={options.count}`, without building"
+    row(peer, found["packages"], found["theirs"], f"{seconds['theirs']:.1f}")
 
 
 def compare(options: argparse.Namespace) -> None:

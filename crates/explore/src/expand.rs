@@ -20,7 +20,7 @@ pub(crate) struct Expansion<S: System> {
     pub race: Option<Race>,
     pending: Pending,
     /// The successors of each thread that has been stepped so far.
-    choices: Vec<Range<usize>>,
+    pub choices: Vec<Range<usize>>,
     /// For each thread that can be told apart in a [`Threads`], its interferers and itself.
     needs: Vec<u64>,
 }
@@ -48,16 +48,14 @@ impl<S: System> Expansion<S> {
         self.race = None;
         let threads = system.enter(state);
         let mut reduces = reduction == Reduction::Stubborn;
+        if reduces && S::LISTS_INTERFERERS && threads > Threads::LAST + 1 {
+            return self.expand_crowd(system, threads);
+        }
         let mut movable = 0;
         let mut seeds = 0;
         for thread in 0..threads {
-            let first = self.successors.len();
-            system.step(thread, &mut self.successors);
-            if self.watches_races && self.race.is_none() {
-                self.race = self.pending.add(system, thread);
-            }
-            let choices = first..self.successors.len();
-            let offered = &self.successors.choices[first..];
+            let choices = self.step(system, thread);
+            let offered = &self.successors.choices[choices.clone()];
             // A fault is never put off, and a cut must not hide what the other threads can do.
             reduces &= !offered.iter().any(|choice| matches!(choice, Choice::Fault(_)));
             let is_seed = !offered.is_empty() && offered.iter().all(|choice| matches!(choice, Choice::State { .. }));
@@ -88,12 +86,23 @@ impl<S: System> Expansion<S> {
         }
     }
 
+    /// Gives the indices of the thread's successors.
+    #[inline]
+    pub fn step(&mut self, system: &mut S, thread: usize) -> Range<usize> {
+        let first = self.successors.len();
+        system.step(thread, &mut self.successors);
+        if self.watches_races && self.race.is_none() {
+            self.race = self.pending.add(system, thread);
+        }
+        first..self.successors.len()
+    }
+
     /// Removes the first fault among the moves.
     pub fn take_fault(&mut self) -> Option<(Move, S::Fault)> {
         self.moves.iter().find_map(|&(taken, index)| Some((taken, self.successors.take_fault(index)?)))
     }
 
-    fn follow(&mut self, thread: usize) {
+    pub fn follow(&mut self, thread: usize) {
         let numbered = self.choices[thread].clone().zip(0..);
         self.moves.extend(numbered.map(|(index, choice)| (Move { thread: thread as u32, choice }, index)));
     }

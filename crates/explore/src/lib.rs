@@ -13,6 +13,7 @@
 //! [`replay`] and [`race_in`] check an answer with none of their machinery.
 
 mod breadth;
+mod crowd;
 mod depth;
 mod expand;
 mod race;

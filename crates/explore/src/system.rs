@@ -12,6 +12,9 @@ pub trait System {
     type Word: Copy + Eq + Hash;
     type Fault;
 
+    /// Whether it has [`list_interferers`](Self::list_interferers).
+    const LISTS_INTERFERERS: bool = false;
+
     fn initial(&mut self) -> Vec<Self::Word>;
 
     /// Makes `state` the one that `step` and `interferers` speak of, and counts its threads. Threads are numbered
@@ -29,6 +32,12 @@ pub trait System {
     /// that waits names those that could wake it. Lower threads are tried first.
     fn interferers(&mut self, _thread: usize) -> Threads {
         Threads::ALL
+    }
+
+    /// The same one by one, for a state with more threads than a [`Threads`] tells apart. `None` stands for all, and
+    /// may be given for more than `most`.
+    fn list_interferers(&mut self, _thread: usize, _most: usize) -> Option<Vec<usize>> {
+        None
     }
 
     /// For finding races; asked only after `step(thread)` in the same state. Adds the accesses that the thread is about

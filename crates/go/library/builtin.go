@@ -1,9 +1,9 @@
 // Package builtin is in scope throughout the library. Users see only error, any and comparable.
 //
-// The files that start with //smallscope:atomic run without interruption from one wait to the next. The waits are channel
-// operations, and step, glance, release, await, expire and choose. Each names an owner: until its next wait, the code
-// touches only what nobody touches without waiting on the same object. An owner of nil stands for everything. A wait
-// counts as an atomic access to its owner, so it races with a plain one. Other files are ordinary code, and can race.
+// The files that start with //smallscope:atomic run without interruption from one wait to the next. The waits are
+// channel operations, and step, glance, release, await, expire and choose. Each names an owner: until its next wait,
+// the code touches only what nobody touches without waiting on the same object. An owner of nil stands for everything.
+// A wait counts as an atomic access to its owner, so it races with a plain one. Other files are ordinary code.
 package builtin
 
 type any = interface{}

@@ -1,7 +1,8 @@
 //! Synthesises Go concurrency benchmarks and checks Go programs.
 //!
 //! [`check`] takes files through `syntax`, with the packages that `load` finds for them, then `compile` to a `program`,
-//! which `search` runs on a `machine` under every schedule. [`synth`] needs only the tokens. [`verbs`] offers both to the front ends.
+//! which `search` runs on a `machine` under every schedule. [`synth`] needs only the tokens. [`verbs`] offers both to
+//! the front ends.
 
 mod compile;
 mod fault;

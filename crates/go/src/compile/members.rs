@@ -71,7 +71,8 @@ impl<'a> Compiler<'a> {
         found
     }
 
-    /// Whether the unexported members of a package's types are in reach. Method tables are built in the builtin package.
+    /// Whether the unexported members of a package's types are in reach. Method tables are built in the builtin
+    /// package.
     fn sees_inside(&self, package: usize) -> bool {
         let is_model = self.packages[package].origin == Origin::Model;
         match self.package() {

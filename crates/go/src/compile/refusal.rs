@@ -1,4 +1,5 @@
-//! What cannot be modelled. It matters only if a run gets to it, so the statement that has it becomes one op that says so.
+//! What cannot be modelled. It matters only if a run gets to it, so the statement that has it becomes one op that says
+//! so.
 
 use smallscope_core::{Diagnostic, Span};
 

@@ -10,9 +10,10 @@ pub(crate) const NEWEST_VERSION: u32 = 26;
 /// A build line cannot ask for an older language.
 const OLDEST_VERSION_OF_A_FILE: u32 = 21;
 
-const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos";
-const PROCESSORS: &str = "386 amd64 amd64p32 arm arm64 arm64be armbe loong64 mips mips64 mips64le mips64p32 mips64p32le \
-    mipsle ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
+const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 \
+    solaris wasip1 windows zos";
+const PROCESSORS: &str = "386 amd64 amd64p32 arm arm64 arm64be armbe loong64 mips mips64 mips64le mips64p32 \
+    mips64p32le mipsle ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 
 /// It is the same on every machine, so that a verdict is.
 #[derive(Clone, Copy)]

@@ -56,9 +56,9 @@ pub(crate) const PACKAGES: &[(&str, &str)] = packages![
 
 /// They touch neither the scheduler nor the world outside. What the model lacks of them is read from the toolchain.
 const PURE_PACKAGES: &str = "bufio bytes cmp container/heap container/list container/ring encoding encoding/base32 \
-    encoding/base64 encoding/csv encoding/hex hash hash/adler32 hash/fnv internal/bytealg internal/byteorder internal/itoa \
-    internal/strconv internal/stringslite io maps math math/bits path regexp regexp/syntax slices sort strconv strings \
-    text/tabwriter unicode unicode/utf16 unicode/utf8";
+    encoding/base64 encoding/csv encoding/hex hash hash/adler32 hash/fnv internal/bytealg internal/byteorder \
+    internal/itoa internal/strconv internal/stringslite io maps math math/bits path regexp regexp/syntax slices sort \
+    strconv strings text/tabwriter unicode unicode/utf16 unicode/utf8";
 
 pub(crate) fn is_pure(path: &str) -> bool {
     PURE_PACKAGES.split(' ').any(|pure| pure == path)

@@ -23,9 +23,12 @@ impl Assertion<'_> {
         let keyword = if result.is_empty() { "" } else { "return" };
         let formatted = "format string, operands ...any";
         format!(
-            "func {name}f(t TestingT, {parameters}{formatted}) {result} {{ {keyword} {name}(t, {arguments}format) }}\n\
-             func (all *Assertions) {name}({parameters}message ...any) {result} {{ {keyword} {name}(all.t, {arguments}) }}\n\
-             func (all *Assertions) {name}f({parameters}{formatted}) {result} {{ {keyword} {name}(all.t, {arguments}) }}\n"
+            "func {name}f(t TestingT, {parameters}{formatted}) {result} {{ \
+                 {keyword} {name}(t, {arguments}format) }}\n\
+             func (all *Assertions) {name}({parameters}message ...any) {result} {{ \
+                 {keyword} {name}(all.t, {arguments}) }}\n\
+             func (all *Assertions) {name}f({parameters}{formatted}) {result} {{ \
+                 {keyword} {name}(all.t, {arguments}) }}\n"
         )
     }
 }
@@ -49,7 +52,8 @@ pub(super) fn requirements(text: &str) -> String {
     for assertion in assertions(text) {
         let Assertion { name, parameters, arguments } = &assertion;
         all += &format!(
-            "func {name}(t TestingT, {parameters}message ...any) {{ if !assert.{name}(t, {arguments}) {{ t.FailNow() }} }}\n"
+            "func {name}(t TestingT, {parameters}message ...any) {{ \
+                 if !assert.{name}(t, {arguments}) {{ t.FailNow() }} }}\n"
         );
         all += &assertion.variants("");
     }

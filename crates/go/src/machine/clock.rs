@@ -1,8 +1,8 @@
 //! Time. Running takes none; it passes when a goroutine takes a timer that is not yet due.
 //!
-//! While no goroutine can move, time passes for nothing up to the first timer that one of them waits for. Any more holds
-//! somebody up, and is taken from the run's *slack*. Timers hold the time that remains, so a state has no date in it
-//! unless the program reads the clock.
+//! While no goroutine can move, time passes for nothing up to the first timer that one of them waits for. Any more
+//! holds somebody up, and is taken from the run's *slack*. Timers hold the time that remains, so a state has no date in
+//! it unless the program reads the clock.
 
 use super::heap::{Pointer, Word};
 use super::state::{Goroutine, State};

@@ -1,5 +1,5 @@
-//! `fmt`'s verbs. A value's `Error` and `String` methods are Go code, so formatting takes two passes: the first lists the
-//! values that have them, the library calls them, and the second puts in their texts.
+//! `fmt`'s verbs. A value's `Error` and `String` methods are Go code, so formatting takes two passes: the first lists
+//! the values that have them, the library calls them, and the second puts in their texts.
 
 use super::accesses::Touch;
 use super::builtins::{Words, rune_of};

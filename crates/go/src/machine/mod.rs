@@ -32,7 +32,7 @@ pub(crate) use encoding::Encoder;
 use heap::Word;
 use inputs::Inputs;
 pub(crate) use moves::Action;
-pub(crate) use reach::Reach;
+pub(crate) use reach::{Holders, Reach};
 use scalars::Strings;
 use smallscope_core::Diagnostic;
 pub(crate) use state::{Goroutine, Role, State};

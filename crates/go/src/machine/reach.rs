@@ -1,6 +1,8 @@
 //! Which goroutines can reach which objects. Those that cannot reach a channel or a lock cannot act on it, which shows
 //! both that steps are independent and that a goroutine has been abandoned.
 
+use rustc_hash::FxHashSet;
+
 use super::heap::{Pointer, Word};
 use super::state::{Goroutine, State};
 use crate::program::Program;
@@ -78,5 +80,51 @@ impl Reach {
             }
         }
         wakeable
+    }
+}
+
+/// The same the other way round, for any number of groups: who holds a pointer to each object.
+#[derive(Default)]
+pub(crate) struct Holders {
+    /// In order of the object. A holder is an object, or a group's index plus the number of objects.
+    pointers: Vec<(u32, u32)>,
+}
+
+impl Holders {
+    pub fn compute(&mut self, state: &State) {
+        let objects = (0..state.heap.objects.len() as u32).map(|object| state.heap.contents(object));
+        self.pointers.clear();
+        for (holder, words) in (0..).zip(objects.chain(state.groups.iter().map(|group| &group.stack[..]))) {
+            self.pointers.extend(words.iter().filter_map(|word| Some((word.as_pointer()?.object, holder))));
+        }
+        self.pointers.sort_unstable();
+        self.pointers.dedup();
+    }
+
+    /// The groups that reach what the next op of `group` works on, unless all or more than `most` do.
+    pub fn rivals(&self, program: &Program, state: &State, group: usize, most: usize) -> Option<Vec<usize>> {
+        let mut open = Vec::new();
+        if !state.groups[group].touches(program, |pointer| open.push(pointer.object)) {
+            return None;
+        }
+        let mut seen: FxHashSet<u32> = open.iter().copied().collect();
+        let mut rivals = Vec::new();
+        while let Some(object) = open.pop() {
+            if object == Pointer::GLOBALS.object {
+                return None;
+            }
+            let first = self.pointers.partition_point(|(held, _)| *held < object);
+            for &(_, holder) in self.pointers[first..].iter().take_while(|(held, _)| *held == object) {
+                match (holder as usize).checked_sub(state.heap.objects.len()) {
+                    _ if !seen.insert(holder) => {}
+                    Some(rival) => rivals.push(rival),
+                    None => open.push(holder),
+                }
+                if rivals.len() > most {
+                    return None;
+                }
+            }
+        }
+        Some(rivals)
     }
 }

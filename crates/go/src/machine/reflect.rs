@@ -1,4 +1,5 @@
-//! The little reflection that `errors.As`, `sort.Slice` and `reflect.DeepEqual` need. The library describes each builtin.
+//! The little reflection that `errors.As`, `sort.Slice` and `reflect.DeepEqual` need. The library describes each
+//! builtin.
 
 use smallvec::smallvec;
 

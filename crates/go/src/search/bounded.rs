@@ -1,5 +1,6 @@
 //! Every schedule with few preemptions (Musuvathi and Qadeer, "Iterative context bounding for systematic testing of
-//! multithreaded programs", 2007). Most bugs need few, and it is something definite to say of a search that cannot finish.
+//! multithreaded programs", 2007). Most bugs need few, and it is something definite to say of a search that cannot
+//! finish.
 
 use smallscope_core::Stop;
 use smallscope_explore::{Access, End, Exhaustive, Outcome, Reduction, Successors, System};

@@ -1,6 +1,6 @@
 //! Searches one test under one timing: breadth first for a moment, for the shortest schedule; then by turns in a
-//! complete search, which alone can show that there is no bug, and along random schedules, which reach far into programs
-//! without end.
+//! complete search, which alone can show that there is no bug, and along random schedules, which reach far into
+//! programs without end.
 //!
 //! A deadlock, a leak or a panic is reported in preference to a data race, so the search goes on after one, for a time.
 

@@ -57,8 +57,8 @@ impl FirstRace {
         self.0.map(|(outcome, _)| outcome)
     }
 
-    /// Takes the nearest race that `work` finds, or else the `known` one. It is replayed at once, because what a step is
-    /// may change later.
+    /// Takes the nearest race that `work` finds, or else the `known` one. It is replayed at once, because what a step
+    /// is may change later.
     pub fn note(&mut self, system: &mut GoSystem, known: Option<Path>, work: u64) -> Result<(), Stop> {
         if self.is_met() {
             return Ok(());

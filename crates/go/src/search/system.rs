@@ -6,7 +6,7 @@ use smallscope_explore::{self as explore, Access, End, Exhaustive, Race, Reducti
 use super::Outcome;
 use super::stuck::stuck_groups;
 use crate::Properties;
-use crate::machine::{Action, Encoder, Halt, Machine, Reach, Role, State, Timing};
+use crate::machine::{Action, Encoder, Halt, Holders, Machine, Reach, Role, State, Timing};
 
 /// About how much work the complete search does before it lets the caller look at the budget.
 const WORK_PER_ADVANCE: u64 = 1 << 15;
@@ -29,8 +29,9 @@ pub(super) struct GoSystem<'a, 'p> {
     /// How many goroutines are watched.
     watched: u32,
     entered: State,
-    /// Of `entered`, once it is asked for.
+    /// One or the other is of `entered`, once it is asked for.
     reach: Reach,
+    holders: Holders,
     has_reach: bool,
     encoder: Encoder,
     actions: Vec<Action>,
@@ -62,6 +63,7 @@ impl<'a, 'p> GoSystem<'a, 'p> {
             initial,
             entered: State::default(),
             reach: Reach::default(),
+            holders: Holders::default(),
             has_reach: false,
             encoder,
             actions: Vec::new(),
@@ -119,6 +121,11 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         }
     }
 
+    /// Of the group that was stepped last.
+    fn concerns_all(&self, group: usize) -> bool {
+        self.was_step_global || self.entered.depends_on_all(self.machine.program, &self.entered.groups[group])
+    }
+
     /// Nobody interferes with a receive from a closed channel. But a parallel test waits so to begin, and if it lets
     /// those go first that have begun, then the states of independent tests add up, and do not multiply.
     fn going_before(&self, group: usize) -> Threads {
@@ -158,6 +165,8 @@ fn watched_in(state: &State) -> u32 {
 impl System for GoSystem<'_, '_> {
     type Word = u8;
     type Fault = ();
+
+    const LISTS_INTERFERERS: bool = true;
 
     fn initial(&mut self) -> Vec<u8> {
         self.initial.clone()
@@ -211,8 +220,7 @@ impl System for GoSystem<'_, '_> {
     }
 
     fn interferers(&mut self, group: usize) -> Threads {
-        let depends_on_all = self.entered.depends_on_all(self.machine.program, &self.entered.groups[group]);
-        if self.entered.groups.len() == 1 || self.was_step_global || depends_on_all {
+        if self.entered.groups.len() == 1 || self.concerns_all(group) {
             return Threads::ALL;
         }
         if self.entered.finds_closed(self.machine.program, &self.entered.groups[group]) {
@@ -227,6 +235,20 @@ impl System for GoSystem<'_, '_> {
                 .filter(|rival| bits >> rival & 1 == 1)
                 .fold(Threads::NONE, |set, rival| set | Threads::only(rival)),
         }
+    }
+
+    fn list_interferers(&mut self, group: usize, most: usize) -> Option<Vec<usize>> {
+        let program = self.machine.program;
+        if self.concerns_all(group) {
+            return None;
+        }
+        if self.entered.finds_closed(program, &self.entered.groups[group]) {
+            return Some(Vec::new());
+        }
+        if !std::mem::replace(&mut self.has_reach, true) {
+            self.holders.compute(&self.entered);
+        }
+        self.holders.rivals(program, &self.entered, group, most)
     }
 
     fn accesses(&mut self, group: usize, accesses: &mut Vec<Access>) {

@@ -1,6 +1,6 @@
 //! One test under four timings.
 //!
-//! 1. *Punctual.* A bug here needs no delay, and only here is a failed test a bug. Without timers, there is no more to do.
+//! 1. *Punctual.* A bug here needs no delay, and only here is a failed test a bug. Without timers, that is all.
 //! 2. *Loose.* Its states hold no times, so there are few, and if it has no bug then no timing has.
 //! 3. *Late.* It tells whether a bug of the loose timing can really happen, and after what delay.
 //! 4. *Sleepless.* It finds the races between accesses that only a long sleep keeps apart.
@@ -18,7 +18,8 @@ use crate::verbs::{GoBugKind, MOST_ARGUMENTS};
 const FIRST_ROUND: u64 = 1 << 21;
 /// The loose timing is the one that is likely to finish.
 const LOOSE_SHARE: u64 = 4;
-/// For how many rounds a loose search that met a goroutine without end waits for the punctual one, which may show a leak.
+/// For how many rounds a loose search that met a goroutine without end waits for the punctual one, which may show a
+/// leak.
 const ROUNDS_FOR_SPINNERS: u32 = 2;
 /// After so many rounds, a test without timers runs to its end, since starting again would cost more than it shares.
 const ROUNDS_IN_TURN: u32 = 3;
@@ -171,7 +172,8 @@ impl<'a, 'p> Search<'a, 'p> {
             let milliseconds = self.context.options.max_delay;
             assumptions.push(format!("Goroutines were held up by at most {milliseconds} ms in a run."));
             if timed.late.machine.inputs.is_needed(Source::CLOCK) {
-                let sentence = "The clock was read after hold-ups that end at a timer, or just exceed a duration of the program's.";
+                let sentence =
+                    "The clock was read after hold-ups up to a timer, or just over a duration of the program.";
                 assumptions.push(sentence.to_owned());
             }
         }
@@ -220,7 +222,8 @@ impl Timed<'_, '_> {
         }
     }
 
-    /// Searches the late timing. After a failure that needs a delay, that search is to start again and look for bugs only.
+    /// Searches the late timing. After a failure that needs a delay, that search is to start again and look for bugs
+    /// only.
     fn find_flaky(&mut self, work: u64) -> Result<bool, Stop> {
         self.late.explore(Allowance::of(work))?;
         let is_flaky =

@@ -63,7 +63,8 @@ fn a_second_file_is_as_exposed_as_the_first() {
 
 #[test]
 fn other_modules_are_vendored_replaced_or_cached() {
-    let go_mod = "module example.com/m\ngo 1.24\nrequire (\n\ta.org/v v1.0.0\n\ta.org/r v1.0.0\n\ta.org/Cased/v2 v2.1.0 // indirect\n)
+    let go_mod = "module example.com/m\ngo 1.24\nrequire (\n\ta.org/v v1.0.0\n\ta.org/r v1.0.0\n\
+        \ta.org/Cased/v2 v2.1.0 // indirect\n)
         replace a.org/r => ./local";
     let test = "package p; import (\"testing\"; \"a.org/v\"; \"a.org/r\"; \"a.org/Cased/v2/sub\"; \"a.org/absent\")
         func TestAll(t *testing.T) { if v.N + r.N + sub.N != 7 { t.Fail() } }
@@ -111,7 +112,8 @@ fn the_language_version_is_the_modules() {
     let loops = "package main; func main() { var f func() int
         for i := range []int{0, 0} { if i == 0 { f = func() int { return i } } }; _ = 1 / (f() - 1) }";
     let timers = "package main; import \"time\"
-        func main() { t := time.NewTimer(1); time.Sleep(2); t.Reset(time.Hour); select { case <-t.C: panic(0); default: } }";
+        func main() { t := time.NewTimer(1); time.Sleep(2); t.Reset(time.Hour); select { case <-t.C: panic(0); \
+            default: } }";
     let downgraded = format!("//go:build go1.21\n{loops}");
     for (version, text, expected) in [
         ("1.21.5", loops, "main panic"),

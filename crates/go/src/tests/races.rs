@@ -82,7 +82,8 @@ fn a_goroutine_must_not_report_to_a_test_that_has_ended() {
         ("panic", "func TestA(t *testing.T) { go t.Log(1) }"),
         (
             "race",
-            "func TestA(t *testing.T) { c := make(chan int); t.Run(\"\", func(t *testing.T) { go func() { t.Log(); c <- 0 }() }); <-c }",
+            "func TestA(t *testing.T) { c := make(chan int); \
+             t.Run(\"\", func(t *testing.T) { go func() { t.Log(); c <- 0 }() }); <-c }",
         ),
         ("panic", "func TestA(t *testing.T) { go t.Error(1) }"),
         (

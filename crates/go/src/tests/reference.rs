@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use fastrand::Rng;
 
-use super::{machine, program, verdict};
+use super::{machine, name_of, outcome_with, program, verdict};
 use crate::compile_alone as compile;
 use crate::machine::{Encoder, Halt, Machine, Role, Timing};
 use crate::verbs::GoCheckOptions;
@@ -113,15 +113,22 @@ fn random_program(random: &mut Rng) -> String {
     program(&format!("var y int\nfunc main() {{\n{text}{}; {}\n}}", statement(random, 2), statement(random, 1)))
 }
 
+/// Beside more goroutines than a word has bits, which all differ and are meant to stay.
+fn verdict_in_crowd(text: &str) -> &'static str {
+    let crowd = "\nfunc init() { for range 64 { go func() { <-make(chan int) }() } }";
+    let options = GoCheckOptions { max_states: 200_000, background: vec!["init".into()], ..GoCheckOptions::default() };
+    name_of(&outcome_with(&format!("{text}{crowd}"), &options))
+}
+
 #[test]
 fn the_search_agrees_with_a_plain_one() {
     let mut random = Rng::with_seed(7);
     let mut safe = 0;
     let mut racy = 0;
     let rounds = std::env::var("SMALLSCOPE_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
-    for _ in 0..rounds {
+    for round in 0..rounds {
         let text = random_program(&mut random);
-        let found = verdict(&text);
+        let found = if round % 8 == 0 { verdict_in_crowd(&text) } else { verdict(&text) };
         let expected = bugs(&text);
         let agrees = match found {
             "safe" => expected.is_empty(),

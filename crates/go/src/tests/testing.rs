@@ -13,7 +13,8 @@ fn a_failure_is_a_bug_unless_it_needs_a_delay() {
         "var n atomic.Int64; var w sync.WaitGroup; for range 2 { w.Go(func() { n.Store(n.Load() + 1) }) }; w.Wait()";
     let guarded = |work: &str, limit: &str| {
         test(&format!(
-            "c := make(chan int); go func() {{ {work}; c <- 1 }}(); select {{ case <-c: case <-time.After({limit}): t.Fatal() }}"
+            "c := make(chan int); go func() {{ {work}; c <- 1 }}(); \
+             select {{ case <-c: case <-time.After({limit}): t.Fatal() }}"
         ))
     };
     check(&[
@@ -50,7 +51,8 @@ fn test_main_runs_around_each_test() {
     let with_main = |after: &str| {
         format!(
             "var stop chan int; {}
-            func TestMain(m *testing.M) {{ stop = make(chan int); go func() {{ <-stop }}(); code := m.Run(); {after}; os.Exit(code) }}",
+            func TestMain(m *testing.M) {{ stop = make(chan int); go func() {{ <-stop }}(); code := m.Run(); \
+                {after}; os.Exit(code) }}",
             test("if stop == nil { t.Fatal() }; t.Skip()")
         )
     };

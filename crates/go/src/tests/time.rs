@@ -16,11 +16,13 @@ fn a_goroutine_is_held_up_for_a_few_seconds_at_most() {
         ("safe", "t := time.AfterFunc(time.Hour, func() { panic(0) }); t.Stop()"),
         (
             "safe",
-            "var b atomic.Bool; go b.Store(true); for range 60 { if b.Load() { return }; time.Sleep(time.Second) }; panic(0)",
+            "var b atomic.Bool; go b.Store(true); for range 60 { if b.Load() { return }; \
+             time.Sleep(time.Second) }; panic(0)",
         ),
         (
             "panic",
-            "var b atomic.Bool; go b.Store(true); for range 4 { if b.Load() { return }; time.Sleep(time.Second) }; panic(0)",
+            "var b atomic.Bool; go b.Store(true); for range 4 { if b.Load() { return }; \
+             time.Sleep(time.Second) }; panic(0)",
         ),
         // However long, a sleep puts no accesses in order.
         ("race", "x := 0; go func() { x = 1 }(); time.Sleep(time.Minute); _ = x"),

@@ -210,7 +210,8 @@ fn inputs_and_entries() {
         ("leak", "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); t.Skip(); close(c) }"),
         (
             "safe",
-            "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); t.Cleanup(func() { close(c) }); t.Skip() }",
+            "func TestA(t *testing.T) { c := make(chan int); go func() { <-c }(); \
+             t.Cleanup(func() { close(c) }); t.Skip() }",
         ),
         (
             "deadlock",
@@ -254,6 +255,13 @@ fn numbers_that_decide_nothing_are_forgotten() {
     };
     assert_eq!(verdict(&pool("")), "safe");
     assert_eq!(verdict(&pool("if id == 5 && job == 19 { panic(0) }")), "panic");
+}
+
+#[test]
+fn any_number_of_goroutines_are_told_apart() {
+    let pairs = "for i := range 70 { c := make(chan int, 1); go func() { c <- 1; c <- 2 }(); go func() { <-c; \
+        BODY }() }";
+    check(&[("safe", &pairs.replace("BODY", "<-c")), ("panic", &pairs.replace("BODY", "_ = 1 / (i + <-c - 70)"))]);
 }
 
 #[test]
