@@ -177,7 +177,9 @@ impl<S: System> Exhaustive<S> {
         let mut tree = Tree::new();
         let mut parent = 0;
         while queue.last() != Some(&goal) {
-            let state = self.store.get(*queue.get(parent).expect("a system's steps depend on the state alone"));
+            // A system's steps depend on the state alone, until it cuts them because its budget has run out.
+            let Some(&id) = queue.get(parent) else { return Err(budget.poll().err().unwrap_or(Stop::Memory)) };
+            let state = self.store.get(id);
             self.expansion.expand(system, state, Reduction::None);
             if self.pace.is_due(state.len() * self.expansion.successors.len()) {
                 budget.poll()?;

@@ -176,6 +176,11 @@ impl<W: Copy, F> Successors<W, F> {
         self.choices.len()
     }
 
+    /// How much memory the states take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.choices.is_empty()
     }

@@ -1,4 +1,5 @@
-//! Slices and maps. A map is its length, then its keys and values in turn, in order of insertion.
+//! Slices and maps. A map is its length, then its keys and values in turn. Integers and strings are in order of their
+//! words, so that the order of insertion leaves no mark in a state.
 
 use smallscope_verb::schedule::{AccessKind, Event};
 use smallvec::smallvec;
@@ -105,17 +106,17 @@ impl Machine<'_> {
             self.detect_collision(builtin, map, length)?;
         }
         let entry = |index: usize| map.plus(1 + index * stride);
-        let found = match builtin {
+        let place = match builtin {
             Builtin::MapGet | Builtin::MapSet | Builtin::MapDelete => {
                 self.find_key(entry(0), length, stride, key_type, &arguments[1..=key_words])?
             }
-            Builtin::MapTake => Some(arguments[1].int() as usize),
-            _ => None,
+            Builtin::MapTake => Ok(arguments[1].int() as usize),
+            _ => Err(length),
         };
         self.work += (length / 4) as u64;
         let heap = &mut self.state.heap;
         let mut results = Words::new();
-        match (builtin, found.map(entry)) {
+        match (builtin, place.ok().map(entry)) {
             (Builtin::MapLength, _) => results.push(length.into()),
             (Builtin::MapClone, _) => {
                 let clone = heap.allocate(Class::of_collection(ty), 1 + length * stride)?;
@@ -132,7 +133,7 @@ impl Machine<'_> {
             }
             (Builtin::MapSet, Some(entry)) => heap.write(entry, &arguments[1..]),
             (Builtin::MapSet, None) => {
-                heap.extend(map, &arguments[1..])?;
+                heap.insert(entry(place.unwrap_or_else(|free| free)), &arguments[1..])?;
                 heap.set_int(map, 0, length as i64 + 1);
             }
             (_, Some(entry)) => {
@@ -172,6 +173,7 @@ impl Machine<'_> {
         Err(Trap::Fatal(format!("concurrent map {uses}")))
     }
 
+    /// The index of a key's entry, or else that at which it belongs.
     fn find_key(
         &self,
         first: Pointer,
@@ -179,13 +181,14 @@ impl Machine<'_> {
         stride: usize,
         ty: TypeId,
         key: &[Word],
-    ) -> Executed<Option<usize>> {
+    ) -> Executed<Result<usize, usize>> {
         require(key)?;
         let entries = self.state.heap.read(first, length * stride);
         if let ([word], Some(Scalar::Signed(_) | Scalar::Unsigned(_) | Scalar::String)) =
             (key, self.program.types.scalar(ty))
         {
-            return Ok(entries.iter().step_by(stride).position(|other| other == word));
+            let index = entries.iter().step_by(stride).take_while(|other| other.int() < word.int()).count();
+            return Ok(if entries.get(index * stride) == Some(word) { Ok(index) } else { Err(index) });
         }
         // A key that cannot be hashed panics even in an empty map.
         if let Err(trap) = self.are_equal(ty, key, key, 0) {
@@ -196,9 +199,9 @@ impl Machine<'_> {
         }
         for index in 0..length {
             if self.are_equal(ty, &entries[index * stride..][..key.len()], key, 0)? {
-                return Ok(Some(index));
+                return Ok(Ok(index));
             }
         }
-        Ok(None)
+        Ok(Err(length))
     }
 }

@@ -215,6 +215,14 @@ impl Heap {
         Ok(())
     }
 
+    /// Adds words inside a map.
+    pub fn insert(&mut self, at: Pointer, words: &[Word]) -> Executed {
+        self.extend(Pointer { offset: 0, ..at }, words)?;
+        let tail = self.range(at, (self.object(at).len - at.offset) as usize);
+        self.words[tail].rotate_right(words.len());
+        Ok(())
+    }
+
     /// Takes words out of a channel or a map, and closes the gap.
     pub fn remove(&mut self, at: Pointer, len: usize) {
         let tail = self.range(at, (self.object(at).len - at.offset) as usize);

@@ -32,6 +32,8 @@ const WORK_PER_STATE: u64 = 1000;
 const BYTES_PER_STATE: usize = 100;
 /// A search keeps all values, so that its schedules show them, until it has a byte for so many states of its limit.
 const STATES_PER_PLAIN_BYTE: usize = 32;
+/// One large state is expected to be followed by so many.
+const STATES_OF_A_SEARCH: usize = 16;
 
 /// How long a search may take before it is given up, to start again in a later round.
 #[derive(Clone, Copy)]
@@ -164,7 +166,8 @@ impl<'a, 'p> Explorer<'a, 'p> {
                 let is_allowed = work < allowance.work
                     || allowance.is_only_if_timed && !system.machine.has_met_time
                     || self.races.is_met();
-                let is_large = system.stored_bytes > most_states / STATES_PER_PLAIN_BYTE;
+                let is_large = system.stored_bytes.max(STATES_OF_A_SEARCH * exhaustive.latest().len())
+                    > most_states / STATES_PER_PLAIN_BYTE;
                 let ending = match outcome {
                     explore::Outcome::Found(finding) => return Ok(Ending::Found(Path::to_fault(finding.moves, true))),
                     _ if self.races.work_since(system.machine) >= Some(work_after_race) => Outcome::TooLarge,

@@ -10,6 +10,7 @@ use crate::machine::{Action, Encoder, Halt, Holders, Machine, Reach, Role, State
 
 /// About how much work the complete search does before it lets the caller look at the budget.
 const WORK_PER_ADVANCE: u64 = 1 << 15;
+const WORK_PER_POLL: u64 = 1 << 20;
 
 /// What gets the watched goroutines free. A search that watches looks for that, and for no bug.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +41,7 @@ pub(super) struct GoSystem<'a, 'p> {
     /// The first reason why a run was not followed to its end.
     pub limit: Option<Outcome>,
     stop: Option<Stop>,
+    next_poll: u64,
     states_per_advance: usize,
     /// Steps are cut once the machine has done this much.
     most_work: u64,
@@ -55,6 +57,7 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         let mut initial = Vec::new();
         encoder.encode(machine.program, &mut machine.state, &mut initial);
         Self {
+            next_poll: machine.work + WORK_PER_POLL,
             watch: None,
             watched: watched_in(&machine.state),
             machine,
@@ -90,9 +93,9 @@ impl<'a, 'p> GoSystem<'a, 'p> {
 
     pub fn shortest_race(&mut self, work: u64) -> Result<explore::Outcome<Race>, Stop> {
         self.most_work = self.machine.work + work;
-        let outcome = explore::shortest_race(self, Reduction::Stubborn, usize::MAX, self.budget);
+        let outcome = explore::shortest_race(self, Reduction::Stubborn, usize::MAX, self.budget)?;
         self.most_work = u64::MAX;
-        outcome
+        self.stop.map_or(Ok(outcome), Err)
     }
 
     /// Runs a little more of a complete search.
@@ -100,7 +103,8 @@ impl<'a, 'p> GoSystem<'a, 'p> {
         let states = search.states();
         let work = self.machine.work;
         self.budget.poll()?;
-        let outcome = search.run(self, states + self.states_per_advance, self.budget)?;
+        let outcome = search.run(self, states + self.states_per_advance, self.budget);
+        let outcome = outcome.map_err(|stop| self.stop.unwrap_or(stop))?;
         self.stored_bytes += (search.states() - states) * search.latest().len();
         let was_quick = self.machine.work - work < WORK_PER_ADVANCE;
         self.states_per_advance =
@@ -190,7 +194,12 @@ impl System for GoSystem<'_, '_> {
                 successors.fail(());
                 continue;
             }
-            if self.machine.work > self.most_work {
+            // A state with thousands of different goroutines has as many successors, each as large.
+            if self.machine.work >= self.next_poll {
+                self.next_poll = self.machine.work + WORK_PER_POLL;
+                self.stop = self.stop.or(self.budget.poll().and(self.budget.hold(successors.bytes())).err());
+            }
+            if self.machine.work > self.most_work || self.stop.is_some() {
                 successors.cut();
                 continue;
             }

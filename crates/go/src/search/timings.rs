@@ -217,7 +217,6 @@ impl Timed<'_, '_> {
                 // Only the punctual search can tell that every failure needs a delay.
                 Ok(self.late.outcome.take_if(|late| matches!(late, Outcome::Bug(_))).or(punctual.cloned()))
             }
-            None if round == 0 => Ok(None),
             _ => self.decide_late(punctual, work, properties),
         }
     }

@@ -258,6 +258,16 @@ fn numbers_that_decide_nothing_are_forgotten() {
 }
 
 #[test]
+fn the_order_of_insertion_leaves_no_mark() {
+    check(&[(
+        "safe",
+        "m := map[int]int{}; var l sync.Mutex; var w sync.WaitGroup
+        for i := range 8 { w.Go(func() { l.Lock(); m[-i] = i; l.Unlock() }) }
+        w.Wait(); for i := range 8 { if m[-i] != i { panic(0) } }",
+    )]);
+}
+
+#[test]
 fn any_number_of_goroutines_are_told_apart() {
     let pairs = "for i := range 70 { c := make(chan int, 1); go func() { c <- 1; c <- 2 }(); go func() { <-c; \
         BODY }() }";
