@@ -72,7 +72,6 @@ func TestFails(t *testing.T) { t.Error("wrong") }
   await playground.visit(linkToJob({ engine: "go", verb: "check", options: {}, files }));
   await expect(playground.card("Deadlock")).toContainText("TestHangs waits for ever at p.go:3");
   await expect(page.getByRole("list", { name: "Tests" }).locator("[data-verdict=safe]")).toHaveText("TestFine");
-  await page.screenshot({ path: "/tmp/gow/shot.png" });
 
   await playground.button("Show its schedule").click();
   await expect(playground.card("Failing test")).toContainText("line 7: wrong");
