@@ -4,6 +4,8 @@ mod alloy_beafix;
 mod alloy_modules;
 mod alloy_repair;
 mod alloy_run;
+mod alloy_saved;
+mod alloy_scopes;
 mod alloy_traces;
 mod alpha;
 mod batch;

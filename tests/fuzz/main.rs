@@ -82,6 +82,7 @@ macro_rules! readers {
 
 readers! {
     alloy_models: Reader::Job(readers::ALLOY), seeds::files("als");
+    alloy_instances: Reader::Job(readers::ALLOY_INSTANCE), seeds::named("instance.xml");
     trace_signatures: Reader::Job(readers::MODEL), seeds::beside_their_models("hsf");
     trace_interactions: Reader::Job(readers::MODEL), seeds::beside_their_models("hif");
     trace_multitraces: Reader::Job(readers::MULTITRACE), seeds::beside_their_models("htf");

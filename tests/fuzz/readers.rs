@@ -26,7 +26,18 @@ pub const ALLOY: Verbs = (
         ("repair", "{}"),
         ("locate", "{}"),
         ("mutants", "{}"),
+        ("metamodel", r#"{"dot": true}"#),
         ("mark", r#"{"line": 9, "column": 5, "end_line": 9, "end_column": 9}"#),
+    ],
+);
+pub const ALLOY_INSTANCE: Verbs = (
+    "alloy",
+    &[
+        ("show", "{}"),
+        ("show", r#"{"format": "table"}"#),
+        ("show", r#"{"format": "json"}"#),
+        ("show", r#"{"format": "dot"}"#),
+        ("eval", r#"{"state": 3, "expressions": ["$bright.watts' + Lit + ^iden.univ"]}"#),
     ],
 );
 pub const MODEL: Verbs = (

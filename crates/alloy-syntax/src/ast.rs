@@ -23,8 +23,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub macros: Vec<Macro>,
     pub commands: Vec<Command>,
-    /// Whether the `seq` operator occurs, which opens the sequence library.
-    pub uses_seq: bool,
+    /// Where the `seq` operator first occurs, which opens the sequence library.
+    pub first_seq: Option<Span>,
     /// Whether a name contains `$`, which asks for the meta signatures.
     pub uses_meta: bool,
     /// The expressions that the Alloy Analyzer reads as they are read here only if they are put in parentheses.
@@ -126,6 +126,8 @@ pub struct TypeScope {
     pub size: u32,
     /// The end of a range; `u32::MAX` if it is open.
     pub up_to: Option<u32>,
+    /// The `2` of `1..7:2 A`.
+    pub increment: u32,
     pub subject: Name,
 }
 

@@ -16,7 +16,7 @@ use crate::token::{Kind, SYMBOLS, Token, keyword, temporal_keyword};
 pub enum Dialect {
     #[default]
     Alloy6,
-    /// Alloy 4 and 5: `'` is part of names, and the temporal keywords are free.
+    /// Alloy 4 and 5: `'` is part of names, the temporal keywords are free, and `disjoint` is `disj`.
     Legacy,
 }
 
@@ -174,8 +174,11 @@ fn number_value(text: &str) -> Option<i32> {
 /// The kind and length of the token that starts `input`, or the length of the fault and a message.
 fn token(input: &str, dialect: Dialect) -> Result<(Kind, usize), (usize, String)> {
     if let Ok((_, word)) = word(input, dialect) {
-        let temporal = || temporal_keyword(word).filter(|_| dialect == Dialect::Alloy6);
-        return Ok((keyword(word).or_else(temporal).unwrap_or(Kind::Name), word.len()));
+        let of_dialect = || match dialect {
+            Dialect::Alloy6 => temporal_keyword(word),
+            Dialect::Legacy => (word == "disjoint").then_some(Kind::Disj),
+        };
+        return Ok((keyword(word).or_else(of_dialect).unwrap_or(Kind::Name), word.len()));
     }
     let first = input.chars().next().unwrap_or_default();
     if let (true, Ok((_, text))) = (first.is_ascii_digit(), digits(input)) {

@@ -2,7 +2,7 @@
 
 use crate::load::library;
 use crate::model::{ExprId, Field, Model, SigId, VariableId};
-use crate::{Atom, Bounds};
+use crate::{Atom, Bounds, Scene};
 
 /// Tuples packed as [`Bounds`] says, in rising order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,6 +51,8 @@ pub enum Role {
     /// With the name of its signature.
     Field(String),
     Witness,
+    /// A function without parameters.
+    Function,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +67,7 @@ pub struct NamedRelation {
 /// An instance as it is shown.
 #[derive(Clone, Debug)]
 pub struct NamedInstance {
-    /// In each: every signature followed by its fields, then the witnesses. What the library keeps private is left out.
+    /// In each: every signature followed by its fields, then witnesses and functions. What the library keeps private is left out.
     pub states: Vec<Vec<NamedRelation>>,
     /// Of a trace.
     pub loop_start: Option<usize>,
@@ -81,17 +83,42 @@ pub struct Order {
     pub pairs: Vec<Vec<String>>,
 }
 
+impl Model {
+    /// The meta signatures are not, nor is what the library keeps private.
+    pub(crate) fn is_shown(&self, id: SigId) -> bool {
+        let sig = &self[id];
+        let is_internal = sig.qualifiers.private && library::holds(&self.sources[sig.span.file].name);
+        !sig.is_meta && !is_internal
+    }
+}
+
 impl Instance {
     pub fn state_count(&self) -> usize {
         1 + self.lasso.as_ref().map_or(0, |lasso| lasso.later.len())
     }
 
-    /// The signatures and the fields at a position of the infinite word.
-    pub fn state(&self, position: usize) -> (&[Tuples], &[Tuples]) {
-        let index = self.lasso.as_ref().map_or(0, |&Lasso { loop_start, .. }| {
+    /// Which state stands at a position of the infinite word.
+    pub fn state_at(&self, position: usize) -> usize {
+        self.lasso.as_ref().map_or(0, |&Lasso { loop_start, .. }| {
             let inside = position.checked_sub(loop_start);
             inside.map_or(position, |inside| loop_start + inside % (self.state_count() - loop_start))
-        });
+        })
+    }
+
+    /// The same infinite word, with a loop that starts this many states later.
+    pub(crate) fn unrolled(&self, more: usize) -> Self {
+        let mut unrolled = self.clone();
+        if let Some(lasso) = &mut unrolled.lasso {
+            let states = (self.state_count()..).take(more).map(|position| self.state(position));
+            lasso.later.extend(states.map(|(sigs, fields)| State { sigs: sigs.to_vec(), fields: fields.to_vec() }));
+            lasso.loop_start += more;
+        }
+        unrolled
+    }
+
+    /// The signatures and the fields at a position of the infinite word.
+    pub fn state(&self, position: usize) -> (&[Tuples], &[Tuples]) {
+        let index = self.state_at(position);
         let later = self.lasso.as_ref().zip(index.checked_sub(1)).map(|(lasso, index)| &lasso.later[index]);
         later.map_or((&self.sigs, &self.fields), |state| (&state.sigs, &state.fields))
     }
@@ -141,19 +168,19 @@ impl Instance {
     }
 
     pub fn named(&self, model: &Model, bounds: &Bounds) -> NamedInstance {
-        let names = self.atom_names(model, bounds);
-        let states = (0..self.state_count()).map(|state| self.named_in(model, bounds, &names, state)).collect();
+        Scene::bare(model, bounds, self).named(model)
+    }
+
+    /// Its signatures and fields alone.
+    pub(crate) fn declared(&self, model: &Model, bounds: &Bounds, names: &[String]) -> NamedInstance {
+        let states = (0..self.state_count()).map(|state| self.named_in(model, bounds, names, state)).collect();
         let is_order = |field: &Field| {
             field.name == "Next" && library::module_of(&model.sources[field.span.file].name) == Some("util/ordering")
         };
         let orders =
             model.fields.iter().zip(&self.fields).filter(|(field, _)| is_order(field)).map(|(field, value)| Order {
                 path: model[field.sig].path.clone(),
-                pairs: value
-                    .tuples
-                    .iter()
-                    .map(|&tuple| bounds.named(tuple, value.arity, &names).split_off(1))
-                    .collect(),
+                pairs: value.tuples.iter().map(|&tuple| bounds.named(tuple, value.arity, names).split_off(1)).collect(),
             });
         NamedInstance {
             states,
@@ -169,36 +196,14 @@ impl Instance {
             NamedRelation { name, role, mutable, arity: value.arity, tuples }
         };
         let mut relations = Vec::new();
-        for id in model.declared_sigs() {
+        for id in model.declared_sigs().filter(|&id| model.is_shown(id)) {
             let sig = &model[id];
-            if sig.is_meta || (sig.qualifiers.private && library::holds(&model.sources[sig.span.file].name)) {
-                continue;
-            }
             let role = if sig.parent().is_some() { Role::Sig } else { Role::Subset };
             relations.push(relation(sig.label(), role, sig.qualifiers.mutable, &sigs[id.index()]));
             for (field, value) in model.fields.iter().zip(fields).filter(|(field, _)| field.sig == id) {
                 relations.push(relation(field.name.clone(), Role::Field(sig.label()), field.mutable, value));
             }
         }
-        relations.extend(
-            self.shown_witnesses(model).into_iter().map(|(name, _, value)| relation(name, Role::Witness, false, value)),
-        );
         relations
-    }
-
-    /// With a name of its own for each.
-    pub fn shown_witnesses(&self, model: &Model) -> Vec<(String, VariableId, &Tuples)> {
-        let mut shown: Vec<(String, VariableId, &Tuples)> = Vec::new();
-        for witness in &self.witnesses {
-            let Some(prefix) = &witness.prefix else { continue };
-            for (variable, value) in &witness.values {
-                let mut name = format!("${prefix}{}", model[*variable].name);
-                while shown.iter().any(|taken| taken.0 == name) {
-                    name.push('"');
-                }
-                shown.push((name, *variable, value));
-            }
-        }
-        shown
     }
 }

@@ -7,11 +7,12 @@ use clap::{Arg, Command};
 use smallscope_jobs::traces::{FileKind, has_diagram};
 use smallscope_native::input;
 
-const KNOWN: &str = "the usual verbs are for .als, .md, .puml, .mmd, .hsf, .c, .go, .apl and .smallscope files";
+const KNOWN: &str = "the usual verbs are for .als, .md, .xml, .puml, .mmd, .hsf, .c, .go, .apl and .smallscope files";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Alloy,
+    AlloyInstance,
     Traces,
     Threads,
     Go,
@@ -22,6 +23,7 @@ enum Kind {
 fn kind_of(file: &OsString) -> Option<Kind> {
     Some(match Path::new(file).extension()?.to_ascii_lowercase().to_str()? {
         "als" | "md" => Kind::Alloy,
+        "xml" => Kind::AlloyInstance,
         "hsf" | "hif" | "hcf" | "htf" => Kind::Traces,
         "c" => Kind::Threads,
         "go" => Kind::Go,
@@ -57,7 +59,8 @@ pub fn commands(words: &[OsString], program: Command) -> Result<Vec<Vec<OsString
     let mut groups: Vec<(Kind, Vec<OsString>)> = Vec::new();
     for file in &files {
         // Logs have any name, and may be in a folder.
-        let Some(kind) = kind_of(file).or(has_model.then_some(Kind::Traces)) else {
+        let own = kind_of(file).filter(|&kind| kind != Kind::AlloyInstance || !has_model);
+        let Some(kind) = own.or(has_model.then_some(Kind::Traces)) else {
             return Err(format!("name an engine and a verb for {}: {KNOWN}", file.display()));
         };
         match groups.iter_mut().find(|group| group.0 == kind && kind != Kind::Case) {
@@ -118,6 +121,7 @@ fn takes_value(program: &mut Command, flag: &str) -> bool {
 fn usual_verb(kind: Kind, files: &mut Vec<OsString>) -> &'static [&'static str] {
     match kind {
         Kind::Alloy => &["alloy", "run"],
+        Kind::AlloyInstance => &["alloy", "show"],
         Kind::Threads => &["threads", "verify"],
         Kind::Go => &["go", "check"],
         Kind::Case => &["run"],

@@ -11,6 +11,8 @@ engines! {
         Complete(Cursor) by CompleteVerb => Details::AlloySymbols,
         Run(RunOptions) by RunVerb -> AlloyRun(Box<alloy::Run>),
         Eval(EvalOptions) by EvalVerb -> AlloyEvaluation(alloy::Evaluation),
+        Show(ShowOptions) by ShowVerb -> AlloySaved(alloy::SavedInstance),
+        Metamodel(MetamodelOptions) by MetamodelVerb -> AlloyMetamodel(alloy::Metamodel),
         Repair(RepairOptions) by RepairVerb -> AlloyRepair(Box<alloy::Repair>),
         Check(RepairOptions) by CheckVerb -> AlloyCheck(alloy::Check),
         Locate(RepairOptions) by LocateVerb -> AlloyLocation(alloy::Location),

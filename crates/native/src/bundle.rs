@@ -76,6 +76,7 @@ fn reading_task(task: &Task) -> Option<Task> {
     };
     let outline = |program: &AlphaProgramOptions| Task::Alpha(AlphaTask::Outline(program.clone()));
     Some(match task {
+        Task::Alloy(AlloyTask::Show(_)) => task.clone(),
         Task::Alloy(_) => Task::Alloy(AlloyTask::Outline),
         Task::Threads(ThreadsTask::Verify(options)) => with_headers(&options.program.include),
         Task::Threads(ThreadsTask::Repair(options)) => with_headers(&options.program.include),

@@ -223,8 +223,10 @@ impl Parser<'_> {
     }
 
     fn prefixed(&mut self, operator: Unary) -> Parsed<ExprKind> {
+        if operator == Unary::SeqOf && self.module.first_seq.is_none() {
+            self.module.first_seq = Some(self.here());
+        }
         self.advance(1);
-        self.module.uses_seq |= operator == Unary::SeqOf;
         Ok(ExprKind::Unary(operator, self.last_operand(operator.operand_level(), operator.ending())?.into()))
     }
 
@@ -378,6 +380,10 @@ impl Parser<'_> {
         let disjoint = self.eat(Kind::Disj);
         let names = self.separated(Kind::Comma, Self::declared_name)?;
         let defined = self.eat(Kind::Equal);
+        if !defined && self.peek(0) == Kind::Prime {
+            let help = "in Alloy 6, `'` means the next state and is no part of a name; write `\"` in its place";
+            return Err(self.unexpected("`:`").with_help(help));
+        }
         if !defined {
             self.expect(Kind::Colon, "`:`")?;
         }

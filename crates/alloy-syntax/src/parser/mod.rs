@@ -10,12 +10,13 @@ use smallscope_core::{Diagnostic, FileId, MAX_SOURCE_BYTES, Source, Span};
 pub use self::recovery::parse_leniently;
 use crate::Dialect;
 use crate::ast::{Expr, Module, Name};
-use crate::lexer::{model_regions, tokenize};
+use crate::lexer::{model_regions, scan, tokenize};
 use crate::token::{Kind, Token};
 
 type Parsed<T> = Result<T, Diagnostic>;
 
-/// Reads a file as Alloy 6 or, failing that, as Alloy 4/5. If both fail, the reading that got further is reported.
+/// Reads a file as Alloy 6 or, failing that, as Alloy 4/5. If both fail, the reading that got further is reported,
+/// unless a `var` declaration shows the file to be Alloy 6.
 pub fn parse(file: FileId, source: &Source) -> Result<Module, Diagnostic> {
     if source.text.len() > MAX_SOURCE_BYTES {
         let message = format!("this file is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
@@ -25,7 +26,22 @@ pub fn parse(file: FileId, source: &Source) -> Result<Module, Diagnostic> {
     let attempt =
         |dialect| Parser::new(&source.text, tokenize(file, &source.text, &regions, dialect)?, dialect).module();
     attempt(Dialect::Alloy6).or_else(|modern| {
-        attempt(Dialect::Legacy).map_err(|legacy| if legacy.span.start > modern.span.start { legacy } else { modern })
+        attempt(Dialect::Legacy).map_err(|legacy| {
+            let tokens = scan(file, &source.text, &regions, Dialect::Alloy6).flatten();
+            if legacy.span.start > modern.span.start && !declares_variable(tokens) { legacy } else { modern }
+        })
+    })
+}
+
+fn declares_variable(tokens: impl Iterator<Item = Token>) -> bool {
+    let kinds: Vec<Kind> = tokens.map(|token| token.kind).collect();
+    kinds.windows(3).any(|window| {
+        matches!(
+            window,
+            [Kind::Var, Kind::Sig | Kind::Abstract | Kind::Private | Kind::Disj, _]
+                | [Kind::Var, Kind::Quantifier(_), Kind::Sig]
+                | [Kind::Var, Kind::Name, Kind::Colon | Kind::Comma]
+        )
     })
 }
 

@@ -307,6 +307,6 @@ impl Parser<'_> {
         if subject.text == "steps" && increment.is_some_and(|increment| increment != 1) {
             return Err(Diagnostic::new(self.since(start), "the number of steps can only grow by 1"));
         }
-        Ok(TypeScope { span: self.since(start), exact, size, up_to, subject })
+        Ok(TypeScope { span: self.since(start), exact, size, up_to, increment: increment.unwrap_or(1), subject })
     }
 }

@@ -19,6 +19,11 @@ pub fn admit(model: &Model, command: &Command, unrolls: Option<u32>) -> Result<(
         Some((least, most)) if least > most || most == 0 => return invalid("this range of `steps` is empty"),
         _ => {}
     }
+    // A `run` has an instance if its first scope has one. A `check` needs them all, which `verbs` tries one by one.
+    if command.is_check && command.scope.grows() {
+        let message = "a `check` with a growing scope can only be run; here it needs a fixed one";
+        return Err(Halt::Unsupported(Diagnostic::new(command.span, message)));
+    }
     let Some(call) =
         (is_temporal || unrolls.is_none()).then(|| recursive_call(model, &model.reachable_from(command))).flatten()
     else {

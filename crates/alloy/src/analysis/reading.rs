@@ -7,6 +7,7 @@ use smallscope_sat::Lit;
 
 use super::Analysis;
 use crate::model::SigKind;
+use crate::scene::witness_prefix;
 use crate::translate::{Matrix, Skolem};
 use crate::{Instance, Lasso, State, Tuples, Witness};
 
@@ -16,7 +17,7 @@ impl Analysis<'_> {
         let model = self.model;
         let witness = |skolem: &Skolem| {
             let label = skolem.function.map_or(&self.command.label, |function| &model[function].name);
-            let prefix = if label.contains('$') { String::new() } else { format!("{label}_") };
+            let prefix = witness_prefix(label);
             let values =
                 skolem.variables.iter().map(|(variable, matrix)| (*variable, self.read(matrix, &FxHashMap::default())));
             Witness { binder: skolem.binder, values: values.collect(), prefix: skolem.required.then_some(prefix) }

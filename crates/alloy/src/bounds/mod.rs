@@ -51,13 +51,17 @@ impl std::ops::Index<SigId> for Bounds {
     }
 }
 
+fn integer_count(width: u32) -> u32 {
+    if width == 0 { 0 } else { 1 << width }
+}
+
 impl Bounds {
     pub fn new(model: &Model, command: &Command, budget: &Budget) -> Result<Self, Halt> {
         let invalid = |message: String| Halt::Invalid(Diagnostic::new(command.span, message));
         let sizes = scope::sizes(model, command).map_err(Halt::Invalid)?;
         let top_level: Vec<SigId> = model.declared_sigs().filter(|&sig| model[sig].is_top_level()).collect();
         let stated_width = command.scope.bit_width.unwrap_or(DEFAULT_BIT_WIDTH);
-        let integer_count: u32 = if stated_width == 0 { 0 } else { 1 << stated_width };
+        let integer_count = integer_count(stated_width);
         let padded = command.scope.strings.unwrap_or(0);
         let counts = top_level.iter().map(|sig| sizes[sig.index()].atoms).chain([integer_count, padded]);
         let atom_count = counts.fold(0, u32::saturating_add);
@@ -85,31 +89,12 @@ impl Bounds {
         strings.dedup();
         strings.resize(strings.len().max(padded as usize), None);
 
-        let sigs = vec![SigBounds::default(); model.sigs.len()];
-        let mut bounds = Self {
-            sigs,
-            classes: Vec::new(),
-            integers: 0..0,
-            bit_width: stated_width,
-            spare_bits: 0,
-            strings,
-            column_bits: 0,
-        };
+        let mut bounds = Self::empty(model, stated_width, strings);
         for &sig in &top_level {
             bounds.allocate(model, sig, &sizes);
             bounds.share_with_children(model, sig);
         }
-        let first_integer = bounds.classes.last().map_or(0, |class| class.end);
-        bounds.integers = first_integer..first_integer + integer_count;
-        if stated_width == 0 {
-            bounds.bit_width = u32::BITS - bounds.atom_count().leading_zeros() + 1;
-        }
-        bounds.column_bits = bounds.atom_count().max(2).next_power_of_two().ilog2();
-        let zero = first_integer + integer_count / 2;
-        bounds.fix(SigId::INT, bounds.integers.clone());
-        bounds.fix(SigId::SEQ_INT, zero..zero + longest);
-        bounds.fix(SigId::STRING, bounds.integers.end..bounds.atom_count());
-        bounds.sigs[SigId::UNIV.index()].upper = (0..bounds.atom_count()).collect();
+        bounds.place_builtins(bounds.classes.last().map_or(0, |class| class.end), longest);
 
         let types = reachable.iter().map(|&id| &model[id].ty).chain(model.fields.iter().map(|field| &field.ty));
         let widest = types.filter_map(|ty| ty.arity()).max().unwrap_or(1);
@@ -118,6 +103,43 @@ impl Bounds {
             return Err(invalid(format!("relations of arity {widest} over {atoms} atoms are too large to analyse")));
         }
         Ok(bounds)
+    }
+
+    /// The universe of a saved instance. `members` has the atoms of each declared signature, which are the first `named`.
+    pub(crate) fn of_atoms(
+        model: &Model,
+        (named, members): (Atom, Vec<(SigId, Vec<Atom>)>),
+        (bit_width, longest_sequence): (u32, u32),
+        strings: Vec<Option<TextId>>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        budget.hold((integer_count(bit_width) as usize).saturating_mul(BYTES_PER_ATOM))?;
+        let mut bounds = Self::empty(model, bit_width, strings);
+        for (sig, upper) in members {
+            bounds.sigs[sig.index()] = SigBounds { lower: Vec::new(), most: upper.len() as u32, upper };
+        }
+        bounds.place_builtins(named, longest_sequence.min(integer_count(bit_width) / 2));
+        Ok(bounds)
+    }
+
+    fn empty(model: &Model, bit_width: u32, strings: Vec<Option<TextId>>) -> Self {
+        let sigs = vec![SigBounds::default(); model.sigs.len()];
+        Self { sigs, classes: Vec::new(), integers: 0..0, bit_width, spare_bits: 0, strings, column_bits: 0 }
+    }
+
+    /// Puts the integers and the strings after the atoms of the declared signatures.
+    fn place_builtins(&mut self, first_integer: Atom, longest_sequence: u32) {
+        let integer_count = integer_count(self.bit_width);
+        self.integers = first_integer..first_integer + integer_count;
+        if integer_count == 0 {
+            self.bit_width = u32::BITS - self.atom_count().leading_zeros() + 1;
+        }
+        self.column_bits = self.atom_count().max(2).next_power_of_two().ilog2();
+        let zero = first_integer + integer_count / 2;
+        self.fix(SigId::INT, self.integers.clone());
+        self.fix(SigId::SEQ_INT, zero..zero + longest_sequence);
+        self.fix(SigId::STRING, self.integers.end..self.atom_count());
+        self.sigs[SigId::UNIV.index()].upper = (0..self.atom_count()).collect();
     }
 
     fn fix(&mut self, sig: SigId, atoms: Range<Atom>) {

@@ -9,7 +9,7 @@ use crate::model::{BindingsId, Expr, ExprId, Op, SigId, VariableId};
 use crate::{Tuples, Witness};
 
 /// A variable, its bound, and how many of the variables just before it it must be disjoint from.
-type Level = (VariableId, ExprId, usize);
+pub(super) type Level = (VariableId, ExprId, usize);
 
 /// Takes the atoms of one binding.
 type Visit<'a, E> = dyn FnMut(&mut E, &[u64]) -> Result<bool, Stop> + 'a;
@@ -102,6 +102,15 @@ impl<'a> Evaluator<'a> {
         walk.len() == set.tuples.len() && next.tuples.len() + 1 == walk.len() && Tuples::collect(1, walk) == *set
     }
 
+    pub(super) fn levels(&self, bindings: BindingsId, bounds: &[ExprId]) -> Vec<Level> {
+        let mut levels = Vec::new();
+        for (group, &bound) in self.model[bindings].iter().zip(bounds) {
+            let variables = group.variables.iter().enumerate();
+            levels.extend(variables.map(|(index, &variable)| (variable, bound, index * usize::from(group.disjoint))));
+        }
+        levels
+    }
+
     pub(super) fn binder(
         &mut self,
         id: ExprId,
@@ -110,11 +119,7 @@ impl<'a> Evaluator<'a> {
         stance: Stance,
     ) -> Result<Value, Stop> {
         let operands = &self.model[id].operands;
-        let mut levels: Vec<Level> = Vec::new();
-        for (group, &bound) in self.model[bindings].iter().zip(operands) {
-            let variables = group.variables.iter().enumerate();
-            levels.extend(variables.map(|(index, &variable)| (variable, bound, index * usize::from(group.disjoint))));
-        }
+        let levels = self.levels(bindings, operands);
         let outer: Vec<_> = levels.iter().map(|level| self.variables[level.0.index()].take()).collect();
         let body = operands[operands.len() - 1];
         let value = match binder {
@@ -165,7 +170,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Binds a witness's values, and says whether they respect their declarations.
-    fn bind_witness(&mut self, witness: &Witness, levels: &[Level], stance: Stance) -> Result<bool, Stop> {
+    pub(super) fn bind_witness(&mut self, witness: &Witness, levels: &[Level], stance: Stance) -> Result<bool, Stop> {
         for (index, (&(variable, bound, apart_from), (_, value))) in levels.iter().zip(&witness.values).enumerate() {
             let range = self.value(bound, stance.exact())?;
             let is_declared = value.is_subset(&self.set(&range))
@@ -181,7 +186,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Visits the bindings of `levels` until one makes `visit` true.
-    fn any_binding(
+    pub(super) fn any_binding(
         &mut self,
         levels: &[Level],
         atoms: &mut Vec<u64>,

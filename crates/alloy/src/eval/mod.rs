@@ -5,16 +5,21 @@
 
 mod declarations;
 mod formulas;
+mod functions;
 mod query;
 mod sets;
 mod terms;
 mod time;
+mod witnesses;
 
 use std::rc::Rc;
 
+pub(crate) use functions::{Course, function_course};
 pub use query::{Answer, Unanswered, answer};
+pub(crate) use query::{answer_in, broken_facts};
 use rustc_hash::FxHashMap;
 use smallscope_core::{Budget, Stop};
+pub(crate) use witnesses::{Sighting, sightings};
 
 use crate::model::{Command, ExprId, FunctionId, Model, VariableId};
 use crate::{Bounds, Instance, Options, Tuples};
@@ -42,13 +47,8 @@ pub fn satisfies(
     for (formula, is_invariant) in
         model.facts.iter().map(|fact| (fact.body, fact.invariant)).chain([(command.goal, false)])
     {
-        if !evaluator.holds(formula, TOP)? {
+        if !evaluator.is_met(formula, is_invariant)? {
             return Ok(false);
-        }
-        for position in evaluator.future().skip(1).filter(|_| is_invariant) {
-            if !matches!(evaluator.at(position, formula, TOP)?.content, Content::Truth(true)) {
-                return Ok(false);
-            }
         }
     }
     Ok(true)
@@ -63,6 +63,8 @@ enum Content {
     Set(Rc<Tuples>),
     /// Only ever the value of a variable.
     Name(Rc<time::Closure>),
+    /// Likewise: a set for each state.
+    Varying(Rc<[Tuples]>),
 }
 
 #[derive(Clone)]
@@ -167,16 +169,34 @@ impl<'a> Evaluator<'a> {
         self.instance.state(self.position).1
     }
 
+    /// Whether a fact or a goal holds now, and if it is an invariant, from now on.
+    fn is_met(&mut self, formula: ExprId, is_invariant: bool) -> Result<bool, Stop> {
+        if !self.holds(formula, TOP)? {
+            return Ok(false);
+        }
+        for position in self.future().skip(1).filter(|_| is_invariant) {
+            if !self.holds_at(position, formula, TOP)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     fn holds(&mut self, id: ExprId, stance: Stance) -> Result<bool, Stop> {
         Ok(matches!(self.value(id, stance)?.content, Content::Truth(true)))
     }
 
-    fn value(&mut self, id: ExprId, stance: Stance) -> Result<Value, Stop> {
+    fn step(&mut self) -> Result<(), Stop> {
         self.steps += 1;
         if self.steps == STEPS_PER_POLL {
             self.steps = 0;
             self.budget.poll()?;
         }
+        Ok(())
+    }
+
+    fn value(&mut self, id: ExprId, stance: Stance) -> Result<Value, Stop> {
+        self.step()?;
         let is_constant = self.model[id].free.is_empty() && !stance.monotone && self.options.unrolls.is_none();
         if is_constant && let Some(known) = self.constants.get(&(id, stance.positive, self.position)) {
             return Ok(known.clone());
@@ -195,10 +215,14 @@ impl<'a> Evaluator<'a> {
         body: ExprId,
         stance: Stance,
     ) -> Result<Value, Stop> {
+        self.binding(variables, values, |this| this.value(body, stance))
+    }
+
+    fn binding<T>(&mut self, variables: &[VariableId], values: Vec<Value>, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer: Vec<_> =
             variables.iter().zip(values).map(|(each, value)| self.variables[each.index()].replace(value)).collect();
-        let value = self.value(body, stance);
+        let outcome = work(self);
         variables.iter().zip(outer).for_each(|(each, value)| self.variables[each.index()] = value);
-        value
+        outcome
     }
 }

@@ -2,10 +2,10 @@
 
 use smallscope_core::{Budget, Diagnostic, Stop};
 
-use super::{Content, Evaluator, TOP};
+use super::{Content, Evaluator, TOP, Value};
 use crate::analysis::recursive_call;
-use crate::model::{ExprId, Model, Op, SigId, Type};
-use crate::{Bounds, Instance, Options, Rejected, Tuples};
+use crate::model::{ExprId, Formula, Model, Op, SigId, Type};
+use crate::{Bounds, Instance, Options, Rejected, Scene, Tuples};
 
 /// The most tuples that a product in a query could hold.
 const LARGEST_PRODUCT: u64 = 1 << 22;
@@ -34,13 +34,31 @@ pub fn answer(
     unrolls: Option<u32>,
     budget: &Budget,
 ) -> Result<Answer, Unanswered> {
-    let atom_names = instance.atom_names(model, bounds);
-    let atoms = (0..).zip(&atom_names).zip(instance.owners(model, bounds)).filter(|each| each.1 != SigId::UNIV);
-    let atoms = atoms.map(|((atom, name), owner)| (name.clone(), Type::of(&[owner]), Tuples::collect(1, [atom])));
-    let witnesses = instance.shown_witnesses(model).into_iter();
-    let witnesses = witnesses.map(|(name, variable, value)| (name, model[variable].ty.clone(), value.clone()));
-    let (names, values): (Vec<_>, Vec<_>) =
-        atoms.chain(witnesses).map(|(name, ty, value)| ((name, ty), value.into())).unzip();
+    answer_in(model, &Scene::bare(model, bounds, instance), position, text, unrolls, budget)
+}
+
+/// As [`answer`], with all the names of a scene.
+pub(crate) fn answer_in(
+    model: &Model,
+    scene: &Scene,
+    position: usize,
+    text: &str,
+    unrolls: Option<u32>,
+    budget: &Budget,
+) -> Result<Answer, Unanswered> {
+    let Scene { bounds, instance, .. } = scene;
+    let mut names = Vec::new();
+    let mut values: Vec<Value> = Vec::new();
+    for ((atom, name), owner) in (0..).zip(&scene.atoms).zip(instance.owners(model, bounds)) {
+        if owner != SigId::UNIV {
+            names.push((name.clone(), Type::of(&[owner])));
+            values.push(Tuples::collect(1, [atom]).into());
+        }
+    }
+    for derived in &scene.derived {
+        names.push((derived.name.clone(), derived.ty.clone()));
+        values.push(Content::Varying(derived.values.as_slice().into()).into());
+    }
     let (model, query) = model.with_query(text, &names).map_err(Unanswered::Rejected)?;
     if let Some(diagnostic) = objection(&model, bounds, query.body, unrolls) {
         return Err(Unanswered::Rejected(Rejected { sources: model.sources, diagnostics: vec![diagnostic] }));
@@ -56,15 +74,31 @@ pub fn answer(
     Ok(match value.content {
         Content::Truth(truth) => Answer::Truth(truth),
         Content::Number(number) => Answer::Number(number),
-        _ => {
-            let set = evaluator.set(&value);
-            Answer::Relation(set.iter().map(|tuple| bounds.named(tuple, set.arity, &atom_names)).collect())
-        }
+        _ => Answer::Relation(scene.tuples(&evaluator.set(&value))),
     })
 }
 
+/// The facts that are false in an instance that no solver of ours has found. Those that cannot be evaluated are passed over.
+pub(crate) fn broken_facts<'a>(model: &'a Model, scene: &Scene, budget: &Budget) -> Result<Vec<&'a Formula>, Stop> {
+    let mut broken = Vec::new();
+    for fact in model.facts.iter().filter(|fact| objection(model, &scene.bounds, fact.body, None).is_none()) {
+        // Either treatment of overflow may have found it.
+        let mut is_met = false;
+        for prevent_overflow in [false, true] {
+            let options = Options { prevent_overflow, ..Options::default() };
+            let roots = [fact.body].into_iter();
+            let mut evaluator = Evaluator::new(model, &scene.bounds, &scene.instance, options, budget, roots);
+            is_met = is_met || evaluator.is_met(fact.body, fact.invariant)?;
+        }
+        if !is_met {
+            broken.push(fact);
+        }
+    }
+    Ok(broken)
+}
+
 /// Why a well-typed query cannot be evaluated.
-fn objection(model: &Model, bounds: &Bounds, query: ExprId, unrolls: Option<u32>) -> Option<Diagnostic> {
+pub(super) fn objection(model: &Model, bounds: &Bounds, query: ExprId, unrolls: Option<u32>) -> Option<Diagnostic> {
     let reached = model.reachable([query]);
     let cause = |&id: &ExprId| {
         let expr = &model[id];
@@ -77,6 +111,7 @@ fn objection(model: &Model, bounds: &Bounds, query: ExprId, unrolls: Option<u32>
             {
                 "a quantifier over sets or relations cannot be evaluated"
             }
+            Op::Text(text) if bounds.string_atom(text).is_none() => "the instance has no such string",
             _ if expr
                 .ty
                 .products()

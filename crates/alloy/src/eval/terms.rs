@@ -33,7 +33,7 @@ impl Evaluator<'_> {
         match value.content {
             Content::Set(ref tuples) => tuples.clone(),
             Content::Number(number) => Tuples::collect(1, self.bounds.integer_atom(number).map(u64::from)).into(),
-            Content::Truth(_) | Content::Name(_) => Rc::default(),
+            Content::Truth(_) | Content::Name(_) | Content::Varying(_) => Rc::default(),
         }
     }
 
@@ -53,6 +53,9 @@ impl Evaluator<'_> {
         match expr.op {
             Op::Variable(variable) => match self.variables[variable.index()].clone() {
                 Some(Value { content: Content::Name(closure), .. }) => self.force(&closure, stance),
+                Some(Value { content: Content::Varying(values), .. }) => {
+                    Ok(values[self.instance.state_at(self.position)].clone().into())
+                }
                 value => Ok(value.unwrap_or(Content::Truth(false).into())),
             },
             op if op.is_temporal() => self.temporal(op, operands, stance),

@@ -25,6 +25,13 @@ pub(super) fn past_depth(model: &Model, id: ExprId, known: &mut [Option<usize>])
     *known[id.index()].insert(depth)
 }
 
+/// `until`, `since`, `eventually` and `once` seek a position where the last operand holds; the others fear one where
+/// it fails.
+pub(super) fn seeks(op: Op) -> bool {
+    use {TemporalBinary::*, TemporalUnary::*};
+    matches!(op, Op::Unary(Unary::Temporal(Eventually | Once)) | Op::Binary(Binary::Temporal(Until | Since)))
+}
+
 impl Evaluator<'_> {
     /// The values of arguments for `body`: by name, if it may read them at another time.
     pub(super) fn arguments(&mut self, arguments: &[ExprId], body: ExprId, stance: Stance) -> Result<Vec<Value>, Stop> {
@@ -48,13 +55,22 @@ impl Evaluator<'_> {
         value
     }
 
-    pub(super) fn at(&mut self, position: usize, id: ExprId, stance: Stance) -> Result<Value, Stop> {
+    /// Does some work at another position, or at the first that no formula can tell from it.
+    pub(super) fn moved_to<T>(&mut self, position: usize, work: impl FnOnce(&mut Self) -> T) -> T {
         let (repeating, period) = self.repetition;
         let position = position.checked_sub(repeating).map_or(position, |inside| repeating + inside % period);
         let outer = std::mem::replace(&mut self.position, position);
-        let value = self.value(id, Stance { outermost: false, ..stance });
+        let outcome = work(self);
         self.position = outer;
-        value
+        outcome
+    }
+
+    pub(super) fn at(&mut self, position: usize, id: ExprId, stance: Stance) -> Result<Value, Stop> {
+        self.moved_to(position, |this| this.value(id, Stance { outermost: false, ..stance }))
+    }
+
+    pub(super) fn holds_at(&mut self, position: usize, id: ExprId, stance: Stance) -> Result<bool, Stop> {
+        Ok(matches!(self.at(position, id, stance)?.content, Content::Truth(true)))
     }
 
     /// The positions from now on, as far as it takes to meet every one that a formula can tell from the others.
@@ -62,15 +78,19 @@ impl Evaluator<'_> {
         self.position..self.position.max(self.repetition.0) + self.repetition.1
     }
 
+    /// Those that an operator looks at, nearest first.
+    pub(super) fn positions(&self, op: Op) -> Vec<usize> {
+        if op.is_past() { (0..=self.position).rev().collect() } else { self.future().collect() }
+    }
+
     pub(super) fn temporal(&mut self, op: Op, operands: &[ExprId], stance: Stance) -> Result<Value, Stop> {
-        use {TemporalBinary::*, TemporalUnary::*};
+        use TemporalUnary::{After, Before};
         let now = self.position;
         if op == Op::Unary(Unary::Prime) {
             return self.at(now + 1, operands[0], stance.exact());
         }
-        let positions: Vec<usize> = if op.is_past() { (0..=now).rev().collect() } else { self.future().collect() };
-        let mut holds =
-            |position: usize, id: ExprId| Ok(matches!(self.at(position, id, stance)?.content, Content::Truth(true)));
+        let positions = self.positions(op);
+        let mut holds = |position: usize, id: ExprId| self.holds_at(position, id, stance);
         let truth = match op {
             Op::Then => (now..)
                 .zip(operands)
@@ -78,12 +98,7 @@ impl Evaluator<'_> {
             Op::Unary(Unary::Temporal(After)) => holds(now + 1, operands[0])?,
             Op::Unary(Unary::Temporal(Before)) => now > 0 && holds(now - 1, operands[0])?,
             _ => {
-                // `until`, `since`, `eventually` and `once` seek a position where the last operand holds;
-                // the others fear one where it fails.
-                let seeks = matches!(
-                    op,
-                    Op::Unary(Unary::Temporal(Eventually | Once)) | Op::Binary(Binary::Temporal(Until | Since))
-                );
+                let seeks = seeks(op);
                 let mut is_met = false;
                 for position in positions {
                     is_met = holds(position, operands[operands.len() - 1])? == seeks;

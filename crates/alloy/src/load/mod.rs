@@ -1,5 +1,6 @@
 //! Finds and parses the files that a model opens.
 
+pub(crate) mod bundle;
 pub(crate) mod library;
 
 use std::borrow::Cow;
@@ -25,6 +26,15 @@ pub(crate) struct File {
 /// Parses the root file, which `sources` must already hold, and all that it opens. Indexed by [`FileId`].
 pub(crate) fn load(sources: &mut Sources, lookup: Files<'_>) -> Result<Vec<File>, Diagnostic> {
     Loader { sources, lookup, parse: &parse, is_lenient: false, files: Vec::new(), chain: Vec::new() }.load()
+}
+
+/// Parses again the files that a model was read from. They keep their ids.
+pub(crate) fn reload(read: &Sources) -> (Sources, Result<Vec<File>, Diagnostic>) {
+    let lookup = |path: &str| read.iter().find(|source| source.name == path).map(|source| Ok(source.text.to_string()));
+    let mut sources = Sources::default();
+    sources.add(&read[ROOT_FILE].name, read[ROOT_FILE].text.clone());
+    let files = load(&mut sources, &lookup);
+    (sources, files)
 }
 
 /// For a model that is being edited: passes over an `open` that leads nowhere.
@@ -112,11 +122,13 @@ fn add_implicit_opens(module: &mut Module, file: FileId) {
     let is = |path: &str| module.name.as_ref().is_some_and(|name| name.text == path);
     let is_integer = is("util/integer");
     let is_sequniv = is("util/sequniv");
-    for sig in module.sigs.iter().filter(|sig| sig.qualifiers.is_enum) {
-        module.opens.push(open("util/ordering", vec![sig.name.clone()], None));
-    }
-    if module.uses_seq && !is_sequniv && !is_integer {
-        module.opens.push(open("util/sequniv", Vec::new(), Some("seq")));
+    let written = module.opens.len();
+    let enums = module.sigs.iter().filter(|sig| sig.qualifiers.is_enum);
+    module.opens.extend(enums.clone().map(|sig| open("util/ordering", vec![sig.name.clone()], None)));
+    // In the order of the text, since an alias may be made of an open's position.
+    if let Some(seq) = module.first_seq.filter(|_| !is_sequniv && !is_integer) {
+        let earlier = enums.filter(|sig| sig.name.span.start < seq.start).count();
+        module.opens.insert(written + earlier, open("util/sequniv", Vec::new(), Some("seq")));
     }
     if !is_integer {
         module.opens.push(open("util/integer", Vec::new(), Some("integer")));

@@ -164,6 +164,15 @@ pub struct SigScope {
     pub sig: SigId,
     pub size: u32,
     pub exact: bool,
+    /// Of a range such as `2..5 A`, which starts at `size`.
+    pub growth: Option<Growth>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Growth {
+    /// `u32::MAX` for no limit.
+    pub most: u32,
+    pub increment: u32,
 }
 
 /// A marked expression. A mark inside a mark is none.
@@ -201,6 +210,10 @@ impl Scope {
     /// The range of `steps`, or its default.
     pub fn states(&self) -> (u32, u32) {
         self.steps.unwrap_or((1, 10))
+    }
+
+    pub fn grows(&self) -> bool {
+        self.sigs.iter().any(|each| each.growth.is_some())
     }
 }
 

@@ -85,9 +85,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn add_scope(&self, scope: &mut Scope, syntax: &ast::TypeScope) -> Resolved<()> {
-        let ast::TypeScope { span, size, up_to, ref subject, .. } = *syntax;
+        let ast::TypeScope { span, size, up_to, increment, ref subject, .. } = *syntax;
         let error = |message: String| Err(Diagnostic::new(span, message));
         let exact = syntax.exact || up_to == Some(size);
+        let growth = up_to.filter(|&most| most != size).map(|most| Growth { most, increment });
         let set_once = |slot: &mut Option<u32>| match slot.replace(size) {
             Some(earlier) if earlier != size || matches!(subject.text.as_str(), "Int" | "int" | "seq") => {
                 error(format!("`{subject}` already has the scope {earlier}"))
@@ -106,7 +107,13 @@ impl<'a> Resolver<'a> {
                 };
                 error(fault.to_owned())
             }
-            _ if up_to.is_some_and(|most| most != size) => error("growing scopes are not supported".to_owned()),
+            "Int" | "int" | "seq" | "String" if growth.is_some() => {
+                error(format!("the scope of `{subject}` cannot grow"))
+            }
+            _ if growth.is_some_and(|growth| growth.most < size) => {
+                error("this range ends before it starts".to_owned())
+            }
+            _ if growth.is_some() && increment == 0 => error("a scope must grow by at least 1".to_owned()),
             "Int" | "int" | "seq" if syntax.exact => error(format!("the scope of `{subject}` cannot say `exactly`")),
             "Int" | "int" if size > WIDEST_INTEGER => error(format!("integers have at most {WIDEST_INTEGER} bits")),
             "Int" | "int" => set_once(&mut scope.bit_width),
@@ -115,11 +122,16 @@ impl<'a> Resolver<'a> {
             "String" => error("the scope of `String` must say `exactly`".to_owned()),
             _ => {
                 let sig = self.find_sig(0, subject)?;
-                if let Some(fault) = self.scope_fault(sig, size, exact) {
+                let ends = [size, up_to.unwrap_or(size)];
+                if let Some(fault) = ends.into_iter().find_map(|size| self.scope_fault(sig, size, exact)) {
                     return error(format!("`{subject}` {fault}"));
                 }
-                set_once(&mut scope.sigs.iter().find(|known| known.sig == sig).map(|known| known.size))?;
-                scope.sigs.push(SigScope { sig, size, exact });
+                let earlier = scope.sigs.iter().find(|known| known.sig == sig);
+                if earlier.is_some_and(|earlier| earlier.growth != growth) {
+                    return error(format!("`{subject}` already has a scope"));
+                }
+                set_once(&mut earlier.map(|earlier| earlier.size))?;
+                scope.sigs.push(SigScope { sig, size, exact, growth });
                 Ok(())
             }
         }

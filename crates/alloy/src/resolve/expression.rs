@@ -223,6 +223,10 @@ impl<'a> Resolver<'a> {
                 Declaration::Macro(..) | Declaration::Assertion(..) => {}
             }
         }
+        if alternatives.is_empty() && name == "disjoint" {
+            // Alloy 5's `disjoint[a, b]` is also the syntax of a call in Alloy 6.
+            return Ok(self.pending(Form::Builtin(Builtin::Disjoint, Operands::new()), span));
+        }
         if alternatives.is_empty() {
             let is_value = |each: Declaration<'_>| !matches!(each, Declaration::Assertion(..));
             let error = self.not_found(self.context.module, "name", name, span, is_value);

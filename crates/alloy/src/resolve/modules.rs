@@ -31,23 +31,41 @@ pub(super) struct Import {
 }
 
 /// The `as` name, else the last segment of the path if no other open takes it, else one that cannot be typed.
+/// Saved instances name signatures by these, so even the last kind is numbered as the Alloy Analyzer numbers it.
 fn aliases(opens: &[ast::Open]) -> Vec<String> {
+    let is_claimed = |name: &str| opens.iter().filter_map(|open| open.alias.as_ref()).any(|alias| alias.text == name);
+    let mut distinct = vec!["integer".to_owned()];
     let mut aliases: Vec<String> = Vec::new();
+    for open in opens {
+        let is_own_alias = open.arguments.is_empty() && !open.path.text.contains('/') && !is_claimed(&open.path.text);
+        let alias = match &open.alias {
+            Some(alias) => alias.text.clone(),
+            None if is_own_alias => open.path.text.clone(),
+            None => format!("open${}", distinct.len() + 1),
+        };
+        if !distinct.contains(&alias) {
+            distinct.push(alias.clone());
+        }
+        aliases.push(alias);
+    }
     for (index, open) in opens.iter().enumerate() {
         let last = open.path.text.rsplit('/').next().unwrap_or_default();
-        let claimed = opens.iter().filter_map(|other| other.alias.as_ref()).any(|alias| alias.text == last);
-        aliases.push(match &open.alias {
-            Some(alias) => alias.text.clone(),
-            None if claimed || aliases.iter().any(|alias| alias == last) => format!("open${index}"),
-            None => last.to_owned(),
-        });
+        if aliases[index].contains('$') && !aliases.iter().any(|alias| alias == last) {
+            aliases[index] = last.to_owned();
+        }
     }
     aliases
+}
+
+/// Of the paths to one module, the Alloy Analyzer uses the least in this order.
+fn rank(path: &str) -> impl Ord + use<> {
+    (path.contains('$'), path.matches('/').count(), path.trim_end_matches('/').to_lowercase())
 }
 
 impl<'a> Resolver<'a> {
     pub(super) fn instantiate_modules(&mut self) -> Resolved<()> {
         self.instantiate(ROOT_FILE, Vec::new(), String::new())?;
+        self.choose_paths();
         for module in 0..self.modules.len() {
             self.update_visible(module);
         }
@@ -60,6 +78,24 @@ impl<'a> Resolver<'a> {
             .filter(|(index, module)| *index == 0 || !module.syntax.name.as_ref().is_some_and(is_library));
         self.model.modules = own.map(|(index, _)| self.describe(index)).collect();
         Ok(())
+    }
+
+    /// A module that several opens lead to has been named after the first.
+    fn choose_paths(&mut self) {
+        let mut pending: std::collections::VecDeque<usize> = (0..self.modules.len()).collect();
+        while let Some(from) = pending.pop_front() {
+            for index in 0..self.modules[from].imports.len() {
+                let Import { ref alias, module, .. } = self.modules[from].imports[index];
+                let path = format!("{}{alias}/", self.modules[from].path);
+                if rank(&path) < rank(&self.modules[module].path) {
+                    self.modules[module].path = path;
+                    pending.push_back(module);
+                }
+            }
+        }
+        for &(sig, module, _) in &self.sigs {
+            self.model.sigs[sig.index()].path.clone_from(&self.modules[module].path);
+        }
     }
 
     fn describe(&self, index: usize) -> model::Module {

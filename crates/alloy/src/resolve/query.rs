@@ -1,11 +1,10 @@
 //! An expression that is read in the scope of a model's root module.
 
 use smallscope_alloy_syntax::{ast, parse_expression};
-use smallscope_core::Sources;
 
 use super::{Rejected, Resolved, Resolver};
-use crate::load::load;
-use crate::model::{ExprId, Model, ROOT_FILE, Type, VariableId};
+use crate::load::reload;
+use crate::model::{ExprId, Model, Type, VariableId};
 
 /// What diagnostics call the text of a query.
 const FILE_NAME: &str = "<expression>";
@@ -19,12 +18,7 @@ pub(crate) struct Query {
 impl Model {
     /// The same model, with all its ids, and one more expression in which `names` are variables.
     pub(crate) fn with_query(&self, text: &str, names: &[(String, Type)]) -> Result<(Self, Query), Rejected> {
-        let lookup = |path: &str| {
-            self.sources.iter().find(|source| source.name == path).map(|source| Ok(source.text.to_string()))
-        };
-        let mut sources = Sources::default();
-        sources.add(&self.sources[ROOT_FILE].name, self.sources[ROOT_FILE].text.clone());
-        let files = load(&mut sources, &lookup);
+        let (mut sources, files) = reload(&self.sources);
         let syntax = parse_expression(sources.add(FILE_NAME, text.to_owned()), text, self.syntax.dialect);
         let (files, syntax) = match files.and_then(|files| Ok((files, syntax?))) {
             Ok(parsed) => parsed,

@@ -5,6 +5,7 @@ use smallscope_core::Source;
 use smallscope_sat::Backend;
 use smallscope_verb::{Context, File, Report, ReportOf, Runner, Status, Verdict, locate};
 
+use crate::saved::is_saved;
 use crate::{Halt, Model};
 
 /// The help for a verb's files.
@@ -21,6 +22,10 @@ impl Case<'_> {
     /// Reads the job's model and lends it to `work`, or else reports what is wrong with it.
     pub fn open<R: Send, P>(runner: &Runner<'_, R, P>, work: impl FnOnce(&Case<'_>)) {
         let File { name, text } = runner.file();
+        if is_saved(name, text) {
+            let cause = "this is XML and no model; `alloy show` and `alloy eval` open a saved instance";
+            return runner.report(Report::unreadable(name, cause));
+        }
         match Model::read(name, text, &|path| runner.read(path)) {
             Ok(model) => work(&Case { file: name, model: &model, context: runner.context }),
             Err(rejected) => runner.report(Report::error(name, locate(&rejected.sources, &rejected.diagnostics))),

@@ -4,6 +4,7 @@ use smallscope_core::{Budget, Span};
 use smallscope_verb::ranges;
 
 use crate::abilities::{self, Abilities, Prober};
+use crate::model::Command;
 use crate::verbs::{Conflict, Constraint, Run};
 use crate::warnings::{Kind, Warning};
 use crate::{Bounds, Instance, Model, Options, explain};
@@ -13,13 +14,12 @@ const POLLS: u64 = 4000;
 
 /// Fills in the run's explanations, and returns them as notes. A question that takes too long is left open.
 pub(super) fn explain(
-    model: &Model,
+    (model, command): (&Model, &Command),
     run: &mut Run,
     found: Option<(&Bounds, &Instance)>,
     options: Options,
     budget: &Budget,
 ) -> Vec<String> {
-    let command = &model.commands[run.command.index as usize];
     let mut notes = Vec::new();
     let options = Options { certify: false, keep_dimacs: false, ..options };
     run.depends_on_overflow =
@@ -54,8 +54,7 @@ pub(super) fn explain(
 }
 
 /// The empty reasons for which a check without a counterexample may hold.
-pub(super) fn vacuity(model: &Model, run: &Run, options: Options, budget: &Budget) -> Vec<Warning> {
-    let command = &model.commands[run.command.index as usize];
+pub(super) fn vacuity(model: &Model, command: &Command, run: &Run, options: Options, budget: &Budget) -> Vec<Warning> {
     let warning = |span: Span, lack: String| Warning {
         kind: Kind::VacuousCheck,
         span,

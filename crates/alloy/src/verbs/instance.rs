@@ -8,7 +8,7 @@ use crate::{NamedInstance, NamedRelation, Role};
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Instance {
-    /// Each signature followed by its fields, then the witnesses. Private names of libraries are left out.
+    /// Each signature followed by its fields, then witnesses and functions. Private names of libraries are left out.
     pub relations: Vec<Relation>,
     /// The rest of a trace, whose first state is `relations`.
     pub trace: Option<Lasso>,
@@ -39,7 +39,7 @@ pub struct Relation {
     pub kind: RelationKind,
     /// The signature that declares a field.
     pub owner: Option<String>,
-    /// It is declared `var`.
+    /// It is declared `var`, or is a witness or a function whose value changes.
     pub mutable: bool,
     pub arity: u32,
     /// Atoms are named as in `Person$0`, `-3` or `"text"`.
@@ -57,6 +57,8 @@ pub enum RelationKind {
     Field,
     /// The value found for a quantified variable or a parameter.
     Witness,
+    /// A function without parameters.
+    Function,
 }
 
 pub fn instance(NamedInstance { states, loop_start, .. }: NamedInstance) -> Instance {
@@ -71,6 +73,7 @@ fn relation(NamedRelation { name, role, mutable, arity, tuples }: NamedRelation)
         Role::Subset => (RelationKind::Subset, None),
         Role::Field(owner) => (RelationKind::Field, Some(owner)),
         Role::Witness => (RelationKind::Witness, None),
+        Role::Function => (RelationKind::Function, None),
     };
     Relation { name, kind, owner, mutable, arity: arity as u32, tuples }
 }

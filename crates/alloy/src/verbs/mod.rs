@@ -4,10 +4,13 @@ mod case;
 mod eval;
 mod explain;
 mod export;
+mod growth;
 mod instance;
 mod mark;
+mod metamodel;
 mod outline;
 mod run;
+mod show;
 mod symbols;
 mod warnings;
 
@@ -16,8 +19,10 @@ pub use eval::*;
 pub use export::Format;
 pub use instance::*;
 pub use mark::*;
+pub use metamodel::*;
 pub use outline::*;
 pub use run::*;
+pub use show::*;
 pub use symbols::*;
 pub use warnings::reported;
 

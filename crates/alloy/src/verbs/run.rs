@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 use smallscope_core::{Budget, nearest_name};
 use smallscope_verb::{OptionValue, Options, Range, Report, ReportOf, Runner, Shape, Status, Usage, Verb, Verdict};
 
+use super::growth::Growing;
 use super::outline::describe;
 use super::{Case, Command, CommandKind, Format, Instance, MODELS, explain, export, reported};
 use crate::warnings::{self, Warning};
-use crate::{Analysis, Halt, Model, Move};
+use crate::{Analysis, Halt, Model, Move, Scene, model};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,6 +59,8 @@ pub struct RunOptions {
     /// Print the instances in this form; the verdicts then go to standard error.
     #[option(short = 't', value = "FORM")]
     pub format: Option<Format>,
+    /// Show no functions, and no witnesses but the solver's own.
+    pub bare: bool,
 }
 
 impl OptionValue for Move {
@@ -185,6 +188,21 @@ impl RunOptions {
         }
     }
 
+    /// What is shown of an instance.
+    pub(super) fn scene(
+        &self,
+        (model, command): (&Model, &model::Command),
+        found: (&crate::Bounds, &crate::Instance),
+        options: crate::Options,
+        budget: &Budget,
+    ) -> Scene {
+        if self.bare {
+            Scene::bare(model, found.0, found.1)
+        } else {
+            Scene::full(model, command, found, options, budget)
+        }
+    }
+
     /// The move that leads to an instance, once `found` have been.
     pub(super) fn move_after(&self, found: u64) -> Move {
         found.checked_sub(1).and_then(|index| self.moves.get(index as usize)).copied().unwrap_or(Move::Next)
@@ -254,10 +272,13 @@ impl Search<'_> {
 
     fn search(&mut self, budget: &Budget) -> Result<(), Halt> {
         let model = self.case.model;
-        let command = &model.commands[self.run.command.index as usize];
         budget.poll()?;
+        let mut growing = Growing::new(model, &model.commands[self.run.command.index as usize]);
+        let settled = growing.settle(self.options, budget);
+        self.notes.extend(growing.note(settled.as_ref().ok()));
+        let command = &settled?;
         let mut analysis = Analysis::new(model, command, self.options, budget)?;
-        let first = self.enumerate(&mut analysis, budget);
+        let first = self.enumerate(command, &mut analysis, budget);
         self.reach = match analysis.steps_searched() {
             _ if analysis.is_proved_for_every_length() => " in traces of any length, by induction".to_owned(),
             Some(states @ 1..) => format!(" in traces of up to {states} state{}", if states == 1 { "" } else { "s" }),
@@ -269,9 +290,9 @@ impl Search<'_> {
         let first = first?;
         if self.wanted.explain {
             let found = first.as_ref().map(|instance| (analysis.bounds(), instance));
-            self.notes = explain::explain(model, &mut self.run, found, self.options, budget);
+            self.notes.extend(explain::explain((model, command), &mut self.run, found, self.options, budget));
             if first.is_none() && command.is_check {
-                self.warnings.splice(..0, explain::vacuity(model, &self.run, self.options, budget));
+                self.warnings.splice(..0, explain::vacuity(model, command, &self.run, self.options, budget));
             }
         }
         Ok(())
@@ -285,7 +306,12 @@ impl Search<'_> {
     }
 
     /// Returns the first instance.
-    fn enumerate(&mut self, analysis: &mut Analysis<'_>, budget: &Budget) -> Result<Option<crate::Instance>, Halt> {
+    fn enumerate(
+        &mut self,
+        command: &model::Command,
+        analysis: &mut Analysis<'_>,
+        budget: &Budget,
+    ) -> Result<Option<crate::Instance>, Halt> {
         let model = self.case.model;
         let wanted = self.wanted;
         let mut first = None;
@@ -299,16 +325,15 @@ impl Search<'_> {
             run.instances =
                 run.instances.map(|count| count.saturating_add(instance.repetitions_in_alloy(model, bounds)));
             if self.found <= wanted.shown() {
-                let shown = super::instance(instance.named(model, bounds));
-                let command = &model.commands[run.command.index as usize];
-                let solution = export::Solution {
-                    model,
-                    command,
-                    bounds,
-                    instance: &instance,
-                    shown: &shown,
-                    index: run.solutions.len(),
-                };
+                let scene = wanted.scene((model, command), (bounds, &instance), self.options, budget);
+                let shown = super::instance(scene.named(model));
+                let solution =
+                    export::Solution { model, command, scene: &scene, shown: &shown, index: run.solutions.len() };
+                for note in &scene.notes {
+                    if !self.notes.contains(note) {
+                        self.notes.push(note.clone());
+                    }
+                }
                 run.exports.extend(wanted.format.map(|format| solution.written_as(format)));
                 run.solutions.push(shown);
             }

@@ -61,6 +61,15 @@ fn syntax_errors() {
 }
 
 #[test]
+fn a_primed_name_is_the_fault_only_where_the_rest_is_alloy_6() {
+    are_refused(&[
+        ("sig A {} pred p[a, a«'»: A] {} var sig B in A {}", "means the next state"),
+        ("sig A {} pred p[a, a«'»: A] {} sig B { var f: A }", "means the next state"),
+        ("sig A {} pred p[a, a': A] {} sig «{»}", "expected a name"),
+    ]);
+}
+
+#[test]
 fn unknown_and_ambiguous_names() {
     are_refused(&[
         ("sig Person { friends: set «Persno» }", "did you mean `Person`?"),
@@ -153,7 +162,12 @@ fn impossible_scopes() {
         ("var sig A {} run {} for «1..5:2 steps»", "grow by 1"),
         ("var sig A {} run {} for 3 steps, «4 steps»", "already has a scope"),
         ("«run {} for 3 Int, 9 seq»", "at most 3 elements"),
-        ("sig A {} run {} for «2..4 A»", "growing scopes"),
+        ("sig A {} run {} for «4..2 A»", "ends before it starts"),
+        ("sig A {} run {} for «2..4:0 A»", "by at least 1"),
+        ("sig A {} run {} for «2..4 Int»", "cannot grow"),
+        ("one sig A {} run {} for «1..2 A»", "must be 1"),
+        ("sig A {} run {} for 2..4 A, «2 A»", "already has a scope"),
+        ("sig A {} «check {} for 2..4 A»", "can only be run"),
         ("«run {} for 3 steps»", "only to temporal"),
     ]);
 }

@@ -7,6 +7,7 @@ mod examples;
 mod explanations;
 mod properties;
 mod random;
+mod scenes;
 mod traces;
 mod warnings;
 

@@ -1,7 +1,8 @@
 //! The lines under a verdict.
 
 use smallscope_jobs::alloy::{
-    Change, Conflict, Constraint, Fate, Fix, Instance, LargerScope, Location, Mutation, Repair, RepairKind, Run,
+    Change, Conflict, Constraint, DeclaredSig, Fate, Fix, Instance, LargerScope, Location, Mutation, Repair,
+    RepairKind, Run,
 };
 use smallscope_jobs::{Details, Report, Verdict};
 use smallscope_native::terminal::style::{DIM, NAME};
@@ -16,6 +17,12 @@ const SURVIVORS_SHOWN: usize = 20;
 pub fn lines(report: &Report, is_asking: bool) -> Vec<String> {
     match &report.details {
         Details::AlloyRun(run) => instances(run),
+        Details::AlloySaved(saved) if saved.export.is_none() => {
+            instance::table(&saved.instance).into_iter().map(|row| format!("  {row}")).collect()
+        }
+        Details::AlloyMetamodel(metamodel) if metamodel.export.is_none() => {
+            metamodel.sigs.iter().flat_map(declaration).collect()
+        }
         Details::AlloyRepair(repair) => self::repair(repair, report, is_asking),
         Details::AlloyCheck(check) => failing(&check.failing),
         Details::AlloyLocation(location) => suspects(location, &report.file),
@@ -34,6 +41,16 @@ fn instances(run: &Run) -> Vec<String> {
     }
     lines.extend(run.conflict.iter().flat_map(conflict));
     lines
+}
+
+fn declaration(sig: &DeclaredSig) -> Vec<String> {
+    let qualifiers: String = sig.qualifiers.iter().map(|word| format!("{word} ")).collect();
+    let mut heading = format!("  {qualifiers}{NAME}{}{NAME:#}", one_line(&sig.name));
+    if !sig.parents.is_empty() {
+        heading += &format!(" {} {}", sig.link, one_line(&sig.parents.join(" + ")));
+    }
+    let fields = sig.fields.iter().map(|field| format!("    {}", one_line(&field.declaration)));
+    [heading].into_iter().chain(fields).collect()
 }
 
 fn conflict(conflict: &Conflict) -> Vec<String> {

@@ -78,7 +78,7 @@ impl Arguments for Run {
 
 #[derive(Args)]
 pub struct Eval {
-    /// A model
+    /// A model, or an instance that was saved as XML
     file: PathBuf,
 
     /// They may name the instance's atoms and witnesses

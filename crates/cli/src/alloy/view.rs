@@ -82,8 +82,15 @@ impl View for AlloyView {
     }
 
     fn export(&self, report: &Report) -> Option<String> {
-        let Details::AlloyRun(run) = &report.details else { return None };
-        run.dimacs.clone().or_else(|| matches!(self, Self::Writing(Files::Printed)).then(|| run.exports.concat()))
+        match &report.details {
+            Details::AlloyRun(run) => run
+                .dimacs
+                .clone()
+                .or_else(|| matches!(self, Self::Writing(Files::Printed)).then(|| run.exports.concat())),
+            Details::AlloySaved(saved) => saved.export.clone(),
+            Details::AlloyMetamodel(metamodel) => metamodel.export.clone(),
+            _ => None,
+        }
     }
 
     fn companions(&self, report: &Report, input: &Path) -> Vec<(PathBuf, String)> {

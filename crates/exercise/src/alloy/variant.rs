@@ -24,6 +24,8 @@ impl Solver<'_> {
         let name = self.attempt.exercise.name();
         let mut options = self.options.clone();
         options.command = Some(index.to_string());
+        // The values of hidden functions, and the variables of hidden formulas, would give the answer away.
+        options.bare = true;
         first_report(name, runner, |host| {
             let case = Case { file: name, model, context: runner };
             let on_report =

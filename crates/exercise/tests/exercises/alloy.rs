@@ -221,3 +221,10 @@ fn an_opened_module_is_judged_too() {
         ],
     );
 }
+
+#[test]
+fn a_counterexample_does_not_show_the_value_of_a_hidden_function() {
+    let text = "sig A { r: set A }\nfun mine: set A { A }\n//SECRET\nfun sources: set A { r.A }\n//SECRET\ncheck c { mine = sources }\n";
+    let report = Copy::of_text("m.als", text).check().to_string();
+    assert!(report.contains("A$0") && !report.contains("sources"), "{report}");
+}

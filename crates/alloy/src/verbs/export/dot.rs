@@ -6,7 +6,7 @@ use smallscope_svg::dot_string as quoted;
 
 use crate::verbs::{Instance, Relation, RelationKind};
 
-pub(super) fn dot(label: &str, instance: &Instance) -> String {
+pub fn dot(label: &str, instance: &Instance) -> String {
     let mut text = format!("digraph {} {{\n  node [shape=box]\n", quoted(label));
     for (index, state) in instance.states().enumerate() {
         let Some(trace) = &instance.trace else { return text + &statements(state, "", "  ") + "}\n" };

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{image, signatures, witnesses};
+use super::{image, signatures, skolems};
 use crate::verbs::{Instance, Relation};
 
-pub(super) fn json(instance: &Instance) -> String {
+pub fn json(instance: &Instance) -> String {
     let state = |(index, state): (usize, &[Relation])| {
         let mut values: BTreeMap<&str, BTreeMap<&str, _>> = BTreeMap::new();
         for (sig, fields) in signatures(state) {
@@ -19,7 +19,7 @@ pub(super) fn json(instance: &Instance) -> String {
             }
         }
         let skolems: BTreeMap<_, _> =
-            witnesses(state).map(|each| (&each.name, json!({ "arity": each.arity, "data": each.tuples }))).collect();
+            skolems(state).map(|each| (&each.name, json!({ "arity": each.arity, "data": each.tuples }))).collect();
         json!({ "messages": [], "skolems": skolems, "state": index, "values": values })
     };
     let instances: Vec<_> = instance.states().enumerate().map(state).collect();

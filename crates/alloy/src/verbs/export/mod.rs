@@ -6,10 +6,13 @@ mod table;
 mod text;
 mod xml;
 
+pub(super) use dot::dot;
+pub(super) use json::json;
 use serde::{Deserialize, Serialize};
 use smallscope_verb::Choice;
+pub(super) use table::table;
 
-use crate::Bounds;
+use crate::Scene;
 use crate::model::{Command, Model, SigId};
 use crate::verbs::{Instance, Relation, RelationKind};
 
@@ -29,8 +32,7 @@ pub enum Format {
 pub(super) struct Solution<'a> {
     pub model: &'a Model,
     pub command: &'a Command,
-    pub bounds: &'a Bounds,
-    pub instance: &'a crate::Instance,
+    pub scene: &'a Scene,
     pub shown: &'a Instance,
     /// Among the command's solutions.
     pub index: usize,
@@ -40,15 +42,15 @@ impl Solution<'_> {
     pub fn written_as(&self, format: Format) -> String {
         match format {
             Format::Text => text::text(self),
-            Format::Table => table::table(self),
-            Format::Json => json::json(self.shown),
+            Format::Table => table(&self.command.label, self.index, self.shown),
+            Format::Json => json(self.shown),
             Format::Xml => xml::xml(self),
-            Format::Dot => dot::dot(&self.command.label, self.shown),
+            Format::Dot => dot(&self.command.label, self.shown),
         }
     }
 
     fn loop_start(&self) -> usize {
-        self.instance.lasso.as_ref().map_or(0, |lasso| lasso.loop_start)
+        self.scene.instance.lasso.as_ref().map_or(0, |lasso| lasso.loop_start)
     }
 
     /// As the Alloy Analyzer names it.
@@ -61,11 +63,16 @@ impl Solution<'_> {
 /// Each signature of a state, with its fields.
 fn signatures(state: &[Relation]) -> impl Iterator<Item = (&Relation, &[Relation])> {
     let groups = state.chunk_by(|_, next| next.kind == RelationKind::Field).filter_map(<[_]>::split_first);
-    groups.filter(|(sig, _)| sig.kind != RelationKind::Witness)
+    groups.filter(|(sig, _)| !is_skolem(sig))
 }
 
-fn witnesses(state: &[Relation]) -> impl Iterator<Item = &Relation> {
-    state.iter().filter(|relation| relation.kind == RelationKind::Witness)
+/// The Alloy Analyzer's word for both witnesses and functions.
+fn is_skolem(relation: &Relation) -> bool {
+    matches!(relation.kind, RelationKind::Witness | RelationKind::Function)
+}
+
+fn skolems(state: &[Relation]) -> impl Iterator<Item = &Relation> {
+    state.iter().filter(|relation| is_skolem(relation))
 }
 
 /// `atom.field`

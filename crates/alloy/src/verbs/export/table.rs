@@ -2,23 +2,23 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Solution, image, signatures, witnesses};
+use super::{image, signatures, skolems};
+use crate::verbs::Instance;
 
 /// The lines of one cell.
 type Cell = Vec<String>;
 
-pub(super) fn table(solution: &Solution<'_>) -> String {
+pub fn table(command: &str, solution: usize, instance: &Instance) -> String {
     let entry = |name: &str, value: &dyn std::fmt::Display| format!("{name:<40} {value}\n");
-    let mut text = entry("Command", &solution.command.label) + &entry("Solution index", &solution.index);
-    let is_trace = solution.shown.trace.is_some();
-    if is_trace {
-        text +=
-            &(entry("Trace length", &solution.instance.state_count()) + &entry("Loop state", &solution.loop_start()));
+    let mut text = entry("Command", &command) + &entry("Solution index", &solution);
+    let loop_start = instance.trace.as_ref().map(|trace| trace.loop_start as usize);
+    if let Some(loop_start) = loop_start {
+        text += &(entry("Trace length", &instance.states().count()) + &entry("Loop state", &loop_start));
     }
-    for (index, state) in solution.shown.states().enumerate() {
+    for (index, state) in instance.states().enumerate() {
         text.push('\n');
-        text.extend(is_trace.then(|| entry("State index", &index)));
-        text.extend((is_trace && index == solution.loop_start()).then(|| entry("Loop back", &true)));
+        text.extend(loop_start.map(|_| entry("State index", &index)));
+        text.extend((loop_start == Some(index)).then(|| entry("Loop back", &true)));
         for (sig, fields) in signatures(state) {
             let mut rows = vec![[sig].into_iter().chain(fields).map(|relation| vec![relation.name.clone()]).collect()];
             for atom in &sig.tuples {
@@ -30,7 +30,7 @@ pub(super) fn table(solution: &Solution<'_>) -> String {
         }
         let mut rows = vec![vec![vec!["skolem".to_owned()], vec!["value".to_owned()]]];
         rows.extend(
-            witnesses(state)
+            skolems(state)
                 .map(|each| vec![vec![each.name.clone()], each.tuples.iter().map(|tuple| tuple.join("->")).collect()]),
         );
         text.extend((rows.len() > 1).then(|| boxed(&rows)));

@@ -6,12 +6,9 @@ use crate::model::SigId;
 use crate::verbs::instance::in_braces;
 
 pub(super) fn text(solution: &Solution<'_>) -> String {
-    let Solution { model, instance, bounds, .. } = *solution;
-    let names = instance.atom_names(model, bounds);
-    let line = |name: String, value: &Tuples| {
-        let tuples = value.tuples.iter().map(|&tuple| solution.bounds.named(tuple, value.arity, &names));
-        format!("{name}={}\n", in_braces(&tuples.collect::<Vec<_>>()))
-    };
+    let Solution { model, scene, .. } = *solution;
+    let instance = &scene.instance;
+    let line = |name: String, value: &Tuples| format!("{name}={}\n", in_braces(&scene.tuples(value)));
     let mut text = "---Trace---\n".to_owned();
     for state in 0..instance.state_count() {
         text += &format!("------State {state}{}-------\n", if state == solution.loop_start() { " (loop)" } else { "" });
@@ -21,9 +18,7 @@ pub(super) fn text(solution: &Solution<'_>) -> String {
             let own = model.fields.iter().zip(fields).filter(|(field, _)| field.sig == id);
             text.extend(own.map(|(field, value)| line(format!("{}<:{}", solution.label(id), field.name), value)));
         }
-        text.extend(
-            instance.shown_witnesses(model).into_iter().map(|(name, _, value)| line(format!("skolem {name}"), value)),
-        );
+        text.extend(scene.derived.iter().map(|each| line(format!("skolem {}", each.name), &each.values[state])));
     }
     text
 }
