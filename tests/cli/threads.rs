@@ -48,11 +48,14 @@ fn every_example_is_found_wanting_and_then_safe() {
     for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/threads")).unwrap() {
         let scratch = Scratch::with(&[("p.c", &fs::read_to_string(example.unwrap().path()).unwrap())]);
         verdicts.extend(scratch.run("threads verify p.c --json").column("verdict"));
+        if verdicts.last().is_some_and(|verdict| verdict == "undefined") {
+            continue;
+        }
         assert_eq!(scratch.run("threads repair p.c --write").code, 0);
         assert_eq!(scratch.run("threads verify p.c --json").column("verdict"), ["safe"]);
     }
     verdicts.sort();
-    assert_eq!(verdicts, ["assertion", "assertion", "assertion", "deadlock", "race", "safe"]);
+    assert_eq!(verdicts, ["assertion", "assertion", "assertion", "deadlock", "race", "race", "safe", "undefined"]);
 }
 
 #[test]
@@ -152,7 +155,7 @@ fn an_unbounded_counter_is_unknown() {
 
 #[test]
 fn bad_input_is_placed_and_stops_no_other_file() {
-    let scratch = Scratch::with(&[("bad.c", "int x;\nmain() { free(&x); }"), ("p.c", RACE)]);
+    let scratch = Scratch::with(&[("bad.c", "int x; a_thread() {}\nmain() { free(&x); }"), ("p.c", RACE)]);
     let outcome = scratch.run("threads verify bad.c p.c --json");
     assert_eq!((outcome.code, outcome.column("verdict")), (2, vec!["error".to_owned(), "assertion".to_owned()]));
     let fault = &outcome.json()[0]["diagnostics"][0];
@@ -213,4 +216,16 @@ fn a_patch_with_pthreads_compiles_and_leaves_the_headers_alone() {
     let mut compiler = std::process::Command::new("cc");
     compiler.args(["-pthread", "-Werror=implicit-function-declaration", "p.c"]).current_dir(scratch.path(""));
     assert!(compiler.status().unwrap().success());
+}
+
+#[test]
+fn macros_files_and_arguments_come_from_flags() {
+    let main = "int limit(void);\nint main(int argc, char **argv) { char *copy = malloc(limit()); strcpy(copy, argv[2]); free(copy); *copy = 0; }";
+    let scratch = Scratch::with(&[("p.c", main), ("limit.c", "int limit(void) { return SIZE; }")]);
+    let verdict = |size: &str| {
+        let mut command = scratch.command(&format!("threads verify p.c --with limit.c -DSIZE={size} --json --cache"));
+        Outcome::of(command.arg("--args=-n 'a b'")).column("verdict")
+    };
+    assert_eq!([verdict("3"), verdict("4")].concat(), ["assertion", "undefined"]);
+    assert_contains(&scratch.run("threads verify p.c").stdout, "calls `limit`, which is neither defined");
 }

@@ -31,6 +31,8 @@ export const statedVerdicts: Record<string, Record<string, string>> = {
     "A repair that must not regress": "assertion",
     "A bounded buffer": "safe",
     "A data race": "race",
+    "A message that is freed too soon": "undefined",
+    "A flag that orders nothing": "race",
   },
   Go: {
     "A timeout that leaks": "bug",

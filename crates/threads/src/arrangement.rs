@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::syntax::ast::{StatementId, Unit, VariableId};
+use crate::syntax::ast::StatementId;
 
 /// Blocks that are absent stay as they are.
 pub(crate) type Arrangement = BTreeMap<StatementId, Layout>;
@@ -14,26 +14,4 @@ pub(crate) struct Layout {
     pub order: Vec<usize>,
     /// Rising ranges of new positions.
     pub sections: Vec<Range<usize>>,
-}
-
-/// What keeps other threads out of the new sections.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Guard {
-    /// Each is one step, as in ConRepair's dialect.
-    #[default]
-    Atomic,
-    /// All lock one mutex, which the repair declares under this name.
-    New(String),
-    /// All lock this mutex of the program's.
-    Existing(VariableId),
-}
-
-impl Guard {
-    pub fn mutex<'g>(&'g self, unit: &'g Unit) -> Option<&'g str> {
-        match self {
-            Self::Atomic => None,
-            Self::New(name) => Some(name),
-            Self::Existing(variable) => Some(&unit[*variable].name),
-        }
-    }
 }

@@ -1,6 +1,6 @@
-//! Verifies and repairs concurrent C, in ConRepair's dialect or with pthreads.
+//! Verifies and repairs concurrent C. A program in ConRepair's dialect is dealt with here, and any other by `smallscope-c`.
 //!
-//! The text goes through `syntax` to a tree, through `lower` to flat `code`, and through `analyse` to a model.
+//! The dialect goes through `syntax` to a tree, through `lower` to flat `code`, and through `analyse` to a model.
 //! `machine` runs a model on packed states for `explore`, and `verify` turns its searches into verdicts.
 //! `repair` proposes arrangements of the tree, and learns from the schedules on which they fail.
 //! [`verbs`] offers both to the front ends.
@@ -8,7 +8,7 @@
 mod analyse;
 mod arrangement;
 mod code;
-mod integer;
+mod language;
 mod lower;
 mod machine;
 mod repair;
@@ -19,11 +19,11 @@ mod tests;
 pub mod verbs;
 mod verify;
 
-pub use code::Fault;
-pub use repair::{Cost, Fix, Mode, Observer, Order, Outcome, Repair, RepairOptions, Round, repair};
-pub use subject::{Line, Outline, Semantics, outline};
-pub use syntax::survey;
-pub use syntax::{Program, folder_of};
-pub use verify::{Properties, Racer, Undecided, Verdict, Verification, Waiter, verify};
+pub use language::{Semantics, outline, repair, verify};
+pub use repair::{Cost, Fix, Mode, Observer, Order, Outcome, Repair, RepairOptions, Round};
+pub use smallscope_c::preprocess::folder_of;
+pub use smallscope_c::{
+    Build, Line, Outline, Program, Properties, Racer, Severity, Undecided, Verdict, Verification, Waiter, survey,
+};
 
 use subject::Subject;

@@ -1,7 +1,7 @@
 //! Which file an `#include` means, and what comes of it.
 
 use smallscope_core::Budget;
-use smallscope_threads::{Program, Properties, Semantics, Verdict, verify};
+use smallscope_threads::{Build, Program, Properties, Semantics, Verdict, verify};
 
 /// The first file is the program, and `lib` is searched for headers. The answer is `safe`, or has a place.
 fn answer(files: &[(&str, &str)]) -> String {
@@ -9,8 +9,9 @@ fn answer(files: &[(&str, &str)]) -> String {
         Some(&(_, "locked")) => Some(Err("no permission".to_owned())),
         found => found.map(|file| Ok(file.1.to_owned())),
     };
-    let program = Program::load(files[0].0, files[0].1, &["lib".to_owned()], &lookup);
-    match verify(&program, Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {}) {
+    let program =
+        Program::load(files[0].0, files[0].1, &Build { folders: vec!["lib".to_owned()], ..Build::default() }, &lookup);
+    match verify(&program, &Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {}) {
         Ok(found) => match found.verdict {
             Verdict::Safe(_) => "safe".to_owned(),
             Verdict::Fails { line, .. } => format!("fails at {line}"),
@@ -78,9 +79,11 @@ fn headers_that_double_are_refused() {
 }
 
 #[test]
-fn a_function_of_a_header_that_cannot_be_read_matters_only_if_it_is_used() {
+fn a_function_that_the_dialect_cannot_read_matters_only_if_it_is_used() {
     let header = "double now(void);\nvoid lock(int *l) { double d; }\nint one() { return 1; }";
-    let with = |body| answer(&[("p.c", &format!("#include \"a.h\"\nint l; main() {{ {body} }}")), ("a.h", header)]);
+    let with = |body| {
+        answer(&[("p.c", &format!("#include \"a.h\"\nint l; a_thread(); main() {{ {body} }}")), ("a.h", header)])
+    };
     assert_eq!(with("assert(one());"), "safe");
     assert_eq!(with("lock(&l);"), "a.h:2: unsupported C: floating point");
 }

@@ -1,11 +1,16 @@
-//! What C means, and what is refused.
+//! What ConRepair's dialect means and refuses, and its forms beside pthreads.
 
 use smallscope_core::{Budget, Stop};
-use smallscope_threads::{Fault, Properties, Semantics, Undecided, Verdict, verify};
+use smallscope_threads::{Program, Properties, Semantics, Severity, Undecided, Verdict, verify};
 use smallscope_verb::schedule::ScheduleStepKind;
 
+/// In the dialect, unless it has `pthread_create`.
+fn program(text: &str) -> Program {
+    Program::from(&*format!("{text}\nvoid idle_thread();"))
+}
+
 fn verdict(text: &str) -> Verdict {
-    verify(&text.into(), Semantics::default(), Properties::ALL, &Budget::new(8 << 20, || None), &|_| {})
+    verify(&program(text), &Semantics::default(), Properties::ALL, &Budget::new(8 << 20, || None), &|_| {})
         .unwrap_or_else(|fault| panic!("{fault:?}"))
         .verdict
 }
@@ -16,9 +21,9 @@ fn assert_safe(text: &str) {
 }
 
 #[track_caller]
-fn assert_fails(expected: Fault, text: &str) {
+fn assert_fails(expected: &str, text: &str) {
     let found = verdict(text);
-    assert!(matches!(found, Verdict::Fails { fault, .. } if fault == expected), "{found:?}");
+    assert!(matches!(&found, Verdict::Fails { predicate, .. } if predicate.contains(expected)), "{found:?}");
 }
 
 #[track_caller]
@@ -35,8 +40,8 @@ fn assert_runs(declarations: &str, body: &str) {
         let mut semantics = Semantics::default();
         semantics.fine = Some(fine);
         let found =
-            verify(&(&*text).into(), semantics, Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap().verdict;
-        assert!(matches!(found, Verdict::Fails { fault: Fault::Abort, .. }), "{found:?}");
+            verify(&program(&text), &semantics, Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap().verdict;
+        assert!(matches!(&found, Verdict::Fails { predicate, .. } if predicate.contains("abort")), "{found:?}");
     }
 }
 
@@ -45,7 +50,7 @@ fn assert_runs(declarations: &str, body: &str) {
 fn assert_refused(message: &str, marked: &str) {
     let text = marked.replace(['«', '»'], "");
     let fault =
-        verify(&(&*text).into(), Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap_err();
+        verify(&program(&text), &Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap_err();
     assert!(fault.message.contains(message), "{}", fault.message);
     let start = fault.span.range().start;
     let end = fault.span.range().end;
@@ -121,25 +126,25 @@ fn faults_at_run_time_have_schedules() {
             "int d = 1, a[2], *p = a, r; a_thread() {{ d = 0; p = 0; }} b_thread() {{ {statement} }} main() {{ a_thread(); b_thread(); }}"
         )
     };
-    assert_fails(Fault::DivisionByZero, &racing("r = 6 / d;"));
-    assert_fails(Fault::IndexOutOfBounds, &racing("a[2 - d] = 1;"));
-    assert_fails(Fault::BadPointer, &racing("r = *p;"));
-    assert_fails(Fault::BadPointer, "int a[2], b, *p = a; main() { p[2] = 1; }");
-    assert_fails(Fault::BadPointer, "void (*f)(); main() { f(); }");
-    assert_fails(Fault::MutexNotHeld, "pthread_mutex_t m; main() { pthread_mutex_unlock(&m); }");
+    assert_fails("divide by zero", &racing("r = 6 / d;"));
+    assert_fails("out of bounds", &racing("a[2 - d] = 1;"));
+    assert_fails("invalid pointer", &racing("r = *p;"));
+    assert_fails("invalid pointer", "int a[2], b, *p = a; main() { p[2] = 1; }");
+    assert_fails("invalid pointer", "void (*f)(); main() { f(); }");
+    assert_fails("does not hold", "pthread_mutex_t m; main() { pthread_mutex_unlock(&m); }");
 }
 
 #[test]
 fn nondet_is_exact_or_says_that_it_is_not() {
-    assert_fails(Fault::Assertion, "main() { int x = nondet_int(); int y = x; if (y > 1000) assert(y != 123456); }");
+    assert_fails("can fail", "main() { int x = nondet_int(); int y = x; if (y > 1000) assert(y != 123456); }");
     assert_safe("main() { int x = nondet_int(); if (x > 5) assert(x >= 6); }");
-    assert_fails(Fault::Assertion, "main() { unsigned x = nondet_int(); assert(x < 4000000000u); }");
-    assert_fails(Fault::Assertion, "main() { char c = nondet; assert(c * c != 49 * 49); }");
-    assert_fails(Fault::Assertion, "main() { int unset; assert(unset != 9); }");
+    assert_fails("can fail", "main() { unsigned x = nondet_int(); assert(x < 4000000000u); }");
+    assert_fails("can fail", "main() { char c = nondet; assert(c * c != 49 * 49); }");
+    assert_fails("can fail", "main() { int unset; assert(unset != 9); }");
     assert_safe("main() { int r = rand() % 4; assert(r * r < 10); }");
     let lucky = "void *f(void *p) { assume(nondet_int() * 3 == 300003); } \
         main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); }";
-    assert_incomplete("only sampled", lucky);
+    assert_incomplete("arbitrary", lucky);
     assert_incomplete("only sampled", "main() { int x = nondet_int(); assert(x * 7 != 7000021); }");
 }
 
@@ -155,17 +160,17 @@ fn limits_are_named_and_never_safe() {
     );
     // A shallow failure is still found.
     let text = "int n, x; a_thread() { while (1) n++; } b_thread() { x = 1; assert(n != 2); } main() { a_thread(); b_thread(); }";
-    assert_fails(Fault::Assertion, text);
+    assert_fails("can fail", text);
 }
 
 #[test]
 fn waiting_is_a_deadlock_only_if_no_run_finishes() {
-    let program = |threads: &str| format!("int x; {threads} main() {{ a_thread(); b_thread(); }}");
-    let sometimes = verdict(&program("a_thread() { x = 1; } b_thread() { assume(x == 0); }"));
+    let both = |threads: &str| format!("int x; {threads} main() {{ a_thread(); b_thread(); }}");
+    let sometimes = verdict(&both("a_thread() { x = 1; } b_thread() { assume(x == 0); }"));
     assert!(matches!(&sometimes, Verdict::Safe(sets) if sets.len() == 1 && sets[0][0].thread == "b_thread"));
-    let always = verdict(&program("a_thread() { while (1) x = !x; } b_thread() { while (x != 2) sleep(1); }"));
+    let always = verdict(&both("a_thread() { while (1) x = !x; } b_thread() { while (x != 2) sleep(1); }"));
     assert!(matches!(always, Verdict::Deadlock { no_run_finishes: true, .. }), "{always:?}");
-    assert!(matches!(verdict(&program("a_thread() { while (1) assume(x); } b_thread() {}")), Verdict::Safe(_)));
+    assert!(matches!(verdict(&both("a_thread() { while (1) assume(x); } b_thread() {}")), Verdict::Safe(_)));
     assert_safe("int x; deadlock_thread() { assume(x); assert(0); } main() { deadlock_thread(); }");
 }
 
@@ -182,7 +187,7 @@ fn with_pthreads(globals: &str, first: &str, second: &str, last: &str) -> String
 #[test]
 fn pthreads_synchronise() {
     assert_safe(&with_pthreads("", "*(int *) p += 1;", "", "assert(mine == 4 && (long) r == 7);"));
-    assert_fails(Fault::Assertion, &with_pthreads("int n;", "n++;", "n++;", "assert(n == 2);"));
+    assert_fails("can fail", &with_pthreads("int n;", "n++;", "n++;", "assert(n == 2);"));
     let locked = "pthread_mutex_lock(&m); n++; pthread_mutex_unlock(&m);";
     let tried = "while (pthread_mutex_trylock(&m)) sched_yield(); n++; pthread_mutex_unlock(&m);";
     assert_safe(&with_pthreads("int n; pthread_mutex_t m;", locked, tried, "assert(n == 2);"));
@@ -223,17 +228,17 @@ fn a_thread_that_exits_the_process_is_never_joined() {
     let text = "int done; void *f(void *p) { if (nondet) LEAVE(0); done = 1; }
         main() { pthread_t t; pthread_create(&t, 0, f, 0); pthread_join(t, 0); assert(done); }";
     assert_safe(&text.replace("LEAVE", "exit"));
-    assert_fails(Fault::Assertion, &text.replace("LEAVE", "pthread_exit"));
+    assert_fails("can fail", &text.replace("LEAVE", "pthread_exit"));
 }
 
 #[test]
 fn what_comes_from_outside_is_not_made_up() {
-    assert_fails(Fault::Assertion, "int main(int argc, char **argv) { if (argc != 3) return 1; assert(0); }");
+    assert_fails("can fail", "int main(int argc, char **argv) { if (argc != 3) return 1; assert(0); }");
     assert_safe("int main(int argc, char **argv) { char *name = \"a\"; puts(name); assert(argc > 0 && name); }");
     assert_incomplete("not modelled", "int main(int argc, char **argv) { puts(argv[0]); }");
     assert_incomplete("not modelled", "main() { char *name = \"ab\"; assert(name[1] == 'b'); }");
     assert_incomplete("not modelled", "main() { assert(printf(\"\") == 0); }");
-    assert_fails(Fault::Assertion, "long now; main() { time(&now); assert(now == 0); }");
+    assert_fails("can fail", "long now; main() { time(&now); assert(now == 0); }");
     assert_refused("`limit` is `extern`", "extern int limit; main() { assert(«limit» == 0); }");
     assert_runs("extern int limit; int *p = &limit; int limit = 2;", "assert(*p == 2);");
 }
@@ -253,7 +258,8 @@ fn a_value_that_was_never_set_is_not_made_up() {
         "assert(!none());",
         "assert(*dead());",
     ] {
-        assert_fails(Fault::Unset, &format!("{types} main() {{ {body} }}"));
+        let found = verdict(&format!("{types} main() {{ {body} }}"));
+        assert!(matches!(found, Verdict::Fails { severity: Severity::Undefined, .. }), "{found:?}");
     }
     assert_runs(types, "struct s x, y; x.a = 1; y = x; int n; int *p = &n; *p = 85; none(); assert(y.a + n == 86);");
     assert_runs("", "long v[2]; v[0] = -1L << 63; char c[1]; c[0] = -128; assert(v[0] < 0 && c[0] == -128);");
@@ -266,8 +272,8 @@ fn a_result_is_computed_with_like_any_value() {
 
 #[test]
 fn arithmetic_that_c_leaves_undefined_is_a_fault() {
-    assert_fails(Fault::BadShift, "int n = 32, r; main() { r = 1 << n; }");
-    assert_fails(Fault::DivisionOverflow, "int n = INT_MIN, r; main() { r = n % -1; }");
+    assert_fails("can shift", "int n = 32, r; main() { r = 1 << n; }");
+    assert_fails("least integer", "int n = INT_MIN, r; main() { r = n % -1; }");
     assert_runs("enum u { A }; enum s { B = -1 };", "enum u x = A; enum s y = 0; assert(x - 1 > 0 && y - 1 < 0);");
 }
 
@@ -291,22 +297,22 @@ fn memory_is_used_as_another_type_only_where_that_is_exact() {
 fn the_programs_own_function_is_never_replaced() {
     assert_safe("void assert(int holds) {} main() { assert(0); }");
     assert_fails(
-        Fault::Assertion,
+        "can fail",
         "int x; void assume(int holds) {} thread() { assume(x); assert(x); } main() { thread(); x = 1; }",
     );
     assert_runs("int calls; void lock(int id) { calls++; }", "lock(1); lock(1); assert(calls == 2);");
     let update = "atomicBegin(); lock(&l); n++; unlock(&l); atomicEnd();";
     let stubs = "int l, n; void lock(int *l) {} void unlock(int *l) {} void atomicBegin() {} void atomicEnd(void) {}";
-    assert_fails(Fault::Assertion, &with_pthreads(stubs, update, update, "assert(n == 2);"));
-    assert_refused("`lock` is declared, but", &with_pthreads("int l; void lock(int *);", "«lock(&l)»;", "", ""));
-    assert_fails(Fault::Assertion, "#include <assert.h>\nvoid assert(int holds) {} main() { assert(0); }");
+    assert_fails("can fail", &with_pthreads(stubs, update, update, "assert(n == 2);"));
+    assert_incomplete("calls `lock`", &with_pthreads("int l; void lock(int *);", "lock(&l);", "", ""));
+    assert_fails("can fail", "#include <assert.h>\nvoid assert(int holds) {} main() { assert(0); }");
 }
 
 #[test]
 fn fine_steps_see_that_two_reads_are_apart() {
     let writer = "x = 1; y = 0;";
     let last = "";
-    assert_fails(Fault::Assertion, &with_pthreads("int x, y = 1;", writer, "assert(x || y);", last));
+    assert_fails("can fail", &with_pthreads("int x, y = 1;", writer, "assert(x || y);", last));
     let in_order = verdict(&with_pthreads("int x, y = 1;", writer, "assert(y || x);", last));
     assert!(matches!(in_order, Verdict::Race { .. }), "{in_order:?}");
 }
@@ -355,7 +361,7 @@ fn a_type_that_no_variable_can_have_is_refused() {
 fn size_is_limited_but_length_is_not_nesting() {
     let run = |text: String| {
         let search = move || {
-            verify(&(&*text).into(), Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {})
+            verify(&program(&text), &Semantics::default(), Properties::ALL, &Budget::unlimited(), &|_| {})
                 .map_err(|fault| fault.message)
         };
         std::thread::Builder::new().stack_size(smallscope_core::STACK_BYTES).spawn(search).unwrap().join().unwrap()

@@ -2,7 +2,7 @@
 
 use smallscope_core::Budget;
 use smallscope_threads::{
-    Fault, Fix, Mode, Observer, Outcome, Properties, RepairOptions, Semantics, Undecided, Verdict, repair, verify,
+    Fix, Mode, Observer, Outcome, Properties, RepairOptions, Semantics, Undecided, Verdict, repair, verify,
 };
 use smallscope_verb::schedule::ScheduleStepKind;
 
@@ -19,7 +19,7 @@ fn program(globals: &str, [first, second, between, last]: [&str; 4]) -> String {
 }
 
 fn verdict_with(text: &str, semantics: Semantics, properties: Properties) -> Verdict {
-    verify(&text.into(), semantics, properties, &Budget::new(8 << 20, || None), &|_| {}).unwrap().verdict
+    verify(&text.into(), &semantics, properties, &Budget::new(8 << 20, || None), &|_| {}).unwrap().verdict
 }
 
 fn verdict(text: &str) -> Verdict {
@@ -30,7 +30,7 @@ fn verdict(text: &str) -> Verdict {
 fn gist(verdict: Verdict) -> String {
     match verdict {
         Verdict::Safe(_) => "safe".to_owned(),
-        Verdict::Fails { fault, .. } => format!("{fault:?}"),
+        Verdict::Fails { predicate, .. } => predicate,
         Verdict::Deadlock { .. } => "deadlock".to_owned(),
         Verdict::Race { variable, .. } => format!("race on {variable}"),
         Verdict::Undecided(_) => "unknown".to_owned(),
@@ -39,7 +39,8 @@ fn gist(verdict: Verdict) -> String {
 
 #[track_caller]
 fn check(expected: &str, globals: &str, parts: [&str; 4]) {
-    assert_eq!(gist(verdict(&program(globals, parts))), expected);
+    let found = gist(verdict(&program(globals, parts)));
+    assert!(found.starts_with(expected), "{found}");
 }
 
 fn locked(statements: &str) -> String {
@@ -86,7 +87,7 @@ fn other_faults_outrank_a_race_unless_only_races_are_sought() {
             [Properties { failures: true, ..Properties::NONE }, Properties { deadlocks: true, ..Properties::NONE }];
         [Properties::ALL, narrow[0], narrow[1], RACES].map(|properties| only(properties, text))
     };
-    assert_eq!(all_of(&failing), ["Assertion", "Assertion", "safe", "race on n"]);
+    assert_eq!(all_of(&failing), ["can fail", "can fail", "safe", "race on n"]);
     assert_eq!(all_of(&stuck), ["deadlock", "safe", "deadlock", "race on n"]);
     // Anything may follow undefined behaviour, but nothing follows a failed assertion.
     assert_eq!(only(RACES, &program("int n, *q;", ["*q = 1; n++;", "n++;", "", ""])), "unknown");
@@ -107,15 +108,19 @@ fn neither_coarse_steps_nor_a_limit_hide_a_race() {
 
 #[test]
 fn misuse_is_a_fault() {
-    check("BadJoin", "", ["", "", "", "pthread_join(a, 0);"]);
-    check("BadJoin", "", ["pthread_detach(pthread_self());", "", "", ""]);
-    check("Unset", "pthread_mutex_t m;", [&locked(""), "", "pthread_mutex_destroy(&m);", ""]);
+    check("can join or detach", "", ["", "", "", "pthread_join(a, 0);"]);
+    check("can join or detach", "", ["pthread_detach(pthread_self());", "", "", ""]);
+    check(
+        "can use an object that was destroyed",
+        "pthread_mutex_t m;",
+        [&locked(""), "", "pthread_mutex_destroy(&m);", ""],
+    );
     check("safe", "pthread_mutex_t m;", [&locked(""), "", "", "pthread_mutex_destroy(&m);"]);
-    check("Unset", "", ["sem_t s; sem_post(&s);", "", "", ""]);
-    check("Unset", "int *q;", ["int mine = 1; q = &mine;", "", "", "assert(*q);"]);
-    check("Unset", "int *q;", ["int mine = 1; q = &mine; pthread_exit(0);", "", "", "assert(*q);"]);
+    check("can read `s` before", "", ["sem_t s; sem_post(&s);", "", "", ""]);
+    check("can use `mine` after", "int *q;", ["int mine = 1; q = &mine;", "", "", "assert(*q);"]);
+    check("can use `mine` after", "int *q;", ["int mine = 1; q = &mine; pthread_exit(0);", "", "", "assert(*q);"]);
     let wait = |mutex| format!("pthread_mutex_lock(&{mutex}); pthread_cond_wait(&c, &{mutex});");
-    check("MixedMutexes", "pthread_mutex_t m, n; pthread_cond_t c;", [&wait("m"), &wait("n"), "", ""]);
+    check("can wait with another mutex", "pthread_mutex_t m, n; pthread_cond_t c;", [&wait("m"), &wait("n"), "", ""]);
     check("safe", "", ["assert(pthread_self());", "", "assert(a != b && a != pthread_self());", ""]);
 }
 
@@ -125,11 +130,7 @@ fn a_wait_may_end_with_no_signal() {
     let signal = &locked("ready = 1; pthread_cond_broadcast(&c); pthread_cond_destroy(&c);");
     let wait = |keyword| locked(&format!("{keyword} (!ready) pthread_cond_wait(&c, &m); assert(ready);"));
     check("safe", globals, [signal, &wait("while"), "", ""]);
-    let Verdict::Fails { fault: Fault::Assertion, schedule, .. } =
-        verdict(&program(globals, [signal, &wait("if"), "", ""]))
-    else {
-        panic!()
-    };
+    let Verdict::Fails { schedule, .. } = verdict(&program(globals, [signal, &wait("if"), "", ""])) else { panic!() };
     assert!(schedule.steps.iter().any(|step| step.note.as_deref() == Some("will wake with no signal")));
 }
 
@@ -151,7 +152,7 @@ struct Silent;
 impl Observer for Silent {}
 
 fn outcome(text: &str) -> Outcome {
-    repair(&text.into(), RepairOptions::default(), &Budget::unlimited(), &Silent).unwrap().outcome
+    repair(&text.into(), &RepairOptions::default(), &Budget::unlimited(), &Silent).unwrap().outcome
 }
 
 #[track_caller]
@@ -220,11 +221,7 @@ fn a_read_and_the_write_that_rests_on_it_share_a_section() {
     let update = &format!("int old = n; int new = old - 1; if (old) {{ {} }}", locked("n = new;"));
     let found = fix(&program("int n = 2; pthread_mutex_t m;", [update, &locked("n++;"), "", ""]));
     assert!(
-        found.source.contains(
-            &locked(update)
-                .replacen("&m", "&section_mutex", 1)
-                .replace("} pthread_mutex_unlock(&m", "} pthread_mutex_unlock(&section_mutex")
-        ),
+        found.source.contains(&locked("int old = n; int new = old - 1; if (old) { n = new; }")),
         "{}",
         found.source
     );
@@ -244,8 +241,11 @@ fn a_body_without_braces_gets_them() {
 
 #[test]
 fn no_jump_leaves_a_section_locked() {
-    let text = program("int n;", ["if (n) return p; ", "n = 1;", "", ""]);
-    assert_eq!(outcome(&text), Outcome::Unrepairable);
+    let source = fix(&program("int n; pthread_mutex_t m;", ["if (n) return p;", &locked("n = 1;"), "", ""])).source;
+    assert!(source.contains(&locked("if (n) { pthread_mutex_unlock(&m); return p; }")), "{source}");
+    let getter = "int n; pthread_mutex_t m; static int get(void) { return n; }";
+    let source = fix(&program(getter, ["get();", &locked("n = 1;"), "", ""])).source;
+    assert!(source.contains(&(locked("int result = n;") + " return result;")), "{source}");
 }
 
 #[test]
@@ -253,6 +253,31 @@ fn signals_and_waits_are_not_offered() {
     let mut options = RepairOptions::default();
     options.mode = Mode::Semaphore;
     let text = program("int n;", ["n = 1;", "assert(n);", "", ""]);
-    let found = repair(&(&*text).into(), options, &Budget::unlimited(), &Silent).unwrap().outcome;
+    let found = repair(&(&*text).into(), &options, &Budget::unlimited(), &Silent).unwrap().outcome;
     assert!(matches!(found, Outcome::Undecided(Undecided::Incomplete(why)) if why.contains("would not compile")));
+}
+
+#[test]
+fn each_usual_slip_has_its_usual_mend() {
+    let mended = |globals: &str, first: &str, second: &str, expected: &str| {
+        let source = fix(&program(globals, [first, second, "", ""])).source;
+        assert!(source.contains(expected), "{source}");
+    };
+    let globals = "int n; pthread_mutex_t m, k[2]; pthread_cond_t c;";
+    let waiter = locked("if (!n) pthread_cond_wait(&c, &m); assert(n);");
+    mended(globals, &waiter, &locked("n = 1; pthread_cond_signal(&c);"), "while (!n) pthread_cond_wait");
+    let leaver = locked("if (!n) return p;");
+    mended(globals, &leaver, &locked(""), "if (!n) { pthread_mutex_unlock(&m); return p; }");
+    let both = "void both(int i) { pthread_mutex_lock(&k[i]); pthread_mutex_lock(&k[!i]); n++; \
+        pthread_mutex_unlock(&k[0]); pthread_mutex_unlock(&k[1]); }";
+    mended(&format!("{globals} {both}"), "both(0);", "both(1);", "if (&k[i] < &k[!i]) {");
+    let checker = locked("int has = !n;") + " if (has) { " + &locked("assert(!n++);") + " }";
+    mended(globals, &checker, &checker, "int has = !n; if (has) { assert(!n++); }");
+    mended("struct { int n; pthread_mutex_t lock; } s;", "s.n++;", "s.n--;", "pthread_mutex_lock(&s.lock); s.n--;");
+    mended("int ready, n;", "n = 1; ready = 1;", "while (!ready); assert(n);", "_Atomic int ready; int n;");
+    let writer = "n = 1; atomic_store_explicit(&f, 1, memory_order_relaxed);";
+    let reader = "if (atomic_load_explicit(&f, memory_order_relaxed)) assert(n);";
+    for order in ["1, memory_order_release", "f, memory_order_acquire"] {
+        mended("atomic_int f; int n;", writer, reader, order);
+    }
 }

@@ -26,7 +26,7 @@ fn run(text: &str, mode: Mode, eager_sections: bool) -> (Outcome, Log) {
     let log = Log::default();
     options.mode = mode;
     options.eager_sections = eager_sections;
-    (repair(&text.into(), options, &Budget::unlimited(), &log).unwrap().outcome, log)
+    (repair(&text.into(), &options, &Budget::unlimited(), &log).unwrap().outcome, log)
 }
 
 /// Beside a thread that needs `data` to be set before `flag`.

@@ -3,21 +3,29 @@
 use smallscope_core::{Edit, Span, apply_edits};
 use smallscope_jobs::threads::{ThreadsTask, ThreadsVerifyOptions};
 use smallscope_jobs::{File, Property, Report, Status, Task};
-use smallscope_threads::{Program, folder_of, survey};
+use smallscope_threads::{Build, Program, folder_of, survey};
 use smallscope_verb::locate;
 
 use super::probes::{Outline, Probes, Reached};
 use crate::attempt::{Attempt, run_inner};
+use crate::engine::Engine;
 use crate::layout::Layout;
 use crate::parts::Sheet;
 use crate::{ExerciseGoal, Refusable, names, refusal};
 
 const FAILING_EXIT: &str = "exit_of_the_answer";
 
-fn read(attempt: &Attempt<'_>, name: &str) -> Refusable<(Program, Outline)> {
+/// Also gives the words that could take an answer past the judge.
+fn read(attempt: &Attempt<'_>, name: &str) -> Refusable<(Program, Outline, Vec<Span>)> {
     let text = attempt.read(name).and_then(Result::ok).unwrap_or_default();
     let folders: Vec<String> = attempt.sheets.iter().map(|sheet| folder_of(&sheet.name).to_owned()).collect();
-    let program = Program::load(name, &text, &folders, &|header| attempt.read(header));
+    let macros = if let Engine::Threads(options) = &attempt.exercise.engine {
+        options.program.define.clone()
+    } else {
+        Vec::new()
+    };
+    let program =
+        Program::load(name, &text, &Build { folders, macros, ..Build::default() }, &|header| attempt.read(header));
     let layout = Layout::new(&attempt.sheets, program.sources());
     let found = survey::survey(&program, &|span| !layout.is_open(span))
         .map_err(|fault| attempt.placed(Report::error(name, locate(program.sources(), &[fault]))))?;
@@ -28,16 +36,27 @@ fn read(attempt: &Attempt<'_>, name: &str) -> Refusable<(Program, Outline)> {
     for used in found.uses {
         outline.note(used.name, used.span, used.definition, used.is_function);
     }
-    Ok((program, outline))
+    Ok((program, outline, found.loopholes))
 }
 
 pub(super) fn guard(attempt: &Attempt<'_>, sheet: &Sheet) -> Refusable<()> {
-    let [(starter, given), (program, answer)] = [read(&attempt.as_given(), &sheet.name)?, read(attempt, &sheet.name)?];
+    let [(starter, given, allowed), (program, answer, loopholes)] =
+        [read(&attempt.as_given(), &sheet.name)?, read(attempt, &sheet.name)?];
     names::check(attempt, &given.uses, &answer.uses)?;
+    let is_allowed =
+        |word: &str| allowed.iter().any(|&span| given.layout.is_open(span) && starter.sources().text(span) == word);
+    for span in loopholes.into_iter().filter(|&span| answer.layout.is_open(span)) {
+        let word = program.sources().text(span);
+        if let Some(site) = answer.layout.site(span).filter(|_| !is_allowed(word)) {
+            return Err(
+                attempt.refusal_at(site, &format!("an answer may not use `{word}`, which the starter does not offer"))
+            );
+        }
+    }
     if let (Ok(before), Ok(after)) = (smallscope_threads::outline(&starter), smallscope_threads::outline(&program))
         && before.threads.len() > 1
         && !before.uses_pthreads
-        && after.uses_pthreads
+        && (after.uses_pthreads || after.threads.len() == 1)
     {
         let cause = "this exercise starts its threads by calls, which `pthread_create` would turn into plain ones";
         let line = sheet.lines.iter().position(|line| line.text.contains("pthread_create"));
@@ -48,7 +67,7 @@ pub(super) fn guard(attempt: &Attempt<'_>, sheet: &Sheet) -> Refusable<()> {
 
 /// To a program that is safe.
 pub(super) fn objection(attempt: &Attempt<'_>, sheet: &Sheet, options: &ThreadsVerifyOptions) -> Option<ExerciseGoal> {
-    let [(_, given), (program, answer)] =
+    let [(_, given, _), (program, answer, _)] =
         [read(&attempt.as_given(), &sheet.name).ok()?, read(attempt, &sheet.name).ok()?];
     let fails_with = |spans: &[Span], text: &str| -> Reached {
         let mut files: Vec<File> = Vec::new();

@@ -97,6 +97,9 @@ fn a_run_may_not_be_cut_short() {
         &[
             ("exit(0);", EXITS),
             (&format!("#define QUIT exit\n{}", guarded("if (count) QUIT(0); count = 2;")), EXITS),
+            ("_exit(0);", EXITS),
+            ("__VERIFIER_assume(0);", "may not use `__VERIFIER_assume`"),
+            ("#define JOIN(a, b) a##b\nJOIN(ex, it)(0);", "may not use `##`"),
             ("while (1);", UNSOLVED),
             ("count = 2;", UNSOLVED),
         ],

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::code::{Action, Code, Expr, ObjectId, Place, SlotId};
-use crate::integer::Operator;
+use smallscope_c::integer::Operator;
 
 pub(crate) struct Accesses {
     /// The objects whose address is kept or passed on. A pointer of unknown origin can reach no others.

@@ -3,13 +3,11 @@
 
 mod access;
 mod liveness;
-mod races;
 mod sampling;
 mod steps;
 
 pub(crate) use access::Accesses;
 pub(crate) use sampling::Sample;
-pub(crate) use steps::loops;
 
 use std::collections::BTreeMap;
 
@@ -25,20 +23,6 @@ pub(crate) enum Assertions {
     Ignored,
 }
 
-/// What a model has to keep.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Focus {
-    pub assertions: Assertions,
-    pub watches_races: bool,
-    /// Counters that may grow without end, even if nothing depends on them, so that the search owns up to not having
-    /// seen their end.
-    pub keeps_counters: bool,
-}
-
-impl Focus {
-    pub const FAULTS: Self = Self { assertions: Assertions::Checked, watches_races: false, keeps_counters: true };
-}
-
 pub(crate) struct Model {
     pub code: Code,
     pub accesses: Accesses,
@@ -46,8 +30,6 @@ pub(crate) struct Model {
     pub roles: Vec<Role>,
     /// Per slot, whether it may hold [`crate::code::UNSET`].
     pub may_be_unset: Vec<bool>,
-    /// Per slot, whether races on it are looked for.
-    pub is_watched: Vec<bool>,
 }
 
 /// Per operation of one thread.
@@ -57,8 +39,6 @@ pub(crate) struct Plan {
     pub is_idle: Vec<bool>,
     /// Whether another thread may have started by then.
     pub has_company: Vec<bool>,
-    /// Whether it may be one side of a race that is looked for.
-    pub is_watched: Vec<bool>,
     /// Whether a step ends before it.
     pub stops: Vec<bool>,
     /// Wherever a state is stored or copied, the thread's own slots that will be read again.
@@ -80,23 +60,19 @@ pub(crate) enum Role {
 }
 
 impl Model {
-    pub fn new(code: Code, focus: Focus) -> Self {
+    pub fn new(code: Code, assertions: Assertions) -> Self {
         let accesses = Accesses::of(&code);
-        let plans = code.threads.iter().enumerate().map(|(number, thread)| Plan {
-            has_company: steps::company(number, thread),
-            is_watched: vec![false; thread.ops.len()],
-            ..Plan::default()
-        });
+        let plans = code
+            .threads
+            .iter()
+            .enumerate()
+            .map(|(number, thread)| Plan { has_company: steps::company(number, thread), ..Plan::default() });
         let plans = plans.collect();
         let may_be_unset = steps::unsettable_slots(&code, &accesses);
-        let is_watched = vec![false; code.slots.len()];
-        let mut model = Self { code, accesses, plans, roles: Vec::new(), may_be_unset, is_watched };
-        if focus.watches_races {
-            races::find_watched(&mut model);
-        }
-        let is_relevant = steps::find_idle_ops(&mut model, focus);
+        let mut model = Self { code, accesses, plans, roles: Vec::new(), may_be_unset };
+        let is_relevant = steps::find_idle_ops(&mut model, assertions);
         steps::find_roles(&mut model, &is_relevant);
-        steps::find_stops(&mut model, focus.assertions);
+        steps::find_stops(&mut model, assertions);
         liveness::find_live_slots(&mut model);
         sampling::find_samples(&mut model);
         model

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Model;
 use crate::code::{Action, Choice, Expr, Place, SlotId, UNSET};
-use crate::integer::{Int, Operator};
+use smallscope_c::integer::{Int, Operator};
 
 /// A range up to this size is tried in full if no sample of it would be exact.
 const MOST_ENUMERATED: u64 = 512;

@@ -1,8 +1,8 @@
 //! Slices away what no verdict depends on, and merges what no other thread can see into the step before it.
 
-use super::{Accesses, Assertions, Focus, Model, Role};
+use super::{Accesses, Assertions, Model, Role};
 use crate::code::{Action, Code, ENTRY, Expr, Fault, Place, SlotId, Storage, Thread, UNBORN, UNSET};
-use crate::integer::Operator;
+use smallscope_c::integer::Operator;
 
 pub(super) fn unsettable_slots(code: &Code, accesses: &Accesses) -> Vec<bool> {
     let mut may_be_unset: Vec<bool> = code.slots.iter().map(|slot| slot.initial == UNSET).collect();
@@ -12,8 +12,9 @@ pub(super) fn unsettable_slots(code: &Code, accesses: &Accesses) -> Vec<bool> {
     may_be_unset
 }
 
-/// Returns, per slot, whether it is relevant.
-pub(super) fn find_idle_ops(model: &mut Model, focus: Focus) -> Vec<bool> {
+/// Returns, per slot, whether it is relevant. So is a counter that may grow without end, even if nothing depends on it,
+/// so that the search owns up to not having seen its end.
+pub(super) fn find_idle_ops(model: &mut Model, assertions: Assertions) -> Vec<bool> {
     let Model { code, accesses, plans, may_be_unset, .. } = model;
     let mut assignments = vec![Vec::new(); code.slots.len()];
     let mut needed = Vec::new();
@@ -21,12 +22,9 @@ pub(super) fn find_idle_ops(model: &mut Model, focus: Focus) -> Vec<bool> {
         plans[number].is_idle = vec![true; thread.ops.len()];
         for (at, (op, is_in_loop)) in thread.ops.iter().zip(in_loops(thread)).enumerate() {
             match &op.action {
-                Action::Check(_, Fault::Assertion | Fault::DeadlockAssertion)
-                    if focus.assertions == Assertions::Ignored => {}
-                // Which accesses a section makes can depend on the values that it reads.
-                _ if op.continues && plans[number].is_watched[at] => needed.push((number, at)),
+                Action::Check(_, Fault::Assertion | Fault::DeadlockAssertion) if assertions == Assertions::Ignored => {}
                 Action::Set(Place::Slot(slot), value)
-                    if !(can_fail(value, may_be_unset) || focus.keeps_counters && is_in_loop && may_grow(value)) =>
+                    if !(can_fail(value, may_be_unset) || is_in_loop && may_grow(value)) =>
                 {
                     assignments[slot.index()].push((number, at));
                 }
@@ -177,8 +175,7 @@ fn merge_iterations(thread: &Thread, is_idle: &[bool], stops: &mut [bool]) {
 fn is_visible(model: &Model, thread: usize, at: usize) -> bool {
     let action = &model.code.threads[thread].ops[at].action;
     let plan = &model.plans[thread];
-    let mut is_visible = plan.is_watched[at]
-        || matches!(action, Action::Wait(_) | Action::Join(_) | Action::Outgrown(_) | Action::Iteration | Action::End);
+    let mut is_visible = matches!(action, Action::Wait(_) | Action::Outgrown(_) | Action::Iteration | Action::End);
     if !plan.is_idle[at] && plan.has_company[at] {
         let mut note = |slot: SlotId| is_visible |= model.roles[slot.index()] == Role::Contended;
         model.accesses.reads(&model.code, action, &mut note);

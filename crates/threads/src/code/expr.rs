@@ -1,7 +1,7 @@
 //! Expressions without side effects, and their values.
 
 use super::{Code, Fault, ObjectId, SlotId, TEXT, UNSET};
-use crate::integer::{Int, Operator};
+use smallscope_c::integer::{Int, Operator};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Place {

@@ -8,8 +8,8 @@ use std::ops::{Index, Range};
 
 use smallscope_core::{Span, id_type};
 
-use crate::integer::Int;
 use crate::syntax::ast::{StatementId, Type};
+use smallscope_c::integer::Int;
 
 id_type!(pub(crate) SlotId);
 id_type!(pub(crate) ObjectId);
@@ -41,8 +41,6 @@ pub(crate) struct Code {
     pub sites: Vec<Site>,
     /// Set when the process as a whole has ended, after which no thread counts as waiting.
     pub exited: Option<SlotId>,
-    /// The mutex of the sections that a repair adds.
-    pub guard: Option<SlotId>,
 }
 
 #[derive(Debug)]
@@ -101,21 +99,8 @@ pub(crate) struct Op {
     pub span: Span,
     /// Whether it is in one indivisible group with the operation before it.
     pub continues: bool,
-    pub purpose: Purpose,
-}
-
-/// The part that an operation has in synchronising threads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Plain,
-    /// Of a mutex, a semaphore or a lock variable.
-    Acquire,
-    Release,
-    Signal,
-    /// Waiting for a condition, which is no access that could race.
-    Await,
-    /// Locking and unlocking around a section that a repair adds.
-    Guard,
+    /// Whether it is part of taking a mutex or the like.
+    pub acquires: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -137,8 +122,6 @@ pub(crate) enum Action {
     Wait(Expr),
     Check(Expr, Fault),
     Start(usize),
-    /// Waits for the thread with that handle, which is its number plus one, to end.
-    Join(Expr),
     /// The code needs to be longer to go on from here.
     Outgrown(Bound),
 }
@@ -163,8 +146,7 @@ pub(crate) enum Bound {
 
 /// Why a step fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Fault {
+pub(crate) enum Fault {
     Assertion,
     /// An `assertd`.
     DeadlockAssertion,
@@ -172,7 +154,6 @@ pub enum Fault {
     IndexOutOfBounds,
     BadPointer,
     MutexNotHeld,
-    BadJoin,
     Abort,
     /// A read of a variable that has no value yet, or none any more.
     Unset,
@@ -223,11 +204,6 @@ impl Code {
         object.slots.clone().nth((pointer & ((1 << OFFSET_BITS) - 1)) as usize).map(SlotId::from_index)
     }
 
-    /// The thread that a handle names, if it is one that can be joined.
-    pub fn joinable(&self, handle: i64) -> Option<usize> {
-        usize::try_from(handle).ok()?.checked_sub(1).filter(|thread| (1..self.threads.len()).contains(thread))
-    }
-
     pub fn storage(&self, slot: SlotId) -> Storage {
         self.objects[self[slot].object.index()].storage
     }
@@ -253,11 +229,6 @@ impl Thread {
         self.ops.len() - 1
     }
 
-    /// The first operation from this one on that is not the locking or unlocking of a new section.
-    pub fn next_own(&self, at: usize) -> usize {
-        (at..self.end()).find(|&next| self.ops[next].purpose != Purpose::Guard).unwrap_or(self.end())
-    }
-
     /// Where control can go from an operation.
     pub fn successors(&self, at: usize) -> impl Iterator<Item = usize> + use<> {
         let (next, target) = match self.ops[at].action {
@@ -275,9 +246,7 @@ impl Action {
     pub fn operand(&self) -> Option<&Expr> {
         match self {
             Self::Set(_, operand) | Self::Choose(_, Choice::BitOf(operand)) => Some(operand),
-            Self::Unless(operand, _) | Self::Wait(operand) | Self::Check(operand, _) | Self::Join(operand) => {
-                Some(operand)
-            }
+            Self::Unless(operand, _) | Self::Wait(operand) | Self::Check(operand, _) => Some(operand),
             _ => None,
         }
     }

@@ -6,9 +6,9 @@ use smallscope_core::{Diagnostic, Span};
 use super::storage::Location;
 use super::{Binding, Birth, Exit, Frame, Lowered, Lowerer, Value};
 use crate::code::{Action, Bound, Choice, Expr, Fault, MOST_THREADS, ObjectId, Place, Storage, UNSET};
-use crate::integer::Int;
 use crate::syntax::ast::{self, ExprKind, Function, Type};
 use crate::syntax::unsupported;
+use smallscope_c::integer::Int;
 
 impl<'u> Lowerer<'u> {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[ast::Expr], span: Span) -> Lowered<Value> {
@@ -21,7 +21,7 @@ impl<'u> Lowerer<'u> {
             return self.library(name, arguments, span);
         };
         let arguments = self.arguments(function, arguments, span)?;
-        if self.unit.uses_pthreads || !name.contains("thread") {
+        if !name.contains("thread") {
             return self.inline(function, arguments);
         }
         if self.frames.len() > 1 || self.current_thread() != 0 {
@@ -29,7 +29,7 @@ impl<'u> Lowerer<'u> {
                 "calling a function with `thread` in its name starts a thread: call it from `main`, or rename it";
             return Err(Diagnostic::new(span, format!("only `main` can start the thread `{name}`")).with_help(help));
         }
-        self.start(function, arguments, None)?;
+        self.start(function, arguments)?;
         Ok(Value { expr: Expr::Const(0), ty: Type::Void })
     }
 
@@ -154,14 +154,9 @@ impl<'u> Lowerer<'u> {
     }
 
     /// In a loop, a counter picks the next of several copies of the thread.
-    pub(super) fn start(
-        &mut self,
-        function: &'u Function,
-        arguments: Vec<Expr>,
-        handle: Option<&Location>,
-    ) -> Lowered<()> {
+    pub(super) fn start(&mut self, function: &'u Function, arguments: Vec<Expr>) -> Lowered<()> {
         if self.open_loops == 0 {
-            return self.start_one(function, &arguments, handle);
+            return self.start_one(function, &arguments);
         }
         let statement = self.site.map_or(function.body, |site| self.code[site].statement);
         let started = self.allocate_scalar(&Type::INT, Storage::Temporary);
@@ -169,7 +164,7 @@ impl<'u> Lowerer<'u> {
         for copy in 0..self.bounds.starts.get(&statement).copied().unwrap_or(1) as i64 {
             let skip = self.emit(Action::Unless(Expr::slot(started).equals(copy), 0));
             self.emit(Action::Set(Place::Slot(started), Expr::Const(copy + 1)));
-            self.start_one(function, &arguments, handle)?;
+            self.start_one(function, &arguments)?;
             ends.push(self.jump(0));
             self.land(skip);
         }
@@ -180,7 +175,7 @@ impl<'u> Lowerer<'u> {
         Ok(())
     }
 
-    fn start_one(&mut self, function: &'u Function, arguments: &[Expr], handle: Option<&Location>) -> Lowered<()> {
+    fn start_one(&mut self, function: &'u Function, arguments: &[Expr]) -> Lowered<()> {
         let number = self.births.len();
         if number == MOST_THREADS {
             return Err(Diagnostic::new(self.span, format!("this passes the limit of {MOST_THREADS} threads")));
@@ -197,36 +192,14 @@ impl<'u> Lowerer<'u> {
             handed.push(if location.ty.int().is_some() { Expr::Load(self.place(&location)) } else { location.address });
         }
         self.births.push(Birth { function, arguments: handed });
-        handle.map_or(Ok(()), |handle| self.store(handle, Expr::Const(number as i64 + 1)))?;
         self.emit(Action::Start(number));
         Ok(())
     }
 
-    /// Where the result of the thread with that number is kept.
-    pub(super) fn thread_result(&mut self, thread: Expr) -> Location {
-        let ty = Type::Void.pointer();
-        let array = Type::Array(Box::new(ty.clone()), MOST_THREADS);
-        let results = self.results.unwrap_or_else(|| self.allocate("", &array, Storage::Argument));
-        self.results = Some(results);
-        Location { address: Expr::Address(results, 0), ty: array }.part(thread, ty)
-    }
-
-    /// Returning from `main` ends a pthreads process, as `exit` does.
-    pub(super) fn finish_thread(&mut self, result: Value) -> Lowered<()> {
-        if self.unit.uses_pthreads && self.current_thread() == 0 {
-            self.exit_process();
-        } else if matches!(result.ty, Type::Pointer(_)) {
-            self.keep_result(result.expr.or_unset())?;
-        }
+    pub(super) fn finish_thread(&mut self) {
         std::mem::take(&mut self.thread_exits).into_iter().for_each(|jump| self.land(jump));
         self.in_step = false;
         self.emit(Action::End);
-        Ok(())
-    }
-
-    pub(super) fn keep_result(&mut self, result: Expr) -> Lowered<()> {
-        let location = self.thread_result(Expr::Const(self.current_thread() as i64));
-        self.store(&location, result)
     }
 
     pub(super) fn exit_process(&mut self) {

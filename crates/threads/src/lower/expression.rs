@@ -5,8 +5,8 @@ use smallscope_core::{Diagnostic, Span};
 use super::storage::Location;
 use super::{Binding, Lowered, Lowerer, Value};
 use crate::code::{Action, Choice, Expr, Place, Storage, TEXT};
-use crate::integer::{Int, Operator};
 use crate::syntax::ast::{self, ExprKind, Type, VariableId};
+use smallscope_c::integer::{Int, Operator};
 
 /// The greatest `n` for which `rand() % n` becomes a choice among the remainders.
 const MOST_REMAINDERS: i64 = 256;

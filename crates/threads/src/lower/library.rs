@@ -4,40 +4,33 @@ use smallscope_core::{Diagnostic, Span};
 
 use super::storage::Location;
 use super::{Lowered, Lowerer, Value};
-use crate::code::{Action, Choice, Expr, Fault, MOST_THREADS, Place, Purpose, Storage};
-use crate::integer::{Int, Operator};
+use crate::code::{Action, Choice, Expr, Fault, Place, Storage};
 use crate::syntax::ast::{self, ExprKind, Type};
 use crate::syntax::unsupported;
+use smallscope_c::integer::{Int, Operator};
 
 const CHAR: Type = Type::Int(Int { bits: 8, signed: true });
 
-/// ConRepair's, under names that a program with pthreads may well mean for functions of its own.
-const COMMON_NAMES: [&str; 7] = ["wait", "lock", "down", "unlock", "up", "reset", "notify"];
-
 /// Each with its number of arguments, if that is fixed.
 #[rustfmt::skip]
-const LIBRARY: [(&str, Option<usize>); 49] = [
+const LIBRARY: [(&str, Option<usize>); 44] = [
     ("assert", Some(1)), ("asserta", Some(1)), ("assertd", Some(1)), ("assume", Some(1)), ("wait", Some(1)),
     ("lock", Some(1)), ("down", Some(1)), ("unlock", Some(1)), ("up", Some(1)), ("reset", Some(1)), ("notify", Some(1)),
     ("nondet_int", Some(0)), ("rand", Some(0)),
-    ("pthread_create", Some(4)), ("pthread_join", Some(2)), ("pthread_exit", Some(1)), ("pthread_self", Some(0)),
+    ("pthread_exit", Some(1)), ("pthread_self", Some(0)),
     ("pthread_mutex_init", Some(2)), ("pthread_mutex_lock", Some(1)), ("pthread_mutex_trylock", Some(1)),
     ("pthread_mutex_unlock", Some(1)), ("pthread_cond_init", Some(2)), ("pthread_cond_wait", Some(2)),
     ("pthread_cond_signal", Some(1)), ("pthread_cond_broadcast", Some(1)),
     ("sem_init", Some(3)), ("sem_wait", Some(1)), ("sem_post", Some(1)), ("exit", Some(1)), ("abort", Some(0)),
     ("printf", None), ("fprintf", None), ("puts", Some(1)), ("putchar", Some(1)), ("perror", None), ("fflush", None),
     ("sleep", None), ("usleep", None), ("sched_yield", None), ("pthread_yield", None), ("srand", None),
-    ("time", Some(1)), ("pthread_detach", Some(1)), ("pthread_attr_init", None), ("pthread_attr_destroy", None),
+    ("time", Some(1)), 
     ("pthread_mutex_destroy", Some(1)), ("pthread_cond_destroy", Some(1)), ("sem_destroy", Some(1)), ("getpid", None),
 ];
 
 impl Lowerer<'_> {
     pub(super) fn library(&mut self, name: &str, arguments: &[ast::Expr], span: Span) -> Lowered<Value> {
         let &(_, count) = LIBRARY.iter().find(|entry| entry.0 == name).ok_or_else(|| self.undefined(name, span))?;
-        if self.unit.uses_pthreads && COMMON_NAMES.contains(&name) && self.unit.prototypes.contains(name) {
-            let message = format!("`{name}` is declared, but defined neither in this file nor in its headers");
-            return Err(Diagnostic::new(span, message));
-        }
         if let Some(count) = count.filter(|&count| count != arguments.len()) {
             return Err(Diagnostic::new(span, format!("wrong number of arguments: `{name}` takes {count}")));
         }
@@ -47,9 +40,8 @@ impl Lowerer<'_> {
                 let condition = self.scalar(condition)?;
                 self.emit(Action::Check(condition, fault));
             }
-            ("assume" | "wait", [condition]) => self.serving(Purpose::Await, |inner| {
-                inner.scalar(condition).map(|condition| _ = inner.emit(Action::Wait(condition)))
-            })?,
+            ("assume" | "wait", [condition]) => self
+                .atomically(|inner| inner.scalar(condition).map(|condition| _ = inner.emit(Action::Wait(condition))))?,
             ("lock" | "down" | "unlock" | "up" | "reset" | "notify", [flag]) => self.use_flag(name, flag)?,
             ("nondet_int", _) => return Ok(self.choose(Choice::From(i32::MIN.into()), Int::INT)),
             ("rand" | "getpid", _) => return Ok(self.choose(Choice::From(0), Int::INT)),
@@ -60,16 +52,9 @@ impl Lowerer<'_> {
                 return Ok(now);
             }
             ("pthread_self", _) => return Ok(Value { expr: Expr::Const(self.handle()), ty: Type::Int(Int::SIZE) }),
-            ("pthread_create", [handle, attributes, function, argument]) => {
-                self.effect(attributes)?;
-                self.create(handle, function, argument, span)?;
-            }
-            ("pthread_join", [thread, result]) => self.join(thread, result)?,
-            ("pthread_detach", [thread]) => self.scalar(thread).and_then(|thread| self.claim(thread))?,
             ("pthread_exit", [result]) => {
-                self.scalar(result).and_then(|result| self.keep_result(result))?;
+                self.effect(result)?;
                 self.end_lives(0);
-                self.departures += 1;
                 self.exit_thread();
             }
             ("exit", [status]) => self.effect(status).and_then(|()| self.exit(span))?,
@@ -136,57 +121,13 @@ impl Lowerer<'_> {
 
     fn undefined(&self, name: &str, span: Span) -> Diagnostic {
         if matches!(name, "malloc" | "calloc" | "realloc" | "free" | "alloca") {
-            return unsupported(span, &format!("the heap (`{name}`)")).with_help("use a global or a local variable");
+            return unsupported(span, &format!("the heap (`{name}`)"))
+                .with_help("start the threads with `pthread_create`, and not by their names");
         }
         let known = self.functions.keys().copied().chain(LIBRARY.map(|entry| entry.0));
         let message =
             format!("unsupported C: `{name}` is neither defined in the program nor a function that is built in");
         Diagnostic::new(span, message).suggesting(name, known)
-    }
-
-    fn create(&mut self, handle: &ast::Expr, function: &ast::Expr, argument: &ast::Expr, span: Span) -> Lowered<()> {
-        if self.current_thread() != 0 {
-            return Err(Diagnostic::new(span, "only `main`, and the functions that it calls, can start a thread"));
-        }
-        let handle = self.primitive(handle, None)?;
-        let index = self.scalar(function)?.constant().and_then(|pointer| usize::try_from(pointer - 1).ok());
-        let started = index.and_then(|index| self.unit.functions.get(index));
-        let started =
-            started.ok_or_else(|| unsupported(function.span, "starting a thread through a function pointer"))?;
-        let given = &std::slice::from_ref(argument)[..started.parameters.len().min(1)];
-        if given.is_empty() {
-            self.effect(argument)?;
-        }
-        let arguments = self.arguments(started, given, span)?;
-        self.start(started, arguments, Some(&handle))
-    }
-
-    fn join(&mut self, thread: &ast::Expr, result: &ast::Expr) -> Lowered<()> {
-        let thread = self.scalar(thread)?;
-        let thread = self.remember(Value::int(thread)).expr;
-        let target = self.scalar(result)?;
-        let target = self.remember(Value { expr: target, ty: Type::Int(Int::LONG) }).expr;
-        self.in_step = false;
-        self.emit(Action::Join(thread.clone()));
-        self.claim(thread.clone())?;
-        if target == Expr::Const(0) {
-            return Ok(());
-        }
-        let source = self.thread_result(number_of(thread));
-        self.store_if_asked(target, self.read(&source).or_unset())
-    }
-
-    /// A thread can be joined or detached once.
-    fn claim(&mut self, thread: Expr) -> Lowered<()> {
-        let flag = Type::Int(Int::BOOL);
-        let array = Type::Array(Box::new(flag.clone()), MOST_THREADS);
-        let claims = self.claims.unwrap_or_else(|| self.allocate("", &array, Storage::Global));
-        self.claims = Some(claims);
-        let claim = Location { address: Expr::Address(claims, 0), ty: array }.part(number_of(thread), flag);
-        self.atomically(|inner| {
-            inner.emit(Action::Check(inner.read(&claim).equals(0), Fault::BadJoin));
-            inner.store(&claim, Expr::Const(1))
-        })
     }
 
     /// Stores 64 bits through a pointer, unless that is null.
@@ -199,8 +140,4 @@ impl Lowerer<'_> {
         self.land(skip);
         Ok(())
     }
-}
-
-fn number_of(handle: Expr) -> Expr {
-    Expr::binary(Operator::Subtract, Int::LONG, handle, Expr::Const(1))
 }

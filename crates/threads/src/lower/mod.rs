@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use smallscope_core::{Diagnostic, Span};
 
-use crate::arrangement::{Arrangement, Guard};
-use crate::code::{Action, Choice, Code, Expr, ObjectId, Op, Purpose, Site, SiteId, SlotId, TEXT, Thread};
-use crate::integer::Int;
+use crate::arrangement::Arrangement;
+use crate::code::{Action, Choice, Code, Expr, ObjectId, Op, Site, SiteId, SlotId, TEXT, Thread};
 use crate::syntax::FILE;
 use crate::syntax::ast::{Function, StatementId, Type, Unit, VariableId};
+use smallscope_c::integer::Int;
 
 type Lowered<T> = Result<T, Diagnostic>;
 
@@ -47,7 +47,6 @@ pub(crate) struct Reading {
     pub is_fine: bool,
     /// A wait on a condition variable may end with no signal.
     pub wakes_spuriously: bool,
-    pub guard: Guard,
 }
 
 /// A typed expression. That of a struct is its address.
@@ -107,20 +106,15 @@ struct Lowerer<'u> {
     pointed_functions: Vec<usize>,
     statics: FxHashMap<VariableId, ObjectId>,
     births: Vec<Birth<'u>>,
-    /// By thread: what it returns, and whether it has been joined or detached.
-    results: Option<ObjectId>,
-    claims: Option<ObjectId>,
     /// For a condition variable, the address of the mutex that its waiters use.
     partners: FxHashMap<SlotId, SlotId>,
     /// The rest is about the thread being lowered.
     ops: Vec<Op>,
     thread_exits: Vec<usize>,
-    /// How many calls of `pthread_exit` there have been.
-    departures: usize,
     frames: Vec<Frame<'u>>,
     site: Option<SiteId>,
     span: Span,
-    purpose: Purpose,
+    acquires: bool,
     depth: usize,
     open_loops: usize,
     open_sections: usize,
@@ -139,16 +133,13 @@ pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, rea
         pointed_functions: Vec::new(),
         statics: FxHashMap::default(),
         births: Vec::new(),
-        results: None,
-        claims: None,
         partners: FxHashMap::default(),
         ops: Vec::new(),
         thread_exits: Vec::new(),
-        departures: 0,
         frames: Vec::new(),
         site: None,
         span: Span::new(FILE, 0..0),
-        purpose: Purpose::Plain,
+        acquires: false,
         depth: 0,
         open_loops: 0,
         open_sections: 0,
@@ -156,7 +147,6 @@ pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, rea
     };
     lowerer.find_pointed_functions();
     lowerer.define_statics()?;
-    lowerer.define_guard();
     lowerer.refuse_unreadable("main")?;
     let main = lowerer.function_named("main").ok_or_else(|| {
         Diagnostic::new(Span::new(FILE, 0..0), "there is no `main`").with_help("`main` starts the threads")
@@ -165,10 +155,6 @@ pub(crate) fn lower(unit: &Unit, arrangement: &Arrangement, bounds: &Bounds, rea
     lowerer.births.push(Birth { function: main, arguments });
     while lowerer.code.threads.len() < lowerer.births.len() {
         lowerer.thread()?;
-    }
-    for by_thread in [lowerer.results, lowerer.claims].into_iter().flatten() {
-        let slots = &mut lowerer.code.objects[by_thread.index()].slots;
-        slots.end = slots.start + lowerer.code.threads.len();
     }
     number_namesakes(&mut lowerer.code.threads);
     Ok(lowerer.code)
@@ -196,10 +182,11 @@ impl<'u> Lowerer<'u> {
             if let (0, [argc, ..]) = (number, &mut arguments[..]) {
                 *argc = lowerer.choose(Choice::From(1), Int::INT).expr;
             }
-            let result = lowerer.inline(function, arguments)?;
-            lowerer.finish_thread(result)
+            lowerer.inline(function, arguments)?;
+            lowerer.finish_thread();
+            Ok(())
         })?;
-        let only_watches = !self.unit.uses_pthreads && function.name.contains("deadlock");
+        let only_watches = function.name.contains("deadlock");
         let ops = std::mem::take(&mut self.ops);
         self.code.threads.push(Thread { name: function.name.clone(), only_watches, ops });
         Ok(())
@@ -224,7 +211,7 @@ impl<'u> Lowerer<'u> {
     fn emit(&mut self, action: Action) -> usize {
         let continues = self.open_sections > 0 || (self.in_step && !self.reading.is_fine);
         let site = self.site.unwrap_or(SiteId::from_index(0));
-        self.ops.push(Op { action, site, span: self.span, continues, purpose: self.purpose });
+        self.ops.push(Op { action, site, span: self.span, continues, acquires: self.acquires });
         self.in_step = true;
         self.ops.len() - 1
     }
@@ -251,11 +238,11 @@ impl<'u> Lowerer<'u> {
         lowered
     }
 
-    /// One indivisible step that synchronises.
-    fn serving<T>(&mut self, purpose: Purpose, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
-        let outer = std::mem::replace(&mut self.purpose, purpose);
+    /// One indivisible step that takes a mutex or the like.
+    fn acquiring<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        self.acquires = true;
         let lowered = self.atomically(lower);
-        self.purpose = outer;
+        self.acquires = false;
         lowered
     }
 

@@ -4,8 +4,8 @@ use smallscope_core::{Diagnostic, Span};
 
 use super::{Exit, Lowered, Lowerer};
 use crate::code::{Action, Expr, Place};
-use crate::integer::{Int, Operator};
 use crate::syntax::ast::{self, Bracket, Condition, Loop, StatementId, StatementKind};
+use smallscope_c::integer::{Int, Operator};
 
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, id: StatementId) -> Lowered<()> {
@@ -50,8 +50,7 @@ impl Lowerer<'_> {
             lower(self, &layout.order[done..section.start])?;
             self.in_step = false;
             let members = &layout.order[section.clone()];
-            let [first, last] = [members[0], members[members.len() - 1]].map(|old| self.unit[children[old]].span);
-            self.guarded(first, last, |inner| lower(inner, members))?;
+            self.atomically(|inner| lower(inner, members))?;
             done = section.end;
         }
         lower(self, &layout.order[done..])
@@ -99,7 +98,6 @@ impl Lowerer<'_> {
             self.begin_step(condition.span);
             self.emit(Action::Pass)
         });
-        let departures = self.frame().returns.jumps.len() + self.departures;
         self.frame().breaks.push(Exit { site, jumps: exits });
         self.frame().continues.push(Exit { site, jumps: Vec::new() });
         self.statement(*body)?;
@@ -121,16 +119,13 @@ impl Lowerer<'_> {
         }
         self.open_loops -= 1;
         let never_ends = self.close(|frame| frame.breaks.pop()) == 0;
-        // With pthreads, a `while (1)` that has a way out is meant to be left, like any other loop.
-        let has_way_out = !never_ends || self.frame().returns.jumps.len() + self.departures > departures;
-        let serves = is_endless && !(has_way_out && self.unit.uses_pthreads);
-        if let Some(top) = top.filter(|_| serves && self.open_sections == 0) {
+        if let Some(top) = top.filter(|_| is_endless && self.open_sections == 0) {
             self.ops[top].action = Action::Iteration;
         }
         if is_endless {
             self.mark_sites(None, |site| {
                 site.is_barrier |= never_ends;
-                site.is_divisible_only |= serves;
+                site.is_divisible_only = true;
             });
         }
         Ok(())

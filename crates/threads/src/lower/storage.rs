@@ -4,8 +4,8 @@ use smallscope_core::{Diagnostic, Span};
 
 use super::{Binding, Lowered, Lowerer, Value};
 use crate::code::{Action, Choice, Expr, Object, ObjectId, Place, Slot, SlotId, Storage, UNSET};
-use crate::integer::{Int, Operator};
 use crate::syntax::ast::{Definition, Initializer, Type, VariableId};
+use smallscope_c::integer::{Int, Operator};
 
 const MOST_SLOTS: usize = 200_000;
 

@@ -1,51 +1,24 @@
-//! Mutexes, condition variables, semaphores, ConRepair's lock variables, and the sections that a repair adds.
+//! Mutexes, condition variables, semaphores, and ConRepair's lock variables.
 
-use smallscope_core::{Diagnostic, Span};
+use smallscope_core::Diagnostic;
 
 use super::storage::Location;
 use super::{Lowered, Lowerer, Value};
-use crate::arrangement::Guard;
-use crate::code::{Action, Choice, Expr, Fault, Place, Purpose, SlotId, Storage, UNSET};
-use crate::integer::{Int, Operator};
+use crate::code::{Action, Choice, Expr, Fault, Place, Storage, UNSET};
 use crate::syntax::ast::{self, ExprKind, Type};
 use crate::syntax::unsupported;
+use smallscope_c::integer::{Int, Operator};
 
 const EBUSY: i64 = 16;
 
 impl Lowerer<'_> {
-    pub(super) fn define_guard(&mut self) {
-        let object = match &self.reading.guard {
-            Guard::Atomic => return,
-            Guard::New(name) => self.allocate(name, &Type::Mutex, Storage::Global),
-            Guard::Existing(variable) => self.statics[variable],
-        };
-        self.code.guard = Some(SlotId::from_index(self.code.objects[object.index()].slots.start));
-    }
-
-    /// A new section, with the spans of its first and its last statement.
-    pub(super) fn guarded(
-        &mut self,
-        first: Span,
-        last: Span,
-        lower: impl FnOnce(&mut Self) -> Lowered<()>,
-    ) -> Lowered<()> {
-        let Some(guard) = self.code.guard else { return self.atomically(lower) };
-        let mutex = &Location { address: Expr::Address(self.code[guard].object, 0), ty: Type::Mutex };
-        self.span = first;
-        self.serving(Purpose::Guard, |inner| inner.acquire(mutex, inner.handle()))?;
-        lower(self)?;
-        self.span = last;
-        self.in_step = false;
-        self.serving(Purpose::Guard, |inner| inner.release(mutex))
-    }
-
     /// ConRepair's `lock`, `unlock`, `notify` and their kin.
     pub(super) fn use_flag(&mut self, name: &str, flag: &ast::Expr) -> Lowered<()> {
         let flag = &self.flag(flag)?;
         if matches!(name, "lock" | "down") {
-            return self.serving(Purpose::Acquire, |inner| inner.acquire(flag, 1));
+            return self.acquiring(|inner| inner.acquire(flag, 1));
         }
-        self.serving(Purpose::Release, |inner| inner.store(flag, Expr::Const((name == "notify").into())))
+        self.atomically(|inner| inner.store(flag, Expr::Const((name == "notify").into())))
     }
 
     /// The variable in `lock(v)` or `lock(&v)`.
@@ -77,7 +50,7 @@ impl Lowerer<'_> {
             }
             (_, Some(Type::Mutex)) => "a `pthread_mutex_t`",
             (_, Some(_)) => "a `pthread_cond_t`",
-            (_, None) => "a `pthread_t`, a `sem_t` or another integer",
+            (_, None) => "a `sem_t` or another integer",
         };
         Err(Diagnostic::new(pointer.span, format!("this must be the address of {name}")))
     }
@@ -106,10 +79,10 @@ impl Lowerer<'_> {
                 return Err(unsupported(arguments[1].span, "mutex attributes"));
             }
             "pthread_mutex_init" => self.store(subject, Expr::Const(0))?,
-            "pthread_mutex_lock" => self.serving(Purpose::Acquire, |inner| inner.acquire(subject, inner.handle()))?,
-            "pthread_mutex_unlock" => self.serving(Purpose::Release, |inner| inner.release(subject))?,
+            "pthread_mutex_lock" => self.acquiring(|inner| inner.acquire(subject, inner.handle()))?,
+            "pthread_mutex_unlock" => self.atomically(|inner| inner.release(subject))?,
             "pthread_mutex_trylock" => {
-                return self.serving(Purpose::Acquire, |inner| {
+                return self.acquiring(|inner| {
                     let held = Expr::Select(Box::new([inner.read(subject), Expr::Const(EBUSY), Expr::Const(0)]));
                     let result = inner.remember(Value::int(held));
                     let skip = inner.emit(Action::Unless(result.expr.clone().equals(0), 0));
@@ -122,24 +95,22 @@ impl Lowerer<'_> {
             "pthread_cond_wait" => {
                 self.primitive(&arguments[1], Some(Type::Mutex)).and_then(|mutex| self.await_signal(subject, &mutex))?
             }
-            "pthread_cond_signal" => self.serving(Purpose::Signal, |inner| {
+            "pthread_cond_signal" => self.atomically(|inner| {
                 let woken = inner.choose(Choice::BitOf(inner.read(subject)), Int::LONG);
                 inner.update(subject, Operator::BitXor, woken.expr)
             })?,
             "pthread_cond_broadcast" => {
-                self.serving(Purpose::Signal, |inner| inner.update(subject, Operator::BitAnd, Expr::Const(0)))?
+                self.atomically(|inner| inner.update(subject, Operator::BitAnd, Expr::Const(0)))?
             }
             "sem_init" => {
                 self.effect(&arguments[1])?;
                 self.scalar(&arguments[2]).and_then(|count| self.store(subject, count))?;
             }
-            "sem_wait" => self.serving(Purpose::Acquire, |inner| {
+            "sem_wait" => self.acquiring(|inner| {
                 inner.emit(Action::Wait(inner.read(subject)));
                 inner.update(subject, Operator::Subtract, Expr::Const(1))
             })?,
-            "sem_post" => {
-                self.serving(Purpose::Release, |inner| inner.update(subject, Operator::Add, Expr::Const(1)))?
-            }
+            "sem_post" => self.atomically(|inner| inner.update(subject, Operator::Add, Expr::Const(1)))?,
             // The three that destroy.
             _ => self.store(subject, Expr::Const(UNSET))?,
         }
@@ -149,7 +120,7 @@ impl Lowerer<'_> {
     /// A spurious wake-up is chosen beforehand, by not joining the waiters, so that it never hides a lost signal.
     fn await_signal(&mut self, condition: &Location, mutex: &Location) -> Lowered<()> {
         let own_bit = Expr::Const(1 << self.current_thread());
-        self.serving(Purpose::Await, |inner| {
+        self.atomically(|inner| {
             inner.release(mutex)?;
             inner.check_partner(condition, mutex);
             let skip = inner.reading.wakes_spuriously.then(|| {
@@ -161,7 +132,7 @@ impl Lowerer<'_> {
             Ok(())
         })?;
         self.in_step = false;
-        self.serving(Purpose::Await, |inner| {
+        self.atomically(|inner| {
             // It may be destroyed as soon as its waiters have been woken.
             let is_destroyed = inner.read(condition).or_unset().equals(UNSET);
             let is_listed = Expr::binary(Operator::BitAnd, Int::LONG, inner.read(condition), own_bit);

@@ -3,7 +3,7 @@
 use smallscope_explore::{End, Successors, System};
 
 use super::{Ending, Machine};
-use crate::code::{Action, Expr, Purpose};
+use crate::code::{Action, Expr};
 use crate::syntax::ast::Type;
 
 fn members(set: u64) -> impl Iterator<Item = usize> {
@@ -24,7 +24,7 @@ impl Machine<'_> {
         Ending { waiting, is_stuck, spins: end.spins() && !has_exited }
     }
 
-    /// The threads that pass the top of an endless loop somewhere in an end, and those that wait to join them.
+    /// The threads that pass the top of an endless loop somewhere in an end.
     fn serving_threads(&mut self, end: &End<'_, u64>) -> u64 {
         let mut serving = 0;
         let mut successors = Successors::default();
@@ -36,13 +36,6 @@ impl Machine<'_> {
                     serving |= u64::from(!successors.is_empty()) << thread;
                 }
             }
-        }
-        let count = self.enter(end.first());
-        (0..count).for_each(|thread| self.step(thread, &mut successors));
-        while let Some(joiner) =
-            (0..count).find(|&thread| serving >> thread & 1 == 0 && self.joins[thread] & serving != 0)
-        {
-            serving |= 1 << joiner;
         }
         serving
     }
@@ -62,7 +55,7 @@ impl Machine<'_> {
     /// The holder of the mutex that a thread waits for.
     fn awaited_owner(&self, thread: usize) -> Option<usize> {
         let op = &self.model.code.threads[thread].ops[self.stop(thread).guard?.0];
-        let (Purpose::Acquire | Purpose::Guard, Action::Wait(is_free)) = (op.purpose, &op.action) else { return None };
+        let (true, Action::Wait(is_free)) = (op.acquires, &op.action) else { return None };
         let [Expr::Load(mutex), _] = is_free.children() else { return None };
         let (slot, _) = mutex.target(0, &mut self.memory_of(&self.state)).ok()?;
         let handle = usize::try_from(self.packing.slots[slot.index()].get(&self.state)).ok()?;

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use smallscope_core::Span;
-use smallscope_explore::{Access, End, Race, Successors, System, Threads};
+use smallscope_explore::{End, Successors, System, Threads};
 
 use crate::analyse::{Assertions, Model, Role};
 use crate::code::{Action, Bound, ENTRY, Fault, SlotId, UNBORN, UNSET};
@@ -25,8 +25,6 @@ use program::{Program, Stop};
 pub(crate) enum Signal {
     Failed(Fault),
     Reached(Ending),
-    /// Each access has its slot as its start, and its operation as its label.
-    Raced(Race),
     /// The slot needs more bits for this value.
     Overflow(SlotId, i64),
     Outgrown(Bound),
@@ -74,18 +72,12 @@ pub(crate) struct Machine<'m> {
     pub gap: Option<Gap>,
     /// If present, it gets the values chosen on the way to each successor.
     pub picks_made: Option<Vec<Vec<i64>>>,
-    /// While that is present, this gets the values chosen on the way to each of `accesses`.
-    pub picks_before_accesses: Vec<Vec<i64>>,
-    /// The watched ones of the latest step.
-    pub accesses: Vec<Access>,
     /// The entered state, each thread's stop in it, and the threads that have not ended.
     state: Vec<u64>,
     stops: Vec<usize>,
     unfinished: u64,
     /// Of the threads stepped so far, those that wait at the very start of their step.
     held_up: u64,
-    /// For each thread, those that it found it must join.
-    joins: Vec<u64>,
     /// The rest is for the step being taken.
     words: Vec<u64>,
     picks: Vec<i64>,
@@ -99,8 +91,8 @@ impl<'m> Machine<'m> {
     pub fn new(model: &'m Model, widths: &Widths, rules: Rules<'m>) -> Self {
         let packing = Packing::new(model, widths);
         let mut next_bit: u128 = 1;
-        let bits = model.roles.iter().zip(&model.is_watched).map(|(role, &is_watched)| {
-            let counts = *role == Role::Contended || is_watched;
+        let bits = model.roles.iter().map(|role| {
+            let counts = *role == Role::Contended;
             next_bit = next_bit.rotate_left(counts.into());
             if counts { next_bit } else { 0 }
         });
@@ -115,13 +107,10 @@ impl<'m> Machine<'m> {
             endings: BTreeMap::new(),
             gap: None,
             picks_made: None,
-            picks_before_accesses: Vec::new(),
-            accesses: Vec::new(),
             state: vec![0; packing.state_words],
             stops: vec![0; threads],
             unfinished: 0,
             held_up: 0,
-            joins: vec![0; threads],
             words: vec![0; packing.all_words],
             picks: Vec::new(),
             alternatives: Vec::new(),
@@ -201,8 +190,6 @@ impl System for Machine<'_> {
     }
 
     fn step(&mut self, thread: usize, successors: &mut Successors<u64, Signal>) {
-        self.joins[thread] = 0;
-        self.accesses.clear();
         if self.stops[thread] == UNBORN || self.unfinished >> thread & 1 == 0 {
             return;
         }
@@ -213,10 +200,6 @@ impl System for Machine<'_> {
         }
     }
 
-    fn accesses(&mut self, _thread: usize, accesses: &mut Vec<Access>) {
-        accesses.extend_from_slice(&self.accesses);
-    }
-
     fn interferers(&mut self, thread: usize) -> Threads {
         if self.stops[thread] == UNBORN {
             return Threads::only(0);
@@ -224,7 +207,7 @@ impl System for Machine<'_> {
         let stop = self.stop(thread);
         let exposure =
             stop.guard.as_ref().filter(|_| self.held_up >> thread & 1 == 1).map_or(&stop.step, |guard| &guard.1);
-        let mut interferers = self.joins[thread] | exposure.always & self.unfinished;
+        let mut interferers = exposure.always & self.unfinished;
         let mut doubtful = exposure.sometimes & self.unfinished & !(1 << thread);
         while doubtful != 0 {
             let other = doubtful.trailing_zeros();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analyse::{Model, Role};
 use crate::code::{Action, ObjectId, Place, SlotId, UNSET};
-use crate::integer::Int;
+use smallscope_c::integer::Int;
 
 const FIRST_WIDTH: u8 = 8;
 /// After this many restarts everything gets its full width, so that they cannot add up.

@@ -5,7 +5,7 @@ use std::ops::BitOrAssign;
 use super::packing::{Field, Packing};
 use crate::analyse::{Model, Role};
 use crate::code::{Action, Expr, Fault, Place, SlotId, UNSET};
-use crate::integer::{Int, Operator};
+use smallscope_c::integer::{Int, Operator};
 
 pub(super) const NO_STOP: u32 = u32::MAX;
 
@@ -15,8 +15,6 @@ pub(super) struct Node<'m> {
     pub next: u32,
     /// The number of the stop that is here, or [`NO_STOP`].
     pub stop: u32,
-    /// Whether its accesses are noted, as they may race.
-    pub is_watched: bool,
 }
 
 pub(super) enum Instruction<'m> {
@@ -45,7 +43,7 @@ pub(super) enum Test<'m> {
     Other(&'m Expr),
 }
 
-/// Contended and watched slots, as bits. Slots that share a bit only make the reduction weaker.
+/// Contended slots, as bits. Slots that share a bit only make the reduction weaker.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Footprint {
     pub reads: u128,
@@ -120,7 +118,7 @@ impl<'m> Program<'m> {
         // From the end, so that most targets are threaded already.
         for at in (0..nodes.len()).rev() {
             let thread_through = |target: u32| match &nodes[target as usize] {
-                Node { instruction: Instruction::Pass, stop: NO_STOP, next, is_watched: false } => *next,
+                Node { instruction: Instruction::Pass, stop: NO_STOP, next } => *next,
                 _ => target,
             };
             let next = thread_through(nodes[at].next);
@@ -198,7 +196,7 @@ fn node<'m>(model: &'m Model, packing: &Packing, number: usize, at: usize) -> No
         _ => Instruction::Other(action),
     };
     let next = thread.successors(at).next().unwrap_or(at) as u32;
-    Node { instruction, next, stop: NO_STOP, is_watched: model.plans[number].is_watched[at] }
+    Node { instruction, next, stop: NO_STOP }
 }
 
 fn test<'m>(condition: &'m Expr, packing: &Packing) -> Test<'m> {
@@ -232,7 +230,7 @@ fn footprints(model: &Model, bits: &[u128], number: usize) -> (Vec<Footprint>, V
     let thread = &model.code.threads[number];
     let plan = &model.plans[number];
     let mut steps = vec![Footprint::default(); thread.ops.len()];
-    let counts = |at: usize| plan.is_watched[at] || (!plan.is_idle[at] && plan.has_company[at]);
+    let counts = |at: usize| !plan.is_idle[at] && plan.has_company[at];
     for (at, own) in steps.iter_mut().enumerate().filter(|&(at, _)| counts(at)) {
         model.accesses.reads(&model.code, &thread.ops[at].action, |slot| own.reads |= bits[slot.index()]);
         model.accesses.writes(&model.code, &thread.ops[at].action, |slot| own.writes |= bits[slot.index()]);

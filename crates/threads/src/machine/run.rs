@@ -1,6 +1,6 @@
 //! One step of one thread, along every way that its choices can go.
 
-use smallscope_explore::{Access, Successors};
+use smallscope_explore::Successors;
 
 use super::packing::Field;
 use super::program::{Instruction, NO_STOP, Test};
@@ -50,24 +50,9 @@ impl Memory for Packed<'_> {
     }
 }
 
-/// Tells of each slot that is read.
-struct Watched<'a, F>(Packed<'a>, F);
-
-impl<F: FnMut(SlotId)> Memory for Watched<'_, F> {
-    fn load(&mut self, slot: SlotId) -> i64 {
-        self.1(slot);
-        self.0.load(slot)
-    }
-
-    fn code(&self) -> &Code {
-        self.0.code
-    }
-}
-
 impl Machine<'_> {
     pub(super) fn take_step(&mut self, thread: usize, successors: &mut Successors<u64, Signal>) {
         let start = self.at(thread);
-        let offered = successors.len();
         copy(&self.state, &mut self.words);
         self.picks.clear();
         if self.rules.may_quit && matches!(self.action(thread), Action::Iteration) {
@@ -81,9 +66,6 @@ impl Machine<'_> {
         }
         if !self.iterations.is_empty() {
             self.iterations.clear();
-        }
-        if successors.len() == offered {
-            self.accesses.clear();
         }
     }
 
@@ -149,9 +131,6 @@ impl Machine<'_> {
 
     fn run(&mut self, thread: usize, mut at: usize) -> Result<Never, Halt> {
         loop {
-            if self.programs[thread].nodes[at].is_watched {
-                self.note_accesses(thread, at);
-            }
             let node = &self.programs[thread].nodes[at];
             let mut next = node.next;
             let failed = move |fault| Halt::Failed(fault, at);
@@ -178,31 +157,6 @@ impl Machine<'_> {
                 return Err(Halt::Arrived(stop));
             }
         }
-    }
-
-    /// Of an operation that is about to run. If it is idle, its values are wrong, but it has no computed address.
-    #[inline(never)]
-    fn note_accesses(&mut self, thread: usize, at: usize) {
-        let model = self.model;
-        let op = &model.code.threads[thread].ops[at];
-        let mut accesses = std::mem::take(&mut self.accesses);
-        let mut note = |slot: SlotId, writes: bool| {
-            let access =
-                Access { start: slot.index() as u64, len: 1, writes, is_atomic: op.is_atomic(), label: at as u32 };
-            accesses.extend((model.is_watched[slot.index()] && !accesses.contains(&access)).then_some(access));
-        };
-        let memory = &mut Watched(self.memory(), |slot| note(slot, false));
-        let has_value = op.action.operand().is_none_or(|operand| operand.evaluate(memory).is_ok());
-        if let Action::Set(place, _) = &op.action
-            && has_value
-            && let Ok((slot, _)) = place.target(0, memory)
-        {
-            note(slot, true);
-        }
-        if self.picks_made.is_some() {
-            self.picks_before_accesses.resize(accesses.len(), self.picks.clone());
-        }
-        self.accesses = accesses;
     }
 
     fn memory(&self) -> Packed<'_> {
@@ -253,15 +207,6 @@ impl Machine<'_> {
             Action::Start(started) => {
                 self.packing.positions[*started].set(&mut self.words, ENTRY as i64);
                 Ok(())
-            }
-            Action::Join(joined) => {
-                let handle = joined.evaluate(&mut self.memory()).map_err(failed)?;
-                let joined = self.model.code.joinable(handle).ok_or(failed(Fault::BadJoin))?;
-                if self.packing.positions[joined].get(&self.words) as usize + 1 == self.programs[joined].stops.len() {
-                    return Ok(());
-                }
-                self.joins[thread] |= 1 << joined;
-                Err(Halt::Nowhere)
             }
             Action::Outgrown(bound) if self.rules.final_bounds.contains(bound) => {
                 Err(Halt::Cut(Gap::Outgrown(*bound, self.model.code.threads[thread].ops[at].span)))

@@ -1,11 +1,10 @@
 //! The blocks that a repair may change, and the changes that leave each thread computing what it did.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use smallscope_core::Span;
 
 use super::effects::Sites;
-use super::rules::{Workers, restrict};
 use crate::Subject;
 use crate::analyse::Model;
 use crate::code::{Code, SiteId};
@@ -21,8 +20,6 @@ pub(super) struct Block {
     /// For `early < late`, `keeps_order[early][late]` says whether the two have to stay that way.
     keeps_order: Vec<Vec<bool>>,
     pub fits_section: Vec<bool>,
-    /// Pairs of which a section holds both or neither.
-    pub updates: BTreeSet<(usize, usize)>,
     /// What it adds to the size of a section.
     pub sizes: Vec<usize>,
     /// Whether it only checks something. A repair that leaves such statements be is easier to believe.
@@ -36,10 +33,6 @@ impl Block {
 
     pub fn can_swap(&self, one: usize, other: usize) -> bool {
         !self.keeps_order[one.min(other)][one.max(other)]
-    }
-
-    pub fn keep_order(&mut self, one: usize, other: usize) {
-        self.keeps_order[one.min(other)][one.max(other)] = true;
     }
 
     pub fn pin(&mut self, position: usize) {
@@ -77,15 +70,12 @@ impl Blocks {
         let code = &model.code;
         let sites = Sites::of(model);
         let mut blocks = Self { editable: BTreeMap::new(), untouchable: Vec::new() };
-        let workers = unit.uses_pthreads.then(|| Workers::of(model));
         for site in (0..code.sites.len()).map(SiteId::from_index) {
             let Some(id) = block_of(unit, code, site) else { continue };
-            let StatementKind::Block(statements, bracket @ (Bracket::Braces | Bracket::Bare | Bracket::NoReorder)) =
-                &unit[id].kind
-            else {
+            let StatementKind::Block(statements, Bracket::Braces | Bracket::NoReorder) = &unit[id].kind else {
                 continue;
             };
-            let has_own_text = *bracket == Bracket::Bare || is_written_out(subject, id, statements);
+            let has_own_text = is_written_out(subject, id, statements);
             if statements.len() > MOST_STATEMENTS || unit[id].span.file != FILE || !has_own_text {
                 blocks.untouchable.push(id);
                 continue;
@@ -96,8 +86,6 @@ impl Blocks {
                 let effects = &sites.effects[child.index()];
                 if code[child].is_barrier {
                     block.pin(early);
-                    // A jump would leave the mutex locked.
-                    block.fits_section[early] &= !unit.uses_pthreads;
                 }
                 block.fits_section[early] &= !code[child].is_divisible_only;
                 block.sizes[early] = block.sizes[early].max(effects.size);
@@ -106,10 +94,6 @@ impl Blocks {
                     let keeps = &mut block.keeps_order[early][late];
                     *keeps = *keeps || effects.conflicts_with(&sites.effects[other.index()]);
                 }
-            }
-            if let Some(workers) = &workers {
-                let effects: Vec<_> = children.iter().map(|child| &sites.effects[child.index()]).collect();
-                restrict(block, &effects, code, workers);
             }
         }
         blocks.editable.values_mut().for_each(Block::close_transitively);
@@ -139,7 +123,6 @@ fn by_syntax(unit: &Unit, code: &Code, site: SiteId, statements: &[StatementId])
         statements: statements.to_vec(),
         keeps_order: vec![vec![is_frozen; count]; count],
         fits_section: vec![true; count],
-        updates: BTreeSet::new(),
         sizes: vec![1; count],
         only_asserts: vec![false; count],
     };

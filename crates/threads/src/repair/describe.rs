@@ -1,7 +1,5 @@
 //! Arrangements and lessons in words. Lines are those of the program as it was given.
 
-use std::collections::BTreeSet;
-
 use super::blocks::Blocks;
 use super::lesson::{Fact, Lesson};
 use crate::Subject;
@@ -54,14 +52,12 @@ fn moved(order: &[usize], weight: impl Fn(usize) -> usize) -> Vec<usize> {
 pub(super) struct Describer<'d> {
     pub subject: &'d Subject<'d>,
     pub blocks: &'d Blocks,
-    /// The name of the one that the sections lock, unless they are atomic.
-    pub mutex: Option<&'d str>,
 }
 
 impl Describer<'_> {
     fn statement(&self, block: StatementId, position: usize) -> (u32, String) {
         let span = self.subject.unit[self.blocks.editable[&block].statements[position]].span;
-        (self.subject.line(span).number, self.subject.headline(span))
+        (self.subject.program.line(span).number, self.subject.program.headline(span))
     }
 
     fn line(&self, block: StatementId, position: usize) -> u32 {
@@ -93,7 +89,7 @@ impl Describer<'_> {
                     1 => named(section.start),
                     _ => format!("the statements from {} to {}", named(section.start), named(section.end - 1)),
                 };
-                self.mutex.map_or(format!("Make {members} atomic"), |mutex| format!("Lock `{mutex}` around {members}"))
+                format!("Make {members} atomic")
             }));
         }
         changes
@@ -101,18 +97,7 @@ impl Describer<'_> {
 
     /// Reorderings first.
     pub fn escapes(&self, lesson: &Lesson) -> Vec<String> {
-        let mut escapes: Vec<String> = lesson.escapes.iter().map(|&(fact, value)| self.fact(fact, value)).collect();
-        for exclusion in &lesson.exclusions {
-            let Some(&innermost) = exclusion.held.last() else { continue };
-            let entered = exclusion.entered.iter().filter_map(|&fact| match fact {
-                Fact::Inside(block, statement) => Some(self.line(block, statement)),
-                _ => None,
-            });
-            let lines: Vec<String> = entered.collect::<BTreeSet<u32>>().iter().map(u32::to_string).collect();
-            let escape = format!("{} with line {} locked too", self.fact(innermost, true), lines.join("/"));
-            escapes.extend((!escapes.contains(&escape)).then_some(escape));
-        }
-        escapes
+        lesson.escapes.iter().map(|&(fact, value)| self.fact(fact, value)).collect()
     }
 
     fn fact(&self, fact: Fact, value: bool) -> String {
@@ -125,8 +110,7 @@ impl Describer<'_> {
                 format!("lines {} and {} {place}", self.line(block, one), self.line(block, other))
             }
             Fact::Inside(block, statement) => {
-                let state = if self.mutex.is_some() { "locked" } else { "atomic" };
-                format!("line {} {}{state}", self.line(block, statement), if value { "" } else { "not " })
+                format!("line {} {}atomic", self.line(block, statement), if value { "" } else { "not " })
             }
         }
     }

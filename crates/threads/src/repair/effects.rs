@@ -1,7 +1,7 @@
 //! What each inlined statement may do, calls included.
 
 use crate::analyse::Model;
-use crate::code::{Action, Bound, Fault, Purpose, SiteId, SlotId, Storage};
+use crate::code::{Action, Bound, Fault, SiteId, SlotId, Storage};
 
 #[derive(Clone, Default)]
 pub(super) struct Effects {
@@ -13,19 +13,8 @@ pub(super) struct Effects {
     pub waits: bool,
     pub loops: bool,
     pub starts: bool,
-    pub joins: bool,
     pub prints: bool,
     pub asserts: bool,
-    /// Whether it has an assertion that could fail, or an `abort`.
-    pub checks: bool,
-    /// Whether it does more than lock, unlock and compute privately.
-    pub works: bool,
-    /// Whether it waits for a condition, and whether it signals one.
-    pub awaits: bool,
-    signals: bool,
-    /// The mutexes and semaphores that it may take and give, sorted.
-    acquired: Vec<SlotId>,
-    released: Vec<SlotId>,
     /// Part of it lies beyond the recursion that was inlined.
     pub is_unknown: bool,
 }
@@ -46,30 +35,12 @@ impl Sites {
                 own.reads.extend((!may_be_crossed || code.storage(slot) != Storage::Global).then_some(slot));
             });
             model.accesses.writes(code, &op.action, |slot| own.writes.push(slot));
-            let mut shared = Vec::new();
-            let mut note = |slot| shared.extend(code.is_shareable(slot).then_some(slot));
-            model.accesses.writes(code, &op.action, &mut note);
-            match op.purpose {
-                Purpose::Plain => {
-                    model.accesses.reads(code, &op.action, &mut note);
-                    own.works |= !shared.is_empty();
-                }
-                Purpose::Acquire => own.acquired.append(&mut shared),
-                Purpose::Release => own.released.append(&mut shared),
-                Purpose::Signal => own.signals = true,
-                Purpose::Await => own.awaits = true,
-                Purpose::Guard => {}
-            }
             match op.action {
                 Action::Wait(_) => own.waits = true,
-                Action::Join(_) => (own.waits, own.joins) = (true, true),
                 Action::Jump(target) => own.loops |= target <= at,
                 Action::Start(_) => own.starts = true,
                 Action::Output => own.prints = true,
-                Action::Check(ref condition, fault) => {
-                    own.asserts |= fault.is_assertion();
-                    own.checks |= fault.is_deliberate() && condition.constant().is_none_or(|value| value == 0);
-                }
+                Action::Check(_, fault) => own.asserts |= fault.is_assertion(),
                 Action::Outgrown(Bound::Recursion) => own.is_unknown = true,
                 _ => {}
             }
@@ -81,8 +52,7 @@ impl Sites {
         for (index, site) in code.sites.iter().enumerate().rev() {
             let (earlier, [own, ..]) = effects.split_at_mut(index) else { continue };
             own.size = own.size.max(1);
-            own.works |= own.prints || own.signals;
-            for slots in [&mut own.reads, &mut own.writes, &mut own.acquired, &mut own.released] {
+            for slots in [&mut own.reads, &mut own.writes] {
                 slots.sort_unstable();
                 slots.dedup();
             }
@@ -100,38 +70,17 @@ impl Effects {
         self.waits |= part.waits;
         self.loops |= part.loops;
         self.starts |= part.starts;
-        self.joins |= part.joins;
         self.prints |= part.prints;
         self.asserts |= part.asserts;
-        self.checks |= part.checks;
-        self.works |= part.works;
-        self.awaits |= part.awaits;
-        self.signals |= part.signals;
-        self.acquired.extend(&part.acquired);
-        self.released.extend(&part.released);
         self.is_unknown |= part.is_unknown;
     }
 
-    pub fn synchronises(&self) -> bool {
-        self.waits || self.signals || !self.acquired.is_empty() || !self.released.is_empty()
-    }
-
-    /// The locks whose critical section may begin in it and go on after it.
-    pub fn opens(&self) -> &[SlotId] {
-        if self.acquired == self.released { &[] } else { &self.acquired }
-    }
-
-    pub fn closes(&self) -> &[SlotId] {
-        if self.acquired == self.released { &[] } else { &self.released }
-    }
-
-    /// Whether the two must keep their order. Joining one thread before starting the next would cure any race, by
-    /// giving up the concurrency, so starts keep their place among starts and joins.
+    /// Whether the two must keep their order. Starts keep theirs.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         let meet = |left: &[SlotId], right: &[SlotId]| left.iter().any(|slot| right.binary_search(slot).is_ok());
         let disturbs = |one: &Self, another: &Self| {
             one.is_unknown
-                || (one.starts && (another.starts || another.joins))
+                || (one.starts && another.starts)
                 || meet(&one.writes, &another.reads)
                 || meet(&one.writes, &another.writes)
         };

@@ -1,16 +1,13 @@
-//! Whether a candidate is a repair: nothing fails or races, some run finishes, and no new set of threads can be left
-//! waiting.
+//! Whether a candidate is a repair: nothing fails, some run finishes, and no new set of threads can be left waiting.
 
 use std::collections::BTreeSet;
 
-use smallscope_core::Budget;
-
-use crate::analyse::{Assertions, Focus, Model};
+use crate::analyse::{Assertions, Model};
 use crate::arrangement::Arrangement;
 use crate::machine::{Ending, Gap};
 use crate::verify::search::{Halt, Question, Searcher};
 use crate::verify::trace::{Flaw, Trace};
-use crate::{Subject, Undecided, Verdict};
+use crate::{Undecided, Verdict};
 
 /// The states that a breadth-first search may spend on a shorter schedule, which teaches more.
 const POLISH: usize = 2_000;
@@ -41,18 +38,6 @@ pub(super) struct Baseline {
     is_complete: bool,
 }
 
-/// With pthreads, a repair has to hold for all that C and POSIX allow.
-pub(super) fn searcher<'s>(
-    subject: &'s Subject<'s>,
-    budget: &'s Budget,
-    on_progress: &'s dyn Fn(usize),
-) -> Searcher<'s> {
-    let mut searcher = Searcher::new(subject, budget, on_progress);
-    searcher.reading.is_fine |= subject.unit.uses_pthreads;
-    searcher.reading.wakes_spuriously = subject.unit.uses_pthreads;
-    searcher
-}
-
 /// `baseline` is filled in when it is first needed, by `original`, or if that is absent by `searcher`.
 pub(super) fn judge(
     searcher: &mut Searcher<'_>,
@@ -66,8 +51,7 @@ pub(super) fn judge(
     let is_new = |ending: Ending, baseline: &Option<Baseline>| {
         is_stuck(ending) && (is_strict || baseline.as_ref().is_some_and(|baseline| !baseline.endings.contains(&ending)))
     };
-    let focus = Focus { assertions, watches_races: searcher.subject.unit.uses_pthreads, ..Focus::FAULTS };
-    let question = Question { focus, rejects: &|_| false, may_quit: false, polish: POLISH };
+    let question = Question { assertions, rejects: &|_| false, may_quit: false, polish: POLISH };
     let mut answer = searcher.ask(arrangement, Question { rejects: &|ending| is_new(ending, baseline), ..question })?;
     let is_original = arrangement.is_empty() && original.is_none();
     if answer.trace.is_none()
@@ -75,7 +59,7 @@ pub(super) fn judge(
         && !is_original
         && answer.endings.keys().any(|&ending| is_stuck(ending))
     {
-        let unchecked = Question { focus: Focus { assertions: Assertions::Ignored, ..Focus::FAULTS }, ..question };
+        let unchecked = Question { assertions: Assertions::Ignored, ..question };
         let whole = match original {
             Some(original) => original.ask(&Arrangement::new(), unchecked)?,
             None => searcher.ask(&Arrangement::new(), unchecked)?,

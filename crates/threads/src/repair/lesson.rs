@@ -15,7 +15,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocks::{Blocks, block_of};
 use super::effects::Sites;
-use super::exclusion::Excluder;
 use crate::analyse::Model;
 use crate::arrangement::Arrangement;
 use crate::code::{Action, Fault, Place, SiteId, SlotId};
@@ -51,18 +50,9 @@ impl Fact {
     }
 }
 
-/// Two sections under one mutex: one of the facts `held`, and one of the facts `entered`.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Exclusion {
-    pub held: Vec<Fact>,
-    pub entered: Vec<Fact>,
-}
-
 pub(super) struct Lesson {
     /// Facts, each with the truth value that would escape the flaw.
     pub escapes: BTreeSet<(Fact, bool)>,
-    /// Each of these would escape it too.
-    pub exclusions: BTreeSet<Exclusion>,
     /// If not, it may also rule out arrangements that are repairs.
     pub is_sound: bool,
 }
@@ -78,26 +68,20 @@ impl Lesson {
             }
             layout.sections.iter().for_each(|section| escapes.extend(dissolve(block, &layout.order[section.clone()])));
         }
-        Self { escapes, exclusions: BTreeSet::new(), is_sound: false }
+        Self { escapes, is_sound: false }
     }
 
     pub fn is_escaped_by(&self, arrangement: &Arrangement) -> bool {
-        let has_one = |facts: &[Fact]| facts.iter().any(|fact| fact.holds_in(arrangement));
         self.escapes.iter().any(|&(fact, value)| fact.holds_in(arrangement) == value)
-            || self.exclusions.iter().any(|exclusion| has_one(&exclusion.held) && has_one(&exclusion.entered))
     }
 
     pub fn from_trace(unit: &Unit, blocks: &Blocks, arrangement: &Arrangement, model: &Model, trace: &Trace) -> Self {
         let timing = Timing::of(model, trace);
-        let lesson =
-            Self { escapes: BTreeSet::new(), exclusions: BTreeSet::new(), is_sound: !trace.rests_on_choices(model) };
+        let lesson = Self { escapes: BTreeSet::new(), is_sound: !trace.rests_on_choices(model) };
         let sites = &Sites::of(model);
         let mut learner =
             Learner { unit, blocks, arrangement, model, sites, timing: &timing, lesson, thread: 0, is_halted: false };
         (0..model.code.threads.len()).for_each(|thread| learner.follow(thread, trace));
-        if let Some(guard) = model.code.guard {
-            Excluder { unit, blocks, arrangement, model, guard }.teach(trace, &mut learner.lesson);
-        }
         learner.lesson
     }
 }
@@ -134,7 +118,7 @@ impl Window {
 }
 
 struct Timing<'t> {
-    /// Those of the trace, then those of the attempts of waiting or racing threads.
+    /// Those of the trace, then those of the attempts of waiting threads.
     events: Vec<(&'t Event, Window)>,
     /// The turn of the attempts.
     last_turn: usize,
@@ -186,19 +170,15 @@ impl<'t> Timing<'t> {
             }
         }
         let active = events.iter().fold(0u64, |set, event| set | 1 << event.thread);
-        let joins = events[..ran].iter().filter(|event| matches!(action(event), Action::Join(_)));
-        let joined = joins.fold(0u64, |set, event| set | 1u64.checked_shl(event.result as u32).unwrap_or(0));
         for (index, (event, window)) in events.iter().zip(&mut windows).enumerate() {
             let is_needed_start =
                 matches!(action(event), Action::Start(started) if is_stuck || active >> started & 1 == 1);
             // In one step with the wait, a choice could go another way.
             let is_fatal_choice = is_stuck && event.is_choice(model);
-            // Any new section may come to depend on the program's own use of the mutex that it locks.
-            let uses_guard = model.code.guard.is_some_and(|guard| event.reads.contains(&guard));
-            if index >= flaw || uses_guard || is_needed_start || is_fatal_choice || joined >> event.thread & 1 == 1 {
+            if index >= flaw || is_needed_start || is_fatal_choice {
                 window.due = turns[index];
             }
-            if index >= ran || uses_guard || matches!(action(event), Action::Join(_)) {
+            if index >= ran {
                 window.release = turns[index];
             }
             window.full_release = window.release;
@@ -213,9 +193,7 @@ fn relevant_events(model: &Model, events: &[&Event], flaw: usize) -> Vec<bool> {
     let mut open = Vec::new();
     for (index, event) in events.iter().enumerate() {
         let action = event.action(model);
-        if index >= flaw
-            || matches!(action, Action::Unless(..) | Action::Wait(_) | Action::Join(_) | Action::Set(Place::At(..), _))
-        {
+        if index >= flaw || matches!(action, Action::Unless(..) | Action::Wait(_) | Action::Set(Place::At(..), _)) {
             open.push(index);
         }
         event.write.into_iter().for_each(|write| writes.entry(write.slot).or_default().push(index));
@@ -261,11 +239,7 @@ impl Learner<'_> {
         let rest = (!self.is_halted).then_some((trace.positions[thread], Window::FREE));
         let mut open: Vec<Visit> = Vec::new();
         let mut open_sites = FxHashSet::default();
-        // Who waits to enter a section waits for its first statement.
-        let place = |event: &Event, window: &Window| {
-            if window.release == self.timing.last_turn { code.threads[thread].next_own(event.at) } else { event.at }
-        };
-        let places: Vec<_> = own.map(|(event, window)| (place(event, window), *window)).chain(rest).collect();
+        let places: Vec<_> = own.map(|(event, window)| (event.at, *window)).chain(rest).collect();
         for (at, window) in places {
             let entered: Vec<SiteId> =
                 code.ancestry(ops[at].site).take_while(|site| !open_sites.contains(site)).collect();
@@ -291,8 +265,7 @@ impl Learner<'_> {
     fn release_of_unrun(&self, site: SiteId) -> usize {
         let effects = &self.sites.effects[site.index()];
         let is_read = |slot| self.timing.readers.get(slot).is_some_and(|readers| readers & !(1 << self.thread) != 0);
-        let uses_guard = self.model.code.guard.is_some_and(|guard| effects.writes.contains(&guard));
-        let may_harm = uses_guard || effects.loops || effects.is_unknown || effects.writes.iter().any(is_read);
+        let may_harm = effects.loops || effects.is_unknown || effects.writes.iter().any(is_read);
         match (may_harm || (effects.starts && self.timing.is_stuck), effects.waits) {
             (false, false) => 0,
             // A thread that is to be left waiting may as well wait here.
@@ -337,8 +310,7 @@ impl Learner<'_> {
             return;
         };
         let escapes = &mut self.lesson.escapes;
-        let is_atomic = self.model.code.guard.is_none();
-        let fits_section = |position: usize| is_atomic && block.fits_section[position];
+        let fits_section = |position: usize| block.fits_section[position];
         // A section that holds the failing or waiting event never gets to its end.
         let section_release = |window: &Window| if is_halted { window.release } else { window.full_release };
         for (position, &(early, first)) in statements.iter().enumerate() {
@@ -355,7 +327,7 @@ impl Learner<'_> {
             }
         }
         // Out of its section, the part of an attempt that comes before the wait would take effect.
-        let Some(layout) = self.arrangement.get(&id).filter(|_| is_atomic && is_halted && self.timing.is_stuck) else {
+        let Some(layout) = self.arrangement.get(&id).filter(|_| is_halted && self.timing.is_stuck) else {
             return;
         };
         let is_attempted = |member: &usize| {

@@ -4,12 +4,10 @@
 mod blocks;
 mod describe;
 mod effects;
-mod exclusion;
 mod judge;
 mod lesson;
 mod passing;
 mod rewrite;
-mod rules;
 mod semaphores;
 mod solver;
 #[cfg(test)]
@@ -19,8 +17,8 @@ pub use describe::{Cost, Order};
 
 use smallscope_core::{Budget, Diagnostic};
 
-use crate::analyse::{Assertions, Focus, Model};
-use crate::arrangement::{Arrangement, Guard};
+use crate::analyse::{Assertions, Model};
+use crate::arrangement::Arrangement;
 use crate::machine::Gap;
 use crate::verify::search::{Halt, Searcher};
 use crate::verify::trace::Trace;
@@ -34,15 +32,11 @@ use solver::{Goal, MOST_COUNTED, Measure, Proposer};
 const PREFERENCE: &[Measure] = &[Measure::Sections, Measure::Size, Measure::Moves];
 const EAGER_PREFERENCE: &[Measure] = &[Measure::SectionsAndMoves, Measure::Sections, Measure::Size];
 
-const SMALLEST_SECTION: Cost = Cost { sections: 1, size: 1, moves: 0 };
-
 /// How long to insist on an order of preference before settling for less, in states. A round counts as some, too.
 const PATIENCE: usize = 6_000_000;
 const STATES_PER_ROUND: usize = 10_000;
 /// Once it is guessing, a search can prove nothing by going on, so it ends after this many guesses.
 const MOST_GUESSES: usize = 500;
-
-const NO_SEMAPHORES: &str = "signals and waits are in ConRepair's dialect, and would not compile with pthreads";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -55,7 +49,7 @@ pub enum Mode {
     Semaphore,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RepairOptions {
     pub semantics: Semantics,
@@ -93,7 +87,7 @@ pub struct Round {
 #[non_exhaustive]
 pub struct Repair {
     pub outcome: Outcome,
-    pub uses_pthreads: bool,
+    pub is_dialect: bool,
     /// States stored, by all the searches that it took.
     pub states: usize,
 }
@@ -102,7 +96,7 @@ pub struct Repair {
 pub enum Outcome {
     Correct,
     Repaired(Fix),
-    /// Every reordering that is allowed, with any sections, has a flaw.
+    /// Every reordering that is allowed, with any sections, has a flaw. For C: every change that was suggested.
     Unrepairable,
     /// The signals and waits that add no deadlock are not enough.
     SemaphoresFail,
@@ -124,31 +118,31 @@ pub struct Fix {
     pub caveat: Option<String>,
 }
 
-pub fn repair(
+pub(crate) fn repair(
     program: &Program,
-    options: RepairOptions,
+    options: &RepairOptions,
     budget: &Budget,
     observer: &dyn Observer,
 ) -> Result<Repair, Diagnostic> {
-    let subject = &Subject::read(program, options.semantics)?;
+    let subject = &Subject::read(program, &options.semantics)?;
     let on_progress = &|states| observer.searching(states);
-    let searcher = judge::searcher(subject, budget, on_progress);
-    let model = searcher.model(&Arrangement::new(), Focus::FAULTS)?;
+    let searcher = Searcher::new(subject, budget, on_progress);
+    let model = searcher.model(&Arrangement::new(), Assertions::Checked)?;
     let blocks = &Blocks::of(subject, &model);
     let mut repairer =
         Repairer { subject, options, blocks, observer, searcher, baseline: None, guesses: 0, best: None };
-    let outcome = match (repairer.run(&rules::guards(subject, &model)), repairer.best.take()) {
+    let outcome = match (repairer.run(), repairer.best.take()) {
         (Ok(outcome), _) => outcome,
         // Only the proof that nothing is cheaper was cut short.
         (Err(Halt::Stopped(..)), Some(fix)) => Outcome::Repaired(fix),
         (Err(halt), _) => Outcome::Undecided(halt.undecided()?),
     };
-    Ok(Repair { outcome, uses_pthreads: subject.unit.uses_pthreads, states: repairer.searcher.states })
+    Ok(Repair { outcome, is_dialect: true, states: repairer.searcher.states })
 }
 
 struct Repairer<'r> {
     subject: &'r Subject<'r>,
-    options: RepairOptions,
+    options: &'r RepairOptions,
     blocks: &'r Blocks,
     observer: &'r dyn Observer,
     searcher: Searcher<'r>,
@@ -167,9 +161,8 @@ enum Pursuit {
 }
 
 impl Repairer<'_> {
-    fn run(&mut self, guards: &[Guard]) -> Result<Outcome, Halt> {
+    fn run(&mut self) -> Result<Outcome, Halt> {
         let original = &Arrangement::new();
-        self.searcher.reading.guard = guards[0].clone();
         let ruling = judge(&mut self.searcher, original, Assertions::Checked, &mut self.baseline, None)?;
         let lesson = self.conclude_round(original, &ruling);
         let model = match &ruling {
@@ -187,29 +180,11 @@ impl Repairer<'_> {
             self.observer.learnt(passing::RUNS as usize, &orders);
         }
         if self.options.mode == Mode::Semaphore {
-            if self.subject.unit.uses_pthreads {
-                return Ok(Outcome::Undecided(Undecided::Incomplete(NO_SEMAPHORES.to_owned())));
-            }
             return self.place_semaphores(model, &reliances.unenforced);
         }
         let orders: Vec<Fact> = reliances.orders.into_iter().collect();
-        let mut pursuit = self.search(lesson, &orders)?;
-        for guard in &guards[1..] {
-            if self.best.as_ref().is_some_and(|best| best.cost <= SMALLEST_SECTION) {
-                break;
-            }
-            let lesson = self.first_lesson(guard)?;
-            pursuit = pursuit.max(self.search(Some(lesson), &orders)?);
-        }
+        let pursuit = self.search(lesson, &orders)?;
         Ok(self.outcome(self.guesses == 0 && pursuit == Pursuit::Settled))
-    }
-
-    /// Changes the guard, and learns from the given program again, since it may lock that mutex itself.
-    fn first_lesson(&mut self, guard: &Guard) -> Result<Lesson, Halt> {
-        let original = &Arrangement::new();
-        self.searcher.reading.guard = guard.clone();
-        let ruling = judge(&mut self.searcher, original, Assertions::Checked, &mut self.baseline, None)?;
-        self.lesson(original, &ruling).ok_or(Halt::Unconfirmed)
     }
 
     fn search(&mut self, lesson: Option<Lesson>, orders: &[Fact]) -> Result<Pursuit, Halt> {
@@ -234,9 +209,7 @@ impl Repairer<'_> {
         match self.best.take() {
             Some(fix) => {
                 let was_counted = fix.cost.size.max(fix.cost.moves) <= MOST_COUNTED;
-                // Larger sections might be bettered by several mutexes, or by one that has no name of its own.
-                let has_no_rival = !self.subject.unit.uses_pthreads || fix.cost <= SMALLEST_SECTION;
-                let is_cheapest = is_proved && was_counted && has_no_rival && fix.caveat.is_none();
+                let is_cheapest = is_proved && was_counted && fix.caveat.is_none();
                 Outcome::Repaired(Fix { is_cheapest, ..fix })
             }
             None if is_proved => Outcome::Unrepairable,
@@ -265,16 +238,14 @@ impl Repairer<'_> {
                 proposer.add(&lesson);
                 continue;
             }
-            let source = rewrite::rewrite(self.subject, &candidate, &self.searcher.reading.guard);
+            let source = rewrite::rewrite(self.subject, &candidate);
             let caveat = match (self.judge_text(&source, Assertions::Checked)?.0, ruling) {
                 (Ruling::Passes, _) => None,
                 (Ruling::Incomplete(_), Ruling::Incomplete(gap)) => Some(self.searcher.explain(gap)),
                 _ => return Err(Halt::Unconfirmed),
             };
-            let describer = self.describer();
-            let mutex = describer.mutex.filter(|_| cost.sections > 0).map(str::to_owned);
-            let changes = describer.changes(&candidate);
-            self.best = Some(Fix { source, changes, cost, mutex, is_cheapest: false, caveat });
+            let changes = self.describer().changes(&candidate);
+            self.best = Some(Fix { source, changes, cost, mutex: None, is_cheapest: false, caveat });
             break;
         }
         Ok(Pursuit::Settled)
@@ -283,10 +254,10 @@ impl Repairer<'_> {
     /// Reads and judges a changed text from scratch.
     fn judge_text(&mut self, source: &str, assertions: Assertions) -> Result<(Ruling, Verdict), Halt> {
         let program = self.subject.program.with_text(source);
-        let subject = Subject::read(&program, self.options.semantics).map_err(|_| Halt::Unconfirmed)?;
+        let subject = Subject::read(&program, &self.options.semantics).map_err(|_| Halt::Unconfirmed)?;
         let before = self.searcher.states;
         let on_progress = |states| self.observer.searching(before + states);
-        let mut searcher = judge::searcher(&subject, self.searcher.budget, &on_progress);
+        let mut searcher = Searcher::new(&subject, self.searcher.budget, &on_progress);
         let ruling =
             judge(&mut searcher, &Arrangement::new(), assertions, &mut self.baseline, Some(&mut self.searcher));
         self.searcher.states += searcher.states;
@@ -296,8 +267,7 @@ impl Repairer<'_> {
     }
 
     fn describer(&self) -> Describer<'_> {
-        let mutex = self.searcher.reading.guard.mutex(&self.subject.unit);
-        Describer { subject: self.subject, blocks: self.blocks, mutex }
+        Describer { subject: self.subject, blocks: self.blocks }
     }
 
     /// There is none if the candidate is to be taken.
@@ -321,7 +291,7 @@ impl Repairer<'_> {
         self.observer.round(Round {
             changes: self.describer().changes(candidate),
             verdict,
-            properties: Properties { races: self.subject.unit.uses_pthreads, ..Properties::ALL },
+            properties: Properties { races: false, ..Properties::ALL },
             escapes,
             states: self.searcher.states,
         });

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use crate::Subject;
-use crate::arrangement::{Arrangement, Guard, Layout};
+use crate::arrangement::{Arrangement, Layout};
 use crate::syntax::ast::{Bracket, StatementId, StatementKind};
-use crate::syntax::end_of_token_before;
 
 /// A statement with its comments.
 pub(super) struct Chunk {
@@ -16,41 +15,18 @@ pub(super) struct Chunk {
     pub ends_line: bool,
 }
 
-pub(super) fn rewrite(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) -> String {
-    let blocks = arrangement.iter().map(|(&id, layout)| (chunks(subject, id), id, layout));
+pub(super) fn rewrite(subject: &Subject<'_>, arrangement: &Arrangement) -> String {
+    let blocks = arrangement.iter().map(|(&id, layout)| (chunks(subject, id), layout));
     let mut blocks: Vec<_> = blocks.collect();
     blocks.sort_by_key(|(chunks, ..)| chunks[0].gap.start);
     let mut output = String::with_capacity(subject.text.len() + 64);
-    let brackets = match guard.mutex(&subject.unit) {
-        Some(mutex) => ["lock", "unlock"].map(|verb| format!("pthread_mutex_{verb}(&{mutex});")),
-        None if subject.unit.spells_begin_first => ["beginAtomic();", "endAtomic();"].map(str::to_owned),
-        None => ["atomicBegin();", "atomicEnd();"].map(str::to_owned),
+    let spelling = if subject.unit.spells_begin_first {
+        ["beginAtomic();", "endAtomic();"]
+    } else {
+        ["atomicBegin();", "atomicEnd();"]
     };
-    let rewriter = Rewriter { subject, blocks, brackets };
-    let (offset, declaration) = declaration(subject, arrangement, guard).unwrap_or_default();
-    rewriter.copy(0..offset, &mut output);
-    output += &declaration;
-    rewriter.copy(offset..subject.text.len(), &mut output);
+    Rewriter { subject, blocks, brackets: spelling.map(str::to_owned) }.copy(0..subject.text.len(), &mut output);
     output
-}
-
-/// That of a new mutex, and where it goes: above the first function that needs it, and above that one's comments.
-fn declaration(subject: &Subject<'_>, arrangement: &Arrangement, guard: &Guard) -> Option<(usize, String)> {
-    let Guard::New(name) = guard else { return None };
-    let text = subject.text;
-    let unit = &subject.unit;
-    let blocks = arrangement.iter().filter(|(_, layout)| !layout.sections.is_empty()).map(|(&id, _)| unit[id].span);
-    let first = blocks.min_by_key(|span| span.start)?;
-    let start = unit.functions.iter().find(|function| unit[function.body].span.contains(first))?.start;
-    let start = Some(start).filter(|start| start.file == first.file)?.range().start;
-    let line_break = line_break(text);
-    let has_header = unit.pthread_header.is_some_and(|offset| offset < start);
-    let header = if has_header { String::new() } else { format!("#include <pthread.h>{line_break}") };
-    let lines = format!("{header}static pthread_mutex_t {name} = PTHREAD_MUTEX_INITIALIZER;");
-    Some(match end_of_token_before(text, start).map(|end| trailing_comments(text, end).0) {
-        Some(end) => (end, format!("{line_break}{lines}")),
-        None => (start, format!("{lines}{line_break}")),
-    })
 }
 
 pub(super) fn chunks(subject: &Subject<'_>, block: StatementId) -> Vec<Chunk> {
@@ -58,7 +34,6 @@ pub(super) fn chunks(subject: &Subject<'_>, block: StatementId) -> Vec<Chunk> {
     let block = &subject.unit[block];
     let StatementKind::Block(statements, bracket) = &block.kind else { return Vec::new() };
     let opener = match bracket {
-        Bracket::Bare => None,
         Bracket::Braces => text[block.span.range()].find('{'),
         Bracket::Atomic | Bracket::NoReorder => text[block.span.range()].find(';'),
     };
@@ -106,19 +81,10 @@ pub(super) fn separator(text: &str, chunk: &Chunk) -> String {
     }
 }
 
-/// For a brace that is added at `opening`, before a chunk.
-fn closing_brace(text: &str, opening: usize, chunk: &Chunk) -> String {
-    if separator(text, chunk) == " " {
-        return " }".to_owned();
-    }
-    let line = split_gap(&text[..opening]).1;
-    format!("{}{}}}", line_break(text), &line[..line.len() - line.trim_start().len()])
-}
-
 struct Rewriter<'r> {
     subject: &'r Subject<'r>,
     /// In the order in which they start.
-    blocks: Vec<(Vec<Chunk>, StatementId, &'r Layout)>,
+    blocks: Vec<(Vec<Chunk>, &'r Layout)>,
     /// The statements that open and close a section.
     brackets: [String; 2],
 }
@@ -127,22 +93,14 @@ impl Rewriter<'_> {
     fn copy(&self, range: Range<usize>, output: &mut String) {
         let text = self.subject.text;
         let mut copied = range.start;
-        for (chunks, id, layout) in &self.blocks {
+        for (chunks, layout) in &self.blocks {
             let start = chunks[0].gap.start;
             let end = chunks[chunks.len() - 1].text.end;
             if start <= copied || end > range.end {
                 continue;
             }
-            let block = &self.subject.unit[*id];
-            if matches!(block.kind, StatementKind::Block(_, Bracket::Bare)) && !layout.sections.is_empty() {
-                let opening = block.span.range().start;
-                *output += &format!("{} {{{}", &text[copied..opening], &text[opening..start]);
-                self.block(chunks, layout, output);
-                *output += &closing_brace(text, opening, &chunks[0]);
-            } else {
-                *output += &text[copied..start];
-                self.block(chunks, layout, output);
-            }
+            *output += &text[copied..start];
+            self.block(chunks, layout, output);
             copied = end;
         }
         *output += &text[copied..range.end];

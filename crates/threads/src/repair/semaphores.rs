@@ -90,8 +90,13 @@ impl Repairer<'_> {
     }
 
     fn describe_pairs(&self, pairs: &[Pair]) -> Vec<String> {
-        let named =
-            |place| format!("`{}` ({})", self.subject.headline(self.span(place)), self.subject.line(self.span(place)));
+        let named = |place| {
+            format!(
+                "`{}` ({})",
+                self.subject.program.headline(self.span(place)),
+                self.subject.program.line(self.span(place))
+            )
+        };
         pairs
             .iter()
             .map(|&(first, second)| {

@@ -90,16 +90,7 @@ impl<'p> Proposer<'p> {
     pub fn add(&mut self, lesson: &Lesson) {
         lesson.escapes.iter().for_each(|(fact, _)| self.open(fact.block()));
         let literal = |&(fact, value): &(Fact, bool)| if value { self.literal(fact) } else { !self.literal(fact) };
-        let mut clause: Vec<Lit> = lesson.escapes.iter().map(literal).collect();
-        for exclusion in &lesson.exclusions {
-            let is_met = !self.likely();
-            for facts in [&exclusion.held, &exclusion.entered] {
-                facts.iter().for_each(|fact| self.open(fact.block()));
-                let one_of: Vec<Lit> = facts.iter().map(|&fact| self.literal(fact)).chain([!is_met]).collect();
-                self.solver.add_clause(&one_of);
-            }
-            clause.push(is_met);
-        }
+        let clause: Vec<Lit> = lesson.escapes.iter().map(literal).collect();
         self.solver.add_clause(&clause);
     }
 
@@ -207,11 +198,6 @@ impl<'p> Proposer<'p> {
             for (index, terms) in counted.into_iter().enumerate() {
                 terms.iter().for_each(|&(literal, _)| self.solver.add_clause(&[!self.nothing[index], !literal]));
                 self.counted[index].extend(terms);
-            }
-        }
-        for &(read, write) in &block.updates {
-            for member in [read, write] {
-                self.solver.add_clause(&[!together[member][member], together[read][write]]);
             }
         }
         for &order in self.learnt_orders {

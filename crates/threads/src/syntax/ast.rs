@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallscope_core::{Diagnostic, Span, id_type};
 
-use crate::integer::{Int, Operator};
+use smallscope_c::integer::{Int, Operator};
 
 id_type!(pub(crate) VariableId);
 id_type!(pub(crate) StatementId);
@@ -27,9 +27,6 @@ pub(crate) struct Unit {
     /// The rest is about the given file. The offset of its first token.
     pub start: usize,
     pub directives: Vec<Span>,
-    /// The offset from which on `pthread.h` is included.
-    pub pthread_header: Option<usize>,
-    pub uses_pthreads: bool,
     /// Whether sections are spelt `beginAtomic` rather than `atomicBegin`.
     pub spells_begin_first: bool,
 }
@@ -140,8 +137,7 @@ pub(crate) struct Variable {
 pub(crate) struct Function {
     pub name: String,
     pub span: Span,
-    /// The first and the last token of its definition.
-    pub start: Span,
+    /// The last token of its definition.
     pub end: Span,
     pub result: Type,
     pub parameters: Vec<VariableId>,
@@ -192,8 +188,6 @@ pub(crate) enum StatementKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Bracket {
     Braces,
-    /// Around the one statement of an `if` or a loop, from the token before it on, so that a repair can add braces.
-    Bare,
     Atomic,
     NoReorder,
 }

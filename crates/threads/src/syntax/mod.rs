@@ -1,39 +1,21 @@
-//! Text to a tree in which every variable is resolved. Spans refer to the text as typed, before macros are expanded.
+//! Tokens to a tree in which every variable is resolved. Spans refer to the text as typed, before macros are expanded.
 
 pub(crate) mod ast;
-mod lexer;
 mod parser;
-mod preprocessor;
-mod program;
-pub mod survey;
-mod system;
 
-pub use program::{Program, folder_of};
+pub(crate) use smallscope_c::preprocess::{FILE, stretch, unsupported};
 
-use smallscope_core::{Diagnostic, FileId, MAX_SOURCE_BYTES, Span};
+use smallscope_core::Diagnostic;
 
-/// The file that was given. The others are its headers.
-pub(crate) const FILE: FileId = FileId::from_index(0);
+use crate::Program;
 
 pub(crate) fn parse(program: &Program) -> Result<ast::Unit, Diagnostic> {
-    if program.text().len() > MAX_SOURCE_BYTES {
-        let message = format!("the file is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
-        return Err(Diagnostic::new(Span::new(FILE, 0..0), message));
+    let (first, others) = program.translations()?.split_first().expect("a program has a file");
+    if let Some(second) = others.iter().map(|other| other.tokens()).find(|tokens| tokens.len() > 1) {
+        let message = "this is a second C file, and a program in ConRepair's dialect is one C file with its headers";
+        return Err(
+            Diagnostic::new(second[0].span, message).with_help("`#include` it, or move it to a document of its own")
+        );
     }
-    parser::parse_unit(preprocessor::preprocess(program)?)
-}
-
-/// From the start of one span to the end of the other. What runs on into another file is known by its start.
-fn stretch(first: Span, last: Span) -> Span {
-    if first.file == last.file { first.to(last) } else { first }
-}
-
-/// Where the last token before an offset ends, be it that of a directive.
-pub(crate) fn end_of_token_before(text: &str, offset: usize) -> Option<usize> {
-    let ends = lexer::tokens(FILE, text).into_iter().map(|token| token.span.range().end);
-    ends.take_while(|&end| end <= offset).last()
-}
-
-pub(crate) fn unsupported(span: Span, what: &str) -> Diagnostic {
-    Diagnostic::new(span, format!("unsupported C: {what}"))
+    parser::parse_unit(first)
 }

@@ -1,7 +1,6 @@
 //! Random programs, judged by the engine and by a naive interpreter that shares nothing with it.
 
 pub(crate) mod generator;
-pub(crate) mod pthreads;
 mod reference;
 
 use std::collections::BTreeSet;
@@ -12,27 +11,17 @@ use smallscope_explore::Reduction;
 use crate::verify::verify_subject;
 use crate::{Mode, Observer, Outcome, Program, Properties, RepairOptions, Semantics, Subject, Verdict, repair};
 use generator::{Shape, program};
-use pthreads::Threaded;
 use reference::Reference;
 
 pub(crate) struct Silent;
 
 impl Observer for Silent {}
 
-fn verdict(text: &str, semantics: Semantics, reduction: Reduction) -> (Verdict, usize) {
-    narrowed_verdict(text, semantics, reduction, Properties::ALL)
-}
-
-fn narrowed_verdict(
-    text: &str,
-    semantics: Semantics,
-    reduction: Reduction,
-    properties: Properties,
-) -> (Verdict, usize) {
+fn verdict(text: &str, semantics: &Semantics, reduction: Reduction) -> (Verdict, usize) {
     let program = Program::from(text);
     let mut subject = Subject::read(&program, semantics).unwrap();
     subject.reduction = reduction;
-    let found = verify_subject(&subject, properties, &Budget::unlimited(), &|_| {}).unwrap();
+    let found = verify_subject(&subject, Properties::ALL, &Budget::unlimited(), &|_| {}).unwrap();
     (found.verdict, found.states)
 }
 
@@ -44,8 +33,7 @@ fn gist(verdict: &Verdict) -> (&'static str, BTreeSet<Vec<String>>) {
         }
         Verdict::Fails { .. } => ("fails", BTreeSet::new()),
         Verdict::Deadlock { .. } => ("deadlock", BTreeSet::new()),
-        Verdict::Race { .. } => ("race", BTreeSet::new()),
-        Verdict::Undecided(cause) => panic!("{cause:?}"),
+        other => panic!("{other:?}"),
     }
 }
 
@@ -55,7 +43,7 @@ fn verdicts_agree_with_the_naive_interpreter() {
     for seed in 0..600 {
         let text = program(seed, Shape { threads: 3, statements: 4, has_endless_loops: false });
         let expected = Reference::read(&text).explore(true);
-        let (found, _) = verdict(&text, Semantics::default(), Reduction::Stubborn);
+        let (found, _) = verdict(&text, &Semantics::default(), Reduction::Stubborn);
         match &found {
             Verdict::Fails { line, .. } => assert!(expected.failing_lines.contains(&line.number), "{text}"),
             _ => assert_eq!(expected.failing_lines, BTreeSet::new(), "{text}"),
@@ -70,38 +58,13 @@ fn verdicts_agree_with_the_naive_interpreter() {
 }
 
 #[test]
-fn races_agree_with_vector_clocks() {
-    let mut racy = 0;
-    for seed in 0..600 {
-        let program = Threaded::random(seed, seed % 3 == 0);
-        let text = program.text().0;
-        let expected = program.races();
-        let semantics = Semantics { fine: Some(seed % 4 != 0), stuck: None };
-        let find = |properties| narrowed_verdict(&text, semantics, Reduction::Stubborn, properties).0;
-        match find(Properties { races: true, ..Properties::NONE }) {
-            Verdict::Race { accesses, .. } => {
-                let mut lines = accesses.map(|side| side.line.number);
-                lines.sort();
-                assert!(expected.contains(&lines), "{lines:?}\n{text}");
-                racy += 1;
-            }
-            other => assert!(matches!(other, Verdict::Safe(_)) && expected.is_empty(), "{other:?}\n{text}"),
-        }
-        let others = gist(&find(Properties { races: false, ..Properties::ALL })).0;
-        let gravest = if others == "safe" && !expected.is_empty() { "race" } else { others };
-        assert_eq!(gist(&find(Properties::ALL)).0, gravest, "{text}");
-    }
-    assert!((200..400).contains(&racy), "{racy}");
-}
-
-#[test]
 fn reduction_changes_no_verdict() {
     let mut states = [0, 0];
     for seed in 0..500 {
         let text = program(seed, Shape { threads: 4, statements: 4, has_endless_loops: true });
-        let semantics = Semantics { fine: Some(seed % 2 == 0), stuck: Some(seed % 3 == 0) };
+        let semantics = Semantics { fine: Some(seed % 2 == 0), stuck: Some(seed % 3 == 0), arguments: None };
         let [all, reduced] =
-            [Reduction::None, Reduction::Stubborn].map(|reduction| verdict(&text, semantics, reduction));
+            [Reduction::None, Reduction::Stubborn].map(|reduction| verdict(&text, &semantics, reduction));
         assert_eq!(gist(&all.0), gist(&reduced.0), "{text}");
         states = [states[0] + all.1, states[1] + reduced.1];
     }
@@ -120,7 +83,7 @@ fn repairs_are_valid_and_keep_what_each_thread_computes() {
         }
         let mode = [Mode::Mixed, Mode::BadOnly][seed as usize / 2 % 2];
         let options = RepairOptions { mode, eager_sections: seed % 5 == 0, ..RepairOptions::default() };
-        let fix = match repair(&Program::from(&*text), options, &Budget::unlimited(), &Silent).unwrap().outcome {
+        let fix = match repair(&Program::from(&*text), &options, &Budget::unlimited(), &Silent).unwrap().outcome {
             Outcome::Repaired(fix) => fix,
             other => {
                 assert!(!format!("{other:?}").contains("defect"), "{text}");

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use smallscope_core::{Diagnostic, Stop};
-use smallscope_verb::{File, Options, Status, Verdict, locate};
+use smallscope_verb::{Options, Status, Verdict, locate};
 
 use super::{Report, Runner, ThreadsDetails, cache};
-use crate::{Program, Semantics, Undecided, folder_of};
+use crate::{Build, Program, Semantics, Undecided, folder_of};
 
 /// A report before it is tied to a file, so that it can be cached.
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,6 +27,7 @@ pub(super) enum Conclusion {
     Assertion,
     Deadlock,
     Race,
+    Undefined,
     Correct,
     Repaired,
     Unrepairable,
@@ -51,6 +52,15 @@ pub struct ThreadsProgramOptions {
     /// Look for headers in this folder too.
     #[option(short = 'I', value = "DIR", repeated, folder)]
     pub include: Vec<String>,
+    /// Define a macro, as 1 if it has no text.
+    #[option(short = 'D', value = "NAME[=TEXT]", repeated)]
+    pub define: Vec<String>,
+    /// Make another C file part of the program.
+    #[option(value = "FILE", repeated, file)]
+    pub with: Vec<String>,
+    /// Give `main` these arguments, split as a shell would [default: any number, unknown].
+    #[option(value = "TEXT")]
+    pub args: Option<String>,
     /// Keep results in a folder, and reuse them for the same text and options.
     #[option(value = "DIR", bare = ".smallscope-cache")]
     pub cache: Option<String>,
@@ -58,7 +68,7 @@ pub struct ThreadsProgramOptions {
 
 impl ThreadsProgramOptions {
     pub(super) fn semantics(&self) -> Semantics {
-        Semantics { fine: self.fine, stuck: self.stuck }
+        Semantics { fine: self.fine, stuck: self.stuck, arguments: self.args.as_deref().and_then(shlex::split) }
     }
 }
 
@@ -69,18 +79,19 @@ pub(super) fn run(
     runner: &Runner<'_>,
     search: impl FnOnce(&Program) -> Result<Answer, Diagnostic>,
 ) {
-    let file = runner.file();
-    let program = &load(&options.include, runner);
-    if let Some(other) = left_out(program, runner.files) {
-        let cause = format!("`{}` is a second C file, and a program is one C file with its headers", other.name);
-        let mut diagnostics = Report::unreadable(&other.name, &cause).diagnostics;
-        diagnostics[0].help = Some(format!("`#include` it in `{}`, or move it to a document of its own", file.name));
-        return runner.report(Report::error(&file.name, diagnostics));
+    if options.args.is_some() && options.semantics().arguments.is_none() {
+        return runner
+            .report(Report::unreadable(&runner.file().name, "a quote in the program's arguments is never closed"));
     }
+    let program = &load(options, runner);
     let answer = match &options.cache {
-        Some(folder) => {
-            cache::through(folder, format!("{question} {:?}", options.semantics()), program, runner, search)
-        }
+        Some(folder) => cache::through(
+            folder,
+            format!("{question} {:?} {:?} {:?}", options.semantics(), options.define, options.with),
+            program,
+            runner,
+            search,
+        ),
         None => search(program),
     };
     report(answer, program, runner);
@@ -99,6 +110,7 @@ pub(super) fn report(answer: Result<Answer, Diagnostic>, program: &Program, runn
         Conclusion::Assertion => report(Verdict::Assertion, Status::Finding),
         Conclusion::Deadlock => report(Verdict::Deadlock, Status::Finding),
         Conclusion::Race => report(Verdict::Race, Status::Finding),
+        Conclusion::Undefined => report(Verdict::Undefined, Status::Finding),
         Conclusion::Correct => report(Verdict::Correct, Status::Success),
         Conclusion::Repaired => report(Verdict::Repaired, Status::Success),
         Conclusion::Unrepairable => report(Verdict::Unrepairable, Status::Finding),
@@ -108,20 +120,16 @@ pub(super) fn report(answer: Result<Answer, Diagnostic>, program: &Program, runn
     runner.report(Report { notes, details: Some(details), ..report });
 }
 
-pub(super) fn load(include: &[String], runner: &Runner<'_>) -> Program {
-    let file = runner.file();
-    let mut folders = include.to_vec();
-    // The files that a job carries are there to be found, as the tabs of a document are.
-    for folder in runner.files[1..].iter().map(|carried| folder_of(&carried.name)) {
-        folders.extend((!folders.iter().any(|known| known == folder)).then(|| folder.to_owned()));
+pub(super) fn load(options: &ThreadsProgramOptions, runner: &Runner<'_>) -> Program {
+    let mut build =
+        Build { folders: options.include.clone(), macros: options.define.clone(), others: options.with.clone() };
+    // The files that a job carries are there to be found or linked, as the tabs of a document are.
+    for carried in &runner.files[1..] {
+        let folder = folder_of(&carried.name);
+        build.folders.extend((!build.folders.iter().any(|known| known == folder)).then(|| folder.to_owned()));
+        build.others.extend(carried.name.to_lowercase().ends_with(".c").then(|| carried.name.clone()));
     }
-    Program::load(&file.name, &file.text, &folders, &|path| runner.read(path))
-}
-
-/// A C file of the job that is no part of the program. A verdict without it would be about some other program.
-fn left_out<'j>(program: &Program, files: &'j [File]) -> Option<&'j File> {
-    let is_read = |file: &File| program.sources().iter().any(|source| source.text == file.text);
-    files.iter().find(|file| file.name.to_lowercase().ends_with(".c") && !file.text.trim().is_empty() && !is_read(file))
+    Program::load(&runner.file().name, &runner.file().text, &build, &|path| runner.read(path))
 }
 
 /// The conclusion, the message and the notes. `unfinished` says how far a stopped search got.

@@ -4,7 +4,7 @@ use smallscope_core::Diagnostic;
 use smallscope_verb::{Usage, Verb};
 
 use super::case::{self, Answer, Conclusion};
-use super::{Runner, ThreadsDetails, ThreadsOutline, ThreadsProgress};
+use super::{Runner, ThreadsDetails, ThreadsOutline, ThreadsProgramOptions, ThreadsProgress};
 use crate::Program;
 
 /// One report, with the diagnostics and the threads.
@@ -18,7 +18,7 @@ impl Verb for OutlineVerb {
     const USAGE: Usage = Usage::EDITOR;
 
     fn run(_: &(), runner: &Runner<'_>) {
-        let program = case::load(&[], runner);
+        let program = case::load(&ThreadsProgramOptions::default(), runner);
         case::report(outline(&program), &program, runner);
     }
 }

@@ -83,7 +83,7 @@ impl Verb for RepairVerb {
     type Progress = ThreadsProgress;
 
     const USAGE: Usage =
-        Usage::new("Reorder statements and add locked or atomic sections until no schedule fails", FILES, EXAMPLES);
+        Usage::new("Add locks, reorder statements or strengthen atomics until no schedule fails", FILES, EXAMPLES);
 
     fn run(options: &ThreadsRepairOptions, runner: &Runner<'_>) {
         let question = format!("repair {:?} {}", options.mode, options.eager_atomic);
@@ -139,7 +139,7 @@ fn search(
         lap: Cell::new(started),
         search: RefCell::new(ThreadsSearch { mode, ..ThreadsSearch::default() }),
     };
-    let repair = crate::repair(program, settings, budget, &log)?;
+    let repair = crate::repair(program, &settings, budget, &log)?;
     let mut search = ThreadsSearch { ms: started.ms(), states: repair.states as f64, ..log.search.into_inner() };
     search.conclusion = match conclude(&repair, &search) {
         (Conclusion::Stopped(_), unfinished, _) => format!("Stopped: {unfinished}"),
@@ -160,17 +160,17 @@ fn conclude(repair: &Repair, search: &ThreadsSearch) -> (Conclusion, String, Vec
             &format!("Repaired with {}.", counted(fix.changes.len() as u64, "signal-and-wait pair")),
         ),
         Outcome::Repaired(fix) => {
-            let section = if repair.uses_pthreads { "locked section" } else { "atomic section" };
-            let parts = [(fix.cost.moves, "move"), (fix.cost.sections, section)];
+            let section = if repair.is_dialect { "atomic section" } else { "locked section" };
+            let others = fix.changes.len().saturating_sub(fix.cost.moves + fix.cost.sections);
+            let parts = [(fix.cost.moves, "move"), (fix.cost.sections, section), (others, "change")];
             let parts: Vec<String> =
                 parts.into_iter().filter(|part| part.0 > 0).map(|(count, noun)| counted(count as u64, noun)).collect();
             let proof = if fix.is_cheapest { "No repair is cheaper" } else { "It is not proved to be the cheapest" };
             plain(Conclusion::Repaired, &format!("Repaired with {}. {proof}.", parts.join(" and ")))
         }
-        Outcome::Unrepairable if repair.uses_pthreads => plain(
-            Conclusion::Unrepairable,
-            "No allowed reordering and no sections under one mutex can repair this program.",
-        ),
+        Outcome::Unrepairable if !repair.is_dialect => {
+            plain(Conclusion::Unrepairable, "None of the changes that smallscope can make repairs this program.")
+        }
         Outcome::Unrepairable => {
             plain(Conclusion::Unrepairable, "No reordering and no atomic sections can repair this program.")
         }

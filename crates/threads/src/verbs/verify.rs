@@ -10,16 +10,18 @@ use super::{
     FILES, Runner, ThreadsAccess, ThreadsDetails, ThreadsProgramOptions, ThreadsProgress, ThreadsRace,
     ThreadsVerification, ThreadsWaiter,
 };
-use crate::{Program, Properties, Racer, Verdict, Waiter};
+use crate::{Program, Properties, Racer, Severity, Verdict, Waiter};
 
 const EXAMPLES: &str = "\
 Examples:
   smallscope threads verify driver.c            Print a failing schedule, if there is one
   smallscope threads verify driver.c --stuck    Also fail if any thread can be left waiting
   smallscope threads verify main.c -I include   Look for headers in that folder too
+  smallscope threads verify pool.c --args '2 5' Give `main` its arguments
   smallscope threads verify *.c --json          One line of JSON per file";
 
 const MOST_WARNINGS: usize = 10;
+const MOST_WAITERS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Options)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -63,7 +65,7 @@ fn run(program: &Program, options: &ThreadsVerifyOptions, runner: &Runner<'_>) -
         races: wants(Property::Race),
     };
     let semantics = options.program.semantics();
-    let found = crate::verify(program, semantics, properties, &runner.budget(), &progress)?;
+    let found = crate::verify(program, &semantics, properties, &runner.budget(), &progress)?;
     let mut details = ThreadsVerification { states: found.states as f64, ..ThreadsVerification::default() };
     let sought = [found.properties.failures, found.properties.deadlocks, found.properties.races];
     details.properties = Property::ALL.into_iter().zip(sought).filter(|pair| pair.1).map(|pair| pair.0).collect();
@@ -81,10 +83,14 @@ fn run(program: &Program, options: &ThreadsVerifyOptions, runner: &Runner<'_>) -
             details.waiting = sets.iter().map(|set| waiters(set)).collect();
             (Conclusion::Safe, message, warnings.chain(more).chain(own).collect())
         }
-        Verdict::Fails { line, .. } => {
+        Verdict::Fails { severity, line, .. } => {
             details.line = Some(line.number);
             details.header = line.header;
-            (Conclusion::Assertion, message, Vec::new())
+            (
+                if severity == Severity::Undefined { Conclusion::Undefined } else { Conclusion::Assertion },
+                message,
+                Vec::new(),
+            )
         }
         Verdict::Deadlock { waiters: set, .. } => {
             details.waiting = vec![waiters(&set)];
@@ -127,30 +133,33 @@ fn assurance(properties: Properties) -> &'static str {
 pub(super) fn sentence(verdict: &Verdict, properties: Properties) -> String {
     match verdict {
         Verdict::Safe(_) => assurance(properties).to_owned(),
-        Verdict::Fails { variable: Some(variable), line, .. } => {
-            format!(
-                "The statement at {line} can use `{variable}` while it is uninitialised, destroyed or out of scope."
-            )
-        }
-        Verdict::Fails { fault, line, .. } => {
-            let subject = if fault.is_assertion() { "assertion" } else { "statement" };
-            format!("The {subject} at {line} {}.", fault.predicate())
+        Verdict::Fails { severity, predicate, line, .. } => {
+            let subject = if *severity == Severity::Assertion { "assertion" } else { "statement" };
+            format!("The {subject} at {line} {predicate}.")
         }
         Verdict::Deadlock { waiters, no_run_finishes: true, .. } => {
             format!("No run lets every thread finish. In this one {}.", waiting(waiters))
         }
         Verdict::Deadlock { waiters, .. } => format!("In this run {}.", waiting(waiters)),
-        Verdict::Race { variable, accesses, .. } => {
+        Verdict::Race { variable, accesses, is_simultaneous, .. } => {
             let [one, other] =
                 accesses.each_ref().map(|side| format!("`{}` {} it ({})", side.thread, side.verb, side.line));
-            format!("There is a data race on `{variable}`: {one} while {other}.")
+            if *is_simultaneous {
+                format!("There is a data race on `{variable}`: {one} while {other}.")
+            } else {
+                format!(
+                    "There is a data race on `{variable}`: {one} and {other}, and their atomics do not order the two."
+                )
+            }
         }
         Verdict::Undecided(cause) => undecided(cause, String::new()).1,
     }
 }
 
 fn waiting(set: &[Waiter]) -> String {
-    let mut places: Vec<String> = set.iter().map(|waiter| format!("`{}` ({})", waiter.thread, waiter.line)).collect();
+    let mut places: Vec<String> =
+        set.iter().take(MOST_WAITERS).map(|waiter| format!("`{}` ({})", waiter.thread, waiter.line)).collect();
+    places.extend(set.len().checked_sub(MOST_WAITERS).filter(|&more| more > 0).map(|more| format!("{more} more")));
     let last = places.pop().unwrap_or_default();
     if places.is_empty() {
         format!("{last} waits for ever")

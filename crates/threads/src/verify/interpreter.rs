@@ -14,7 +14,7 @@ pub(crate) struct Event {
     pub at: usize,
     pub reads: Vec<SlotId>,
     pub write: Option<Write>,
-    /// The value of its condition, or the thread that it started or joined.
+    /// The value of its condition, or the thread that it started.
     pub result: i64,
 }
 
@@ -133,13 +133,6 @@ impl<'m> Interpreter<'m> {
             Action::Wait(_) if event.result == 0 => return Err(Interruption::Waits),
             Action::Check(_, fault) if event.result == 0 => return Err(fault.into()),
             Action::Start(started) => (self.positions[started], event.result) = (ENTRY, started as i64),
-            Action::Join(_) => {
-                let joined = model.code.joinable(event.result).ok_or(Fault::BadJoin)?;
-                event.result = joined as i64;
-                if self.positions[joined] != model.code.threads[joined].end() {
-                    return Err(Interruption::Waits);
-                }
-            }
             _ => {}
         }
         event.write =

@@ -5,114 +5,23 @@ pub(crate) mod schedule;
 pub(crate) mod search;
 pub(crate) mod trace;
 
-use smallscope_core::{Budget, Diagnostic, Stop};
+use smallscope_core::{Budget, Diagnostic};
 
-use crate::analyse::{Assertions, Focus, Model};
+use crate::analyse::{Assertions, Model};
 use crate::arrangement::Arrangement;
-use crate::code::{Action, Bound, Fault, MOST_THREADS, SlotId};
+use crate::code::{Action, Bound, Fault, MOST_THREADS};
 use crate::machine::{Ending, Gap, MOST_ITERATIONS};
 use crate::syntax::ast::hash_token;
-use crate::{Line, Program, Semantics, Subject};
+use crate::{Line, Properties, Subject, Undecided, Verdict, Verification, Waiter};
 use schedule::narrate;
 use search::{Answer, Halt, Question, Searcher};
-use smallscope_verb::schedule::{AccessKind, Schedule, ScheduleStepKind};
+use smallscope_verb::schedule::ScheduleStepKind;
 use trace::{Flaw, Trace};
 
 /// The states that a breadth-first search may spend on a shorter schedule.
 const POLISH: usize = 100_000;
 
-const UNCONFIRMED: &str = "a result did not pass its own check, which is a defect in smallscope";
-
-const NOTHING_SOUGHT: &str = "races are looked for only in programs that use pthreads";
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Verification {
-    pub verdict: Verdict,
-    /// What was looked for.
-    pub properties: Properties,
-    /// The program's own functions that are named like assertions, and so check only what they say.
-    pub own_assertions: Vec<String>,
-    /// States stored, by all the searches that it took.
-    pub states: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Properties {
-    /// Of assertions, and the other faults of a single step.
-    pub failures: bool,
-    pub deadlocks: bool,
-    /// ConRepair's dialect is racy by design, so these are looked for only with pthreads.
-    pub races: bool,
-}
-
-impl Properties {
-    pub const ALL: Self = Self { failures: true, deadlocks: true, races: true };
-    pub const NONE: Self = Self { failures: false, deadlocks: false, races: false };
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// With each set of threads that can be left waiting.
-    Safe(Vec<Vec<Waiter>>),
-    Fails {
-        fault: Fault,
-        line: Line,
-        /// The one that has no value, if that is the fault.
-        variable: Option<String>,
-        schedule: Schedule,
-    },
-    Deadlock {
-        waiters: Vec<Waiter>,
-        schedule: Schedule,
-        no_run_finishes: bool,
-    },
-    Race {
-        variable: String,
-        accesses: [Racer; 2],
-        schedule: Schedule,
-        /// Whether the search for other faults, which would outrank it, left out some runs.
-        may_hide_faults: bool,
-    },
-    Undecided(Undecided),
-}
-
-/// One side of a race.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Racer {
-    pub thread: String,
-    pub line: Line,
-    pub writes: bool,
-    /// As in "the thread … the variable".
-    pub verb: AccessKind,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Undecided {
-    /// The budget ran out. There may be a remark on why.
-    Stopped(Stop, Option<String>),
-    /// Some runs were left out, for this reason.
-    Incomplete(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Waiter {
-    pub thread: String,
-    pub line: Line,
-}
-
-/// Tries every schedule. `on_progress` is told now and then how many states have been stored.
-pub fn verify(
-    program: &Program,
-    semantics: Semantics,
-    properties: Properties,
-    budget: &Budget,
-    on_progress: &dyn Fn(usize),
-) -> Result<Verification, Diagnostic> {
-    verify_subject(&Subject::read(program, semantics)?, properties, budget, on_progress)
-}
+const NOTHING_SOUGHT: &str = "races are not looked for in ConRepair's dialect";
 
 pub(crate) fn verify_subject(
     subject: &Subject<'_>,
@@ -121,7 +30,8 @@ pub(crate) fn verify_subject(
     on_progress: &dyn Fn(usize),
 ) -> Result<Verification, Diagnostic> {
     let unit = &subject.unit;
-    let properties = Properties { races: properties.races && unit.uses_pthreads, ..properties };
+    // The dialect is racy by design.
+    let properties = Properties { races: false, ..properties };
     let mut searcher = Searcher::new(subject, budget, on_progress);
     let mut verdict = searcher.gravest(properties)?;
     // These come second, since a schedule that needs none is more convincing.
@@ -142,51 +52,27 @@ impl Halt {
                 let remark = counter.map(|(name, value)| format!("`{name}` had reached {value}; it may be unbounded"));
                 Ok(Undecided::Stopped(stop, remark))
             }
-            Self::Unconfirmed => Ok(Undecided::Incomplete(UNCONFIRMED.to_owned())),
+            Self::Unconfirmed => Ok(Undecided::unconfirmed()),
         }
     }
 }
 
 impl Searcher<'_> {
-    /// One search looks for everything. If it meets a race, another looks for the faults that outrank that, in a model
-    /// that need not keep every access.
     fn gravest(&mut self, properties: Properties) -> Result<Verdict, Diagnostic> {
-        let others = Properties { races: false, ..properties };
-        // Faults are judged by the steps that the user has chosen, and races never are.
-        let is_apart = properties.races && !self.reading.is_fine;
-        let first =
-            self.first_of(if is_apart { Properties { races: true, ..Properties::NONE } } else { properties }, true)?;
-        let is_open = matches!(first, Verdict::Race { .. } | Verdict::Undecided(Undecided::Stopped(Stop::Memory, _)));
-        if !properties.races || others == Properties::NONE || !(is_open || is_apart) {
-            return Ok(first);
-        }
-        let may_be_safe = matches!(first, Verdict::Safe(_));
-        Ok(match (first, self.first_of(others, may_be_safe)?) {
-            (_, second @ (Verdict::Fails { .. } | Verdict::Deadlock { .. })) | (Verdict::Safe(_), second) => second,
-            (Verdict::Race { variable, accesses, schedule, .. }, Verdict::Undecided(_)) => {
-                Verdict::Race { variable, accesses, schedule, may_hide_faults: true }
-            }
-            (first, _) => first,
-        })
-    }
-
-    fn first_of(&mut self, properties: Properties, may_be_safe: bool) -> Result<Verdict, Diagnostic> {
         if properties == Properties::NONE {
-            self.model(&Arrangement::new(), Focus::FAULTS)?;
+            self.model(&Arrangement::new(), Assertions::Checked)?;
             return Ok(Verdict::Undecided(Undecided::Incomplete(NOTHING_SOUGHT.to_owned())));
         }
-        self.verdict(properties, may_be_safe).or_else(|halt| halt.undecided().map(Verdict::Undecided))
+        self.verdict(properties).or_else(|halt| halt.undecided().map(Verdict::Undecided))
     }
 
-    fn verdict(&mut self, properties: Properties, may_be_safe: bool) -> Result<Verdict, Halt> {
+    fn verdict(&mut self, properties: Properties) -> Result<Verdict, Halt> {
         let original = &Arrangement::new();
         let assertions = if properties.failures { Assertions::Checked } else { Assertions::Final };
-        let focus = Focus { assertions, watches_races: false, keeps_counters: may_be_safe };
-        let question = Question { focus, rejects: &|_| false, may_quit: false, polish: POLISH };
+        let question = Question { assertions, rejects: &|_| false, may_quit: false, polish: POLISH };
         let until_stuck = Question { rejects: &|ending| ending.is_stuck, ..question };
         let first = if properties.deadlocks && self.subject.is_stuck_an_error { until_stuck } else { question };
-        let answer =
-            self.ask(original, Question { focus: Focus { watches_races: properties.races, ..focus }, ..first })?;
+        let answer = self.ask(original, first)?;
         if let Some(trace) = &answer.trace {
             // A failure outranks a deadlock, but a limit that strikes while looking for one leaves the deadlock real.
             let may_be_outranked = properties.failures && matches!(trace.flaw, Flaw::Stuck(_));
@@ -218,7 +104,7 @@ impl Searcher<'_> {
             // A value that was not tried might let a thread go on.
             (Some(trace), Some(gap @ Gap::Sampled(_))) if trace.rests_on_choices(&answer.model) => self.explain(gap),
             (Some(trace), _) => return self.flawed(&answer.model, trace, no_run_finishes),
-            (None, _) => UNCONFIRMED.to_owned(),
+            (None, _) => return Verdict::Undecided(Undecided::unconfirmed()),
         };
         Verdict::Undecided(Undecided::Incomplete(reason))
     }
@@ -234,8 +120,7 @@ impl Searcher<'_> {
         if answer.endings.keys().any(|&ending| finishes(ending) && !ending.spins) {
             return Ok(true);
         }
-        let question =
-            Question { focus: Focus { assertions, ..Focus::FAULTS }, rejects: &finishes, may_quit: true, polish: 0 };
+        let question = Question { assertions, rejects: &finishes, may_quit: true, polish: 0 };
         Ok(answer.model.has_endless_loops() && self.ask(arrangement, question)?.endings.into_keys().any(finishes))
     }
 
@@ -244,26 +129,13 @@ impl Searcher<'_> {
         match trace.flaw {
             Flaw::Fails(fault) => {
                 let last = trace.events.last().expect("a failure is an event");
-                let line = self.subject.line(model.code.threads[last.thread].ops[last.at].span);
+                let line = self.subject.program.line(model.code.threads[last.thread].ops[last.at].span);
                 let names = last.reads.last().map(|&slot| model.code[slot].name.clone());
                 let variable = names.filter(|name| fault == Fault::Unset && !name.is_empty());
-                Verdict::Fails { fault, line, variable, schedule }
-            }
-            Flaw::Races(race) => {
-                let accesses = [0, 1].map(|side| {
-                    let thread = &model.code.threads[race.threads[side]];
-                    let access = race.accesses[side];
-                    let op = &thread.ops[access.label as usize];
-                    let line = self.subject.line(op.span);
-                    Racer {
-                        thread: thread.name.clone(),
-                        line,
-                        writes: access.writes,
-                        verb: schedule::access_kind(op, access),
-                    }
-                });
-                let variable = model.code[SlotId::from_index(race.accesses[0].start as usize)].name.clone();
-                Verdict::Race { variable, accesses, schedule, may_hide_faults: false }
+                let unset = variable
+                    .map(|name| format!("can use `{name}` while it is uninitialised, destroyed or out of scope"));
+                let predicate = unset.unwrap_or_else(|| fault.predicate().to_owned());
+                Verdict::Fails { severity: fault.severity(), predicate, line, schedule }
             }
             Flaw::Stuck(_) => {
                 let waits = schedule.steps.iter().filter(|step| step.kind == ScheduleStepKind::Waits);
@@ -281,14 +153,14 @@ impl Searcher<'_> {
         let left = threads.filter(|(number, ((thread, _), _))| waiting >> number & 1 == 1 && !thread.only_watches);
         let waiters = left.map(|(_, ((thread, plan), &at))| {
             let mut step = (at..thread.end()).take_while(|&next| next == at || !plan.stops[next]);
-            let wait = step.find(|&next| matches!(thread.ops[next].action, Action::Wait(_) | Action::Join(_)));
-            Waiter { thread: thread.name.clone(), line: self.subject.line(thread.ops[wait.unwrap_or(at)].span) }
+            let wait = step.find(|&next| matches!(thread.ops[next].action, Action::Wait(_)));
+            Waiter { thread: thread.name.clone(), line: self.subject.program.line(thread.ops[wait.unwrap_or(at)].span) }
         });
         waiters.collect()
     }
 
     pub fn explain(&self, gap: Gap) -> String {
-        let line = |span| self.subject.line(span);
+        let line = |span| self.subject.program.line(span);
         match gap {
             Gap::Sampled(span) => format!(
                 "the arbitrary value at {} was only sampled, because it is used for more than comparing with constants",

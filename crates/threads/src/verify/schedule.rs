@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 
 use smallscope_core::Span;
-use smallscope_explore::Access;
-use smallscope_verb::schedule::{self, AccessKind, Schedule, ScheduleStep, ScheduleStepKind, ScheduleValue};
+use smallscope_verb::schedule::{self, Schedule, ScheduleStep, ScheduleStepKind, ScheduleValue};
 
 use super::interpreter::Event;
 use super::trace::{Flaw, Trace};
 use crate::analyse::{Model, Role};
-use crate::code::{Action, Choice, Expr, Fault, Op, Purpose, SlotId, Storage, UNSET};
+use crate::code::{Action, Choice, Fault, SlotId, Storage, UNSET};
 use crate::syntax::ast::{StatementKind, Type};
-use crate::{Line, Subject};
+use crate::{Line, Severity, Subject};
 
 const MOST_ROWS: usize = 600;
 /// A schedule starts with the values of at most this many globals.
@@ -34,8 +33,15 @@ impl Fault {
             Self::ReadsText => "needs the characters of a string or of `argv`, which are not modelled",
             Self::Reinterprets => "uses memory or an address as another type, and bytes are not modelled",
             Self::MutexNotHeld => "can unlock a mutex that its thread does not hold",
-            Self::BadJoin => "can join or detach a thread that was never created, or is joined or detached already",
             Self::Abort => "can abort the program",
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Assertion | Self::DeadlockAssertion => Severity::Assertion,
+            Self::Unset | Self::MixedMutexes => Severity::Undefined,
+            _ => Severity::Crash,
         }
     }
 
@@ -76,22 +82,9 @@ pub(crate) fn narrate(subject: &Subject<'_>, model: &Model, trace: &Trace) -> Sc
         }
     }
     let attempts = trace.attempts.iter().filter_map(|attempt| attempt.chunk_by(is_one_row).next_back());
-    if let Flaw::Races(race) = trace.flaw {
-        steps.extend(attempts.zip(race.accesses).map(|(row, access)| narrator.racing(&row[row.len() - 1], access)));
-    } else {
-        let waits = attempts.filter(|row| !code.threads[row[0].thread].only_watches);
-        steps.extend(waits.filter_map(|row| narrator.row(row, ScheduleStepKind::Waits)));
-    }
+    let waits = attempts.filter(|row| !code.threads[row[0].thread].only_watches);
+    steps.extend(waits.filter_map(|row| narrator.row(row, ScheduleStepKind::Waits)));
     Schedule { threads: code.threads.iter().map(|thread| thread.name.clone()).collect(), initial, steps }
-}
-
-/// What an access of a race does to its variable.
-pub(crate) fn access_kind(op: &Op, access: Access) -> AccessKind {
-    match op.action {
-        Action::Set(_, Expr::Const(UNSET)) => AccessKind::Discards,
-        _ if op.purpose != Purpose::Plain => AccessKind::Uses,
-        _ => AccessKind::of(access.writes),
-    }
 }
 
 impl Narrator<'_> {
@@ -110,7 +103,7 @@ impl Narrator<'_> {
             let is_telling = |slot: SlotId| {
                 kind != ScheduleStepKind::Runs
                     || (self.subject.is_fine
-                        && (model.roles[slot.index()] == Role::Contended || model.is_watched[slot.index()])
+                        && model.roles[slot.index()] == Role::Contended
                         && matches!(code[slot].ty, Type::Int(_)))
             };
             for &slot in event.reads.iter().filter(|&&slot| !code[slot].name.is_empty() && is_telling(slot)) {
@@ -156,16 +149,9 @@ impl Narrator<'_> {
         })
     }
 
-    fn racing(&self, event: &Event, access: Access) -> ScheduleStep {
-        let op = &self.model.code.threads[event.thread].ops[event.at];
-        let name = &self.model.code[SlotId::from_index(access.start as usize)].name;
-        let accesses = schedule::Event::Accesses { access: access_kind(op, access), object: Some(name.clone()) };
-        self.step(event.thread, op.span, ScheduleStepKind::Races).telling(vec![accesses])
-    }
-
     fn step(&self, thread: usize, span: Span, kind: ScheduleStepKind) -> ScheduleStep {
-        let Line { number, header } = self.subject.line(span);
-        let text = self.subject.excerpt(span);
+        let Line { number, header } = self.subject.program.line(span);
+        let text = self.subject.program.excerpt(span);
         ScheduleStep { thread: thread as u32, file: header, line: number, text, kind, ..ScheduleStep::default() }
     }
 

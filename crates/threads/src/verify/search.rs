@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use smallscope_core::{Budget, Diagnostic, Stop};
-use smallscope_explore::{
-    Exhaustive, Finding, Outcome, Race, Reduction, Replayed, Successors, System, replay, shortest, shortest_race, walk,
-};
+use smallscope_explore::{Exhaustive, Finding, Outcome, Reduction, replay, shortest, walk};
 
 use super::trace::{Flaw, Trace, Turn};
 use crate::Subject;
-use crate::analyse::{Focus, Model};
+use crate::analyse::{Assertions, Model};
 use crate::arrangement::Arrangement;
 use crate::code::Bound;
 use crate::lower::{Bounds, Reading, lower};
@@ -26,8 +24,7 @@ const BYTES_PER_TURN: usize = 480;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Question<'q> {
-    /// If it watches races, the steps are fine, whatever the reading says.
-    pub focus: Focus,
+    pub assertions: Assertions,
     /// The endings to stop at.
     pub rejects: &'q dyn Fn(Ending) -> bool,
     pub may_quit: bool,
@@ -85,23 +82,19 @@ impl<'s> Searcher<'s> {
         Self { subject, budget, reading, states: 0, on_progress, bounds: Bounds::default(), final_bounds: Vec::new() }
     }
 
-    pub fn model(&self, arrangement: &Arrangement, focus: Focus) -> Result<Model, Diagnostic> {
-        let code = lower(&self.subject.unit, arrangement, &self.bounds, &self.reading_for(focus))?;
-        Ok(Model::new(code, focus))
-    }
-
-    fn reading_for(&self, focus: Focus) -> Reading {
-        Reading { is_fine: self.reading.is_fine || focus.watches_races, ..self.reading.clone() }
+    pub fn model(&self, arrangement: &Arrangement, assertions: Assertions) -> Result<Model, Diagnostic> {
+        let code = lower(&self.subject.unit, arrangement, &self.bounds, &self.reading)?;
+        Ok(Model::new(code, assertions))
     }
 
     pub fn ask(&mut self, arrangement: &Arrangement, question: Question<'_>) -> Result<Answer, Halt> {
-        let focus = question.focus;
-        let mut model = self.model(arrangement, focus)?;
+        let assertions = question.assertions;
+        let mut model = self.model(arrangement, assertions)?;
         let mut widths = Widths::default();
         loop {
             let final_bounds = &self.final_bounds.clone();
             let rules = Rules {
-                assertions: focus.assertions,
+                assertions: assertions,
                 signals_ending: question.rejects,
                 may_quit: question.may_quit,
                 final_bounds,
@@ -114,8 +107,8 @@ impl<'s> Searcher<'s> {
                     continue;
                 }
                 Some(Signal::Outgrown(bound)) => {
-                    self.grow(bound, arrangement, &self.reading_for(focus));
-                    model = self.model(arrangement, focus)?;
+                    self.grow(bound, arrangement);
+                    model = self.model(arrangement, assertions)?;
                     widths = Widths::default();
                     continue;
                 }
@@ -130,7 +123,7 @@ impl<'s> Searcher<'s> {
         }
     }
 
-    fn grow(&mut self, bound: Bound, arrangement: &Arrangement, reading: &Reading) {
+    fn grow(&mut self, bound: Bound, arrangement: &Arrangement) {
         let mut bounds = self.bounds.clone();
         match bound {
             Bound::Recursion => bounds.recursion += bounds.recursion.div_ceil(2),
@@ -138,7 +131,7 @@ impl<'s> Searcher<'s> {
         }
         bounds.recursion = bounds.recursion.min(MOST_RECURSION);
         let has_grown = bound != Bound::Recursion || bounds.recursion > self.bounds.recursion;
-        if has_grown && lower(&self.subject.unit, arrangement, &bounds, reading).is_ok() {
+        if has_grown && lower(&self.subject.unit, arrangement, &bounds, &self.reading).is_ok() {
             self.bounds = bounds;
         } else {
             self.final_bounds.push(bound);
@@ -155,15 +148,10 @@ impl<'s> Searcher<'s> {
         let budget = self.budget;
         let reduction = self.subject.reduction;
         let before = self.states;
-        let watches_races = model.is_watched.contains(&true);
-        let exhaustive = Exhaustive::new(machine, reduction);
-        let mut exhaustive = if watches_races { exhaustive.watching_races() } else { exhaustive };
+        let mut exhaustive = Exhaustive::new(machine, reduction);
         let look = |piece: usize| -> Result<Outcome<Signal>, Stop> {
             let outcome = exhaustive.run(machine, piece * STATES_PER_PIECE, budget);
             self.states = before + exhaustive.states();
-            if let Some(race) = exhaustive.take_race() {
-                return Ok(Outcome::Found(raced(race)));
-            }
             if outcome != Ok(Outcome::Unfinished) {
                 return outcome;
             }
@@ -178,10 +166,7 @@ impl<'s> Searcher<'s> {
             if let found @ Outcome::Found(_) = shortest(machine, reduction, breadth, budget)? {
                 return Ok(found);
             }
-            match shortest_race(machine, reduction, if watches_races { breadth } else { 0 }, budget)? {
-                Outcome::Found(race) => Ok(Outcome::Found(raced(race))),
-                _ => Ok(Outcome::Unfinished),
-            }
+            Ok(Outcome::Unfinished)
         };
         match (1..).map(look).find(|outcome| *outcome != Ok(Outcome::Unfinished)) {
             Some(Ok(Outcome::Found(finding))) => Ok(Some(finding)),
@@ -204,13 +189,7 @@ impl<'s> Searcher<'s> {
         let mut nearest = None;
         for reduction in [Reduction::None, Reduction::Stubborn] {
             // A limit that strikes now takes nothing away from the trace in hand.
-            let finding = if let Signal::Raced(_) = first.fault {
-                let Ok(Outcome::Found(race)) = shortest_race(machine, reduction, polish, self.budget) else { continue };
-                raced(race)
-            } else {
-                let Ok(Outcome::Found(finding)) = shortest(machine, reduction, polish, self.budget) else { continue };
-                finding
-            };
+            let Ok(Outcome::Found(finding)) = shortest(machine, reduction, polish, self.budget) else { continue };
             if std::mem::discriminant(&finding.fault) == std::mem::discriminant(&first.fault) {
                 nearest = Some(finding);
                 break;
@@ -229,33 +208,18 @@ impl<'s> Searcher<'s> {
     }
 }
 
-fn raced(race: Finding<Race>) -> Finding<Signal> {
-    Finding { fault: Signal::Raced(race.fault), moves: race.moves }
-}
-
 fn confirm(machine: &mut Machine<'_>, model: &Model, finding: &Finding<Signal>) -> Result<Trace, Halt> {
     let flaw = match finding.fault {
         Signal::Failed(fault) => Flaw::Fails(fault),
         Signal::Reached(ending) => Flaw::Stuck(ending),
-        Signal::Raced(race) => Flaw::Races(race),
         Signal::Overflow(..) | Signal::Outgrown(_) => return Err(Halt::Unconfirmed),
     };
     let mut turns = Vec::new();
     machine.picks_made = Some(Vec::new());
-    let end = replay(machine, &finding.moves, |machine, _, taken| {
+    replay(machine, &finding.moves, |machine, _, taken| {
         let mut made = machine.picks_made.replace(Vec::new()).unwrap_or_default();
         turns.push(Turn { thread: taken.thread as usize, picks: made.swap_remove(taken.choice as usize) });
     });
-    if let Flaw::Races(race) = flaw {
-        let Replayed::State(state) = end else { return Err(Halt::Unconfirmed) };
-        machine.enter(&state);
-        for (thread, access) in race.threads.into_iter().zip(race.accesses) {
-            machine.picks_before_accesses.clear();
-            machine.step(thread, &mut Successors::default());
-            let index = machine.accesses.iter().position(|made| *made == access).ok_or(Halt::Unconfirmed)?;
-            turns.push(Turn { thread, picks: machine.picks_before_accesses.swap_remove(index) });
-        }
-    }
     machine.picks_made = None;
     Trace::confirm(model, &turns, flaw).ok_or(Halt::Unconfirmed)
 }

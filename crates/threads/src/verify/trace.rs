@@ -1,7 +1,6 @@
 //! A schedule that the interpreter has confirmed, cut down to what its fault depends on, with few context switches.
 
 use rustc_hash::FxHashMap;
-use smallscope_explore::{Access, Race};
 
 use super::interpreter::{Event, Interpreter, Interruption};
 use crate::analyse::Model;
@@ -20,14 +19,12 @@ pub(crate) enum Flaw {
     /// The last event fails.
     Fails(Fault),
     Stuck(Ending),
-    /// The two attempts end with its accesses.
-    Races(Race),
 }
 
 pub(crate) struct Trace {
     pub flaw: Flaw,
     pub events: Vec<Event>,
-    /// For each thread that is left waiting or racing, the events of its attempt at another step, up to where it does.
+    /// For each thread that is left waiting, the events of its attempt at another step, up to where it does.
     pub attempts: Vec<Vec<Event>>,
     /// Where each thread is at the end.
     pub positions: Vec<usize>,
@@ -36,10 +33,10 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    /// `None` if the turns do not lead to the flaw. Those of a race end with its two attempts.
+    /// `None` if the turns do not lead to the flaw.
     pub fn confirm(model: &Model, turns: &[Turn], flaw: Flaw) -> Option<Self> {
         let untidy = Self::replay(model, turns, flaw)?;
-        let order = untidy.tidy_order(model, turns).into_iter().chain(untidy.turns()..turns.len());
+        let order = untidy.tidy_order(model, turns).into_iter();
         Self::replay(model, &order.map(|turn| turns[turn].clone()).collect::<Vec<_>>(), flaw)
     }
 
@@ -59,7 +56,6 @@ impl Trace {
 
     fn replay(model: &Model, turns: &[Turn], flaw: Flaw) -> Option<Self> {
         let mut interpreter = Interpreter::new(model);
-        let (turns, rivals) = turns.split_at(turns.len() - if matches!(flaw, Flaw::Races(_)) { 2 } else { 0 });
         let mut trace =
             Self { flaw, events: Vec::new(), attempts: Vec::new(), positions: Vec::new(), turn_ends: Vec::new() };
         for (index, turn) in turns.iter().enumerate() {
@@ -72,11 +68,6 @@ impl Trace {
             trace.turn_ends.push(trace.events.len());
         }
         trace.positions.clone_from(&interpreter.positions);
-        if let Flaw::Races(Race { accesses: [one, other], .. }) = flaw {
-            trace.attempts =
-                vec![attempt_access(&interpreter, &rivals[0], one)?, attempt_access(&interpreter, &rivals[1], other)?];
-            return (rivals[0].thread != rivals[1].thread && one.conflicts_with(&other)).then_some(trace);
-        }
         let Flaw::Stuck(ending) = flaw else { return Some(trace) };
         for thread in (0..model.code.threads.len()).filter(|thread| ending.waiting >> thread & 1 == 1) {
             let mut attempt = Vec::new();
@@ -93,10 +84,7 @@ impl Trace {
     }
 
     fn events_of(&self, turn: usize) -> &[Event] {
-        match self.turn_ends.get(turn) {
-            Some(&end) => &self.events[turn.checked_sub(1).map_or(0, |before| self.turn_ends[before])..end],
-            None => &self.attempts[turn - self.turns()],
-        }
+        &self.events[turn.checked_sub(1).map_or(0, |before| self.turn_ends[before])..self.turn_ends[turn]]
     }
 
     /// For each turn, the turns without which it could not be what it is.
@@ -108,7 +96,6 @@ impl Trace {
             for event in self.events_of(turn) {
                 match model.code.threads[thread].ops[event.at].action {
                     Action::Start(started) => latest[started] = Some(turn),
-                    Action::Join(_) => causes.extend(latest.get(event.result as usize).copied().flatten()),
                     _ if model.plans[thread].is_idle[event.at] => continue,
                     _ => {}
                 }
@@ -126,7 +113,7 @@ impl Trace {
         let mut before = self.causes(model, turns);
         let mut is_kept = vec![matches!(self.flaw, Flaw::Stuck(_)); turns.len()];
         for turn in (0..turns.len()).rev() {
-            is_kept[turn] |= turn + 1 == turns.len() || turn >= self.turns();
+            is_kept[turn] |= turn + 1 == turns.len();
             if is_kept[turn] {
                 before[turn].iter().for_each(|&cause| is_kept[cause] = true);
             }
@@ -144,25 +131,6 @@ impl Trace {
         }
         longest_runs_first(queues.iter().map(Vec::as_slice).collect(), &before)
     }
-}
-
-/// The events of a turn up to an access, if it makes that.
-fn attempt_access(interpreter: &Interpreter<'_>, turn: &Turn, access: Access) -> Option<Vec<Event>> {
-    let slot = SlotId::from_index(access.start as usize);
-    let mut picks = turn.picks.iter().copied();
-    let mut events = Vec::new();
-    // What comes of the turn after the access does not matter.
-    _ = interpreter.clone().turn(turn.thread, &mut |_| picks.next(), &mut events);
-    let makes_it = |event: &Event| {
-        let touches = if access.writes {
-            event.write.is_some_and(|write| write.slot == slot)
-        } else {
-            event.reads.contains(&slot)
-        };
-        event.at == access.label as usize && touches
-    };
-    events.truncate(events.iter().position(makes_it)? + 1);
-    Some(events)
 }
 
 /// Merges the threads' queues. A thread that can finish goes first, and failing that the one that can run longest.

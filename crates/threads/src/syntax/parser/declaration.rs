@@ -4,10 +4,10 @@ use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::prelude::{self, QUALIFIERS};
 use super::{Meaning, Parsed, Parser};
-use crate::integer::Int;
 use crate::syntax::ast::{Definition, Function, Initializer, Struct, StructId, Type, Variable, VariableId, hash_token};
-use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::unsupported;
+use smallscope_c::integer::Int;
+use smallscope_c::preprocess::{Kind, Token};
 
 /// The most scalars in one array or struct.
 const MOST_SCALARS: usize = 4096;
@@ -49,7 +49,6 @@ impl<'s> Parser<'_, 's> {
 
     /// Returns the automatic variables that it defines; the others go to the unit.
     pub(super) fn declaration(&mut self) -> Parsed<Vec<Definition>> {
-        let start = self.peek().span;
         let specifiers = self.specifiers()?;
         let is_global = self.scopes.len() == 1;
         let mut automatic = Vec::new();
@@ -61,7 +60,7 @@ impl<'s> Parser<'_, 's> {
                 Type::Function(result) => {
                     self.declare(name.text, Meaning::Function);
                     if self.sees("{") && is_global {
-                        self.function(start, name, *result, parameters)?;
+                        self.function(name, *result, parameters)?;
                         break;
                     }
                     self.unit.prototypes.insert(name.text.to_owned());
@@ -80,13 +79,7 @@ impl<'s> Parser<'_, 's> {
         Ok(automatic)
     }
 
-    fn function(
-        &mut self,
-        start: Span,
-        name: Token<'s>,
-        result: Type,
-        parameters: Vec<(Option<Token<'s>>, Type)>,
-    ) -> Parsed<()> {
+    fn function(&mut self, name: Token<'s>, result: Type, parameters: Vec<(Option<Token<'s>>, Type)>) -> Parsed<()> {
         if !self.defined_functions.insert(name.text) {
             return Err(Diagnostic::new(name.span, format!("`{}` is defined twice", name.text)));
         }
@@ -102,7 +95,6 @@ impl<'s> Parser<'_, 's> {
             parser.unit.functions.push(Function {
                 name: name.text.to_owned(),
                 span: name.span,
-                start,
                 end: parser.tokens[parser.position - 1].span,
                 result,
                 parameters,

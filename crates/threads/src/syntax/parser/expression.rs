@@ -5,10 +5,10 @@
 use smallscope_core::{Diagnostic, Span};
 
 use super::{Meaning, Parsed, Parser};
-use crate::integer::{Int, Operator};
 use crate::syntax::ast::{Expr, ExprKind, Type, Variable};
-use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::unsupported;
+use smallscope_c::integer::{Int, Operator};
+use smallscope_c::preprocess::{Kind, Token};
 
 /// The precedence of a binary operator, and what it computes unless it is `&&` or `||`.
 #[inline(never)]

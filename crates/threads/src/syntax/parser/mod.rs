@@ -10,10 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
 use super::ast::{StructId, Type, Unit, VariableId, hash_token};
-use super::lexer::{Kind, Token};
-use super::preprocessor::Preprocessed;
 use super::{FILE, stretch};
-use crate::integer::Int;
+use smallscope_c::integer::Int;
+use smallscope_c::preprocess::Translation;
+use smallscope_c::preprocess::{Kind, Token};
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -50,15 +50,13 @@ struct Parser<'t, 's> {
     has_standard_assert: bool,
 }
 
-pub(super) fn parse_unit(preprocessed: Preprocessed<'_>) -> Parsed<Unit> {
-    let tokens = &preprocessed.tokens;
+pub(super) fn parse_unit(preprocessed: &Translation) -> Parsed<Unit> {
+    let tokens = &preprocessed.tokens();
     let mut parser = Parser::new(tokens)?;
     parser.has_standard_assert = preprocessed.has_standard_assert;
     parser.own_markers = statement::own_markers(tokens);
     parser.unit.start = tokens.iter().find(|token| token.span.file == FILE).map_or(0, |first| first.span.range().start);
-    parser.unit.directives = preprocessed.directives;
-    parser.unit.pthread_header = preprocessed.pthread_header;
-    parser.unit.uses_pthreads = tokens.iter().any(|token| token.text == "pthread_create");
+    parser.unit.directives.clone_from(&preprocessed.directives);
     parser.unit.tokens = tokens.iter().map(|token| hash_token(token.text)).collect();
     while parser.peek().kind != Kind::End {
         if !parser.eat(";") {
@@ -66,13 +64,6 @@ pub(super) fn parse_unit(preprocessed: Preprocessed<'_>) -> Parsed<Unit> {
         }
     }
     Ok(parser.unit)
-}
-
-/// The condition of an `#if`.
-pub(super) fn parse_constant(tokens: &[Token<'_>]) -> Parsed<i64> {
-    let mut parser = Parser::new(tokens)?;
-    let value = parser.constant()?;
-    if parser.peek().kind == Kind::End { Ok(value) } else { Err(parser.expected("the end of the line")) }
 }
 
 impl<'t, 's> Parser<'t, 's> {

@@ -3,10 +3,10 @@
 use smallscope_core::Diagnostic;
 
 use super::Meaning;
-use crate::integer::Int;
 use crate::syntax::ast::Type;
-use crate::syntax::lexer::Token;
 use crate::syntax::unsupported;
+use smallscope_c::integer::Int;
+use smallscope_c::preprocess::Token;
 
 pub(super) const QUALIFIERS: [&str; 6] = ["const", "volatile", "restrict", "register", "auto", "inline"];
 const TYPE_WORDS: [&str; 13] = [

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::syntax::FILE;
-use crate::syntax::lexer::{Kind, Token};
+use smallscope_c::preprocess::{Kind, Token};
 
 /// A function at the top of a file, as far as its brackets tell.
 struct Outer<'s> {

@@ -1,12 +1,12 @@
 //! Statements. The calls that open and close a section become a block of what lies between them.
 
-use smallscope_core::{Diagnostic, Span};
+use smallscope_core::Diagnostic;
 
 use super::{Parsed, Parser};
-use crate::integer::Int;
 use crate::syntax::ast::{Bracket, Condition, Expr, ExprKind, Loop, Statement, StatementId, StatementKind};
-use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::unsupported;
+use smallscope_c::integer::Int;
+use smallscope_c::preprocess::{Kind, Token};
 
 /// Each section with its opening and closing call.
 const SECTIONS: [(Bracket, &str, &str); 4] = [
@@ -51,30 +51,10 @@ impl Parser<'_, '_> {
             return Err(Diagnostic::new(token.span, "this section needs braces around it").with_help(SECTION_HELP));
         }
         if !self.sees("{") {
-            return self.bare_body();
+            return self.statement();
         }
         // The braces and the statement that has them are one level.
         self.flat_statement()
-    }
-
-    fn bare_body(&mut self) -> Parsed<StatementId> {
-        let before = self.tokens[self.position - 1].span;
-        let id = self.statement()?;
-        let Statement { kind, span, tokens } = &self.unit[id];
-        let after = self.peek().span;
-        let is_written_out = [before, after].iter().all(|other| other.file == span.file)
-            && before.end <= span.start
-            && span.end <= after.start;
-        if !(self.unit.uses_pthreads && is_written_out && matches!(kind, StatementKind::Expression(_))) {
-            return Ok(id);
-        }
-        let kind = StatementKind::Block(vec![id], Bracket::Bare);
-        self.unit.statements.push(Statement {
-            kind,
-            span: Span { start: before.end, ..*span },
-            tokens: tokens.clone(),
-        });
-        Ok(StatementId::from_index(self.unit.statements.len() - 1))
     }
 
     fn statement_kind(&mut self) -> Parsed<StatementKind> {

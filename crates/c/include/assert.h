@@ -1,0 +1,3 @@
+/* `NDEBUG` switches nothing off. */
+#define assert assert
+#define static_assert _Static_assert

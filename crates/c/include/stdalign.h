@@ -1,0 +1,3 @@
+/* As in C17. */
+#define alignas _Alignas
+#define alignof _Alignof

@@ -1,0 +1,2 @@
+/* As in C17. */
+#define noreturn _Noreturn
