@@ -1,19 +1,21 @@
 #!/usr/bin/env python3
-"""Time the threads engine beside spin, and in WebAssembly beside native. See benchmarks/threads.md."""
+"""Time the threads engine beside spin and ThreadSanitizer, and in WebAssembly beside native. See benchmarks/threads.md."""
 
 from __future__ import annotations
 
 import argparse
 import re
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import fastest, header, in_wasm, row, run, smallscope
+from measuring import Report, fastest, header, in_wasm, row, run, smallscope
 
 RUNS = 3
+RACE_SECONDS = 2
 # The best seconds that ConRepair's authors published for each test case, and the atomic sections that its repair adds.
 CONREPAIR = {
     "paper1": (1.3, 0),
@@ -132,13 +134,45 @@ def repair(files: list[Path]) -> None:
             row(file.stem, "yes" if report["cheapest"] else "no", *figures, report["moves"], report["sections"], *CONREPAIR[file.stem])
 
 
+def sanitizer_finds(file: Path, runtime: Path) -> bool | None:
+    """Whether one run under ThreadSanitizer reports a race. None if gcc cannot build the program."""
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "program")
+        sources = [file, runtime / "src" / "goblint.c"]
+        run("gcc", "-w", "-g", "-fsanitize=thread", "-I", runtime / "include", *sources, "-o", program)
+        if not program.exists():
+            return None
+        return "data race" in run("timeout", RACE_SECONDS, program, folder=Path(folder)).errors
+
+
+def races(goblint: Path) -> None:
+    """Goblint's tests of mutexes, in which a comment marks each access that races."""
+    runtime = goblint / "lib" / "goblint" / "runtime"
+    options = ["--property", "race", "--timeout", RACE_SECONDS, "-I", runtime / "include"]
+    results: dict[str, list[tuple[bool, Report]]] = {"racy": [], "race-free": []}
+    for file in sorted(goblint.glob("tests/regression/04-mutex/*.c")):
+        if (is_found := sanitizer_finds(file, runtime)) is not None:
+            report = smallscope("threads", "verify", file, "--with", runtime / "src" / "goblint.c", *options).report
+            results["racy" if "RACE!" in file.read_text() else "race-free"].append((is_found, report))
+    header("marked as", "programs", "ThreadSanitizer: race", "race", "safe", "undecided", "median ms")
+    for label, cases in results.items():
+        verdicts = [report["verdict"] for _, report in cases]
+        racy, safe = verdicts.count("race"), verdicts.count("safe")
+        median = statistics.median(report["ms"] for _, report in cases if report["verdict"] in ("race", "safe"))
+        found = sum(is_found for is_found, _ in cases)
+        row(label, len(cases), found, racy, safe, len(cases) - racy - safe, f"{median:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     verbs = parser.add_subparsers(dest="verb", required=True)
     verify = verbs.add_parser("verify", help="complete searches, beside spin (needs spin and gcc)")
     verify.add_argument("--pair", nargs=2, action="append", default=[], type=Path, metavar=("C", "PROMELA"))
     verbs.add_parser("repair", help="repairs of ConRepair's test cases").add_argument("files", nargs="+", type=Path)
+    verbs.add_parser("races", help="races, beside ThreadSanitizer (needs gcc)").add_argument("goblint", type=Path)
     options = parser.parse_args()
+    if options.verb == "races":
+        return races(options.goblint.resolve())
     if options.verb == "repair":
         return repair(options.files)
     given = [Model(c.name, c.read_text(), promela.read_text()) for c, promela in options.pair]

@@ -119,8 +119,8 @@ test("a race in a header is shown in its tab, and a search can be narrowed", asy
 });
 
 test("a second C file is not left out", async ({ playground, page }) => {
-  await playground.visit(linkWith("other.c", "int other;"));
-  await expect(page.getByText("is a second C file").first()).toBeVisible();
+  await playground.visit(linkWith("other.c", "int main(void) { return 0; }"));
+  await expect(page.getByText("is defined twice").first()).toBeVisible();
 });
 
 test("two modes can be compared", async ({ playground }) => {

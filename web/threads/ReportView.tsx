@@ -1,4 +1,4 @@
-import { Ban, CheckCheck, Lock, ShieldCheck, Shuffle, Wrench, Zap } from "lucide-preact";
+import { Ban, CheckCheck, Lock, ShieldCheck, Shuffle, TriangleAlert, Wrench, Zap } from "lucide-preact";
 import type { Report, ThreadsRepair, ThreadsSearch, ThreadsVerification, Verdict } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
 import { count, duration } from "../shell/format";
@@ -16,6 +16,7 @@ const headlines: Partial<Record<Verdict, Headline>> = {
   assertion: { icon: Zap, title: "A schedule fails" },
   deadlock: { icon: Lock, title: "Deadlock" },
   race: { icon: Shuffle, title: "Data race" },
+  undefined: { icon: TriangleAlert, title: "Undefined behaviour" },
   repaired: { icon: Wrench, title: "Repaired" },
   correct: { icon: CheckCheck, title: "Already correct" },
   unrepairable: { icon: Ban, title: "No repair" },

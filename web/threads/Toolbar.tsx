@@ -29,8 +29,9 @@ interface Verbs {
 
 /** How the program runs. The two verbs share it, so it is taken from whichever was set up last. */
 function semanticsOf({ bench, verify, repair }: Verbs) {
-  const { fine, stuck, include } = (bench.task.value.verb === "repair" ? repair : verify).options;
-  return { fine, stuck, include };
+  const { options } = bench.task.value.verb === "repair" ? repair : verify;
+  const { fine, stuck, include, define, args } = options;
+  return { fine, stuck, include, define, args, with: options.with };
 }
 
 export function Toolbar({ bench }: { bench: Bench }) {
@@ -72,6 +73,15 @@ function Options(verbs: Verbs) {
   return (
     <div class="form">
       <TimeLimit bench={bench} />
+      <label class="field">
+        <span>Arguments of main</span>
+        <input
+          type="text"
+          placeholder="any"
+          value={semantics.args ?? ""}
+          onInput={({ currentTarget }) => current.change({ args: currentTarget.value || null })}
+        />
+      </label>
       <Select
         label="One step is"
         value={semantics.fine}

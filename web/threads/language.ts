@@ -6,19 +6,19 @@ import { tags } from "@lezer/highlight";
 
 const words = (list: string) => Object.fromEntries(list.split(" ").map((word) => [word, true]));
 
-const TYPES = words("void char short int long signed unsigned bool _Bool");
+const TYPES = words("void char short int long signed unsigned float double bool _Bool");
 
 const mode = clike({
   name: "c",
   keywords: words(
-    "break case const continue default do else enum extern for if inline return sizeof static struct switch " +
-      "typedef volatile while",
+    "break case const continue default do else enum extern for goto if inline return sizeof static struct switch " +
+      "typedef union volatile while _Atomic _Thread_local",
   ),
-  blockKeywords: words("case do else for if switch while struct enum"),
+  blockKeywords: words("case do else for if switch while struct union enum"),
   types: (word: string) => word in TYPES || word.endsWith("_t"),
   atoms: words("NULL true false nondet"),
   builtin: (word: string) =>
-    /^(assert[ad]?|assume|(un)?lock|up|down|nondet_int|(pthread|sem)_\w+)$/.test(word) ||
+    /^(assert[ad]?|assume|(un)?lock|up|down|nondet_int|(pthread|sem|atomic)_\w+)$/.test(word) ||
     /^((atomic|noReorder)(Begin|End)|(begin|end)(Atomic|NoReorder))$/.test(word),
   hooks: { "#": (stream: { eatWhile(letters: RegExp): boolean }) => stream.eatWhile(/\w/) && "directive" },
 } as Parameters<typeof clike>[0]);

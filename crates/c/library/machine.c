@@ -26,7 +26,7 @@ void sys_unmodelled(const char *);
 void sys_discard(void);
 void sys_exit(void);
 
-/* What lies between these is one step that synchronises on the object. It is taken only if no `sys_await` in it fails. */
+/* What lies between these is one step that synchronises on the object, taken only if no `sys_await` in it fails. */
 void sys_enter(void *object);
 void sys_leave(void);
 void sys_await(int holds);
@@ -52,4 +52,5 @@ void sys_signal(void *condition, int wakes_all);
 
 double sin(double), cos(double), tan(double), asin(double), acos(double), atan(double), tanh(double), exp(double),
     log(double), log2(double), log10(double), sqrt(double), cbrt(double), fabs(double), floor(double), ceil(double),
-    round(double), trunc(double), pow(double, double), fmod(double, double), atan2(double, double), hypot(double, double);
+    round(double), trunc(double), pow(double, double), fmod(double, double), atan2(double, double),
+    hypot(double, double);

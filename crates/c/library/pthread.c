@@ -15,7 +15,10 @@ int pthread_attr_init(pthread_attr_t *attributes) {
 
 int pthread_attr_destroy(pthread_attr_t *attributes) { return 0; }
 int pthread_attr_setdetachstate(pthread_attr_t *attributes, int state) { attributes->__is_detached = state; return 0; }
-int pthread_attr_getdetachstate(pthread_attr_t *attributes, int *state) { *state = attributes->__is_detached; return 0; }
+int pthread_attr_getdetachstate(pthread_attr_t *attributes, int *state) {
+    *state = attributes->__is_detached;
+    return 0;
+}
 int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size) { attributes->__stack_size = size; return 0; }
 int pthread_attr_getstacksize(pthread_attr_t *attributes, size_t *size) { *size = attributes->__stack_size; return 0; }
 int pthread_attr_setscope(pthread_attr_t *attributes, int scope) { return 0; }
@@ -56,7 +59,9 @@ void sys_end_duty(struct sys_duty **list, int is_done) {
     if (is_done) duty.routine(duty.argument);
 }
 
-void __pthread_cleanup_push(void (*routine)(void *), void *argument) { sys_add_duty(&sys_handlers, routine, argument, 0); }
+void __pthread_cleanup_push(void (*routine)(void *), void *argument) {
+    sys_add_duty(&sys_handlers, routine, argument, 0);
+}
 void __pthread_cleanup_pop(int executes) { sys_end_duty(&sys_handlers, executes); }
 
 void (*_Atomic sys_destructors[128])(void *);

@@ -130,7 +130,8 @@ void qsort(void *base, size_t count, size_t size, int (*compare)(const void *, c
     memcpy(base, merged, to - merged);
 }
 
-void *bsearch(const void *key, const void *base, size_t count, size_t size, int (*compare)(const void *, const void *)) {
+void *bsearch(const void *key, const void *base, size_t count, size_t size,
+    int (*compare)(const void *, const void *)) {
     for (size_t low = 0, high = count; low < high;) {
         size_t middle = (low + high) / 2;
         int order = compare(key, base + middle * size);

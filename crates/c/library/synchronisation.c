@@ -1,5 +1,5 @@
-/* Mutexes, conditions, semaphores, read-write locks, barriers and once. A timed wait may time out whenever it would wait.
-   The first word of an object that was destroyed is -1. */
+/* Mutexes, conditions, semaphores, read-write locks, barriers and once. A timed wait may time out whenever it would
+   wait. The first word of an object that was destroyed is -1. */
 
 typedef struct { int __owner, __depth, __unused[2], __kind; long __rest[2]; } pthread_mutex_t;
 typedef struct { int __state; long __rest[5]; } pthread_cond_t;
@@ -53,12 +53,18 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex) { return sys_unlock(mutex); }
 int pthread_condattr_init(pthread_condattr_t *attributes) { return *attributes = 0; }
 int pthread_condattr_destroy(pthread_condattr_t *attributes) { return 0; }
 int pthread_condattr_setclock(pthread_condattr_t *attributes, clockid_t clock) { return 0; }
-int pthread_cond_init(pthread_cond_t *condition, const void *attributes) { bzero(condition, sizeof *condition); return 0; }
+int pthread_cond_init(pthread_cond_t *condition, const void *attributes) {
+    bzero(condition, sizeof *condition);
+    return 0;
+}
 int pthread_cond_signal(pthread_cond_t *condition) { sys_signal(condition, 0); return 0; }
 int pthread_cond_broadcast(pthread_cond_t *condition) { sys_signal(condition, 1); return 0; }
 
 /* The machine keeps the number of waiters in it. */
-int pthread_cond_destroy(pthread_cond_t *condition) { sys_use(condition); return sys_destroy(condition, condition->__state); }
+int pthread_cond_destroy(pthread_cond_t *condition) {
+    sys_use(condition);
+    return sys_destroy(condition, condition->__state);
+}
 
 int sys_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int is_timed) {
     int error = sys_sleep(condition, mutex, is_timed);
@@ -112,7 +118,10 @@ int sys_share(pthread_rwlock_t *lock, int writes, int error) {
 }
 
 int pthread_rwlock_init(pthread_rwlock_t *lock, const void *attributes) { bzero(lock, sizeof *lock); return 0; }
-int pthread_rwlock_destroy(pthread_rwlock_t *lock) { sys_use(lock); return sys_destroy(lock, lock->__readers || lock->__writer); }
+int pthread_rwlock_destroy(pthread_rwlock_t *lock) {
+    sys_use(lock);
+    return sys_destroy(lock, lock->__readers || lock->__writer);
+}
 int pthread_rwlock_rdlock(pthread_rwlock_t *lock) { return sys_share(lock, 0, 0); }
 int pthread_rwlock_wrlock(pthread_rwlock_t *lock) { return sys_share(lock, 1, 0); }
 int pthread_rwlock_tryrdlock(pthread_rwlock_t *lock) { return sys_share(lock, 0, EBUSY); }
@@ -163,7 +172,10 @@ void sys_use_barrier(pthread_barrier_t *barrier) {
     sys_await(!barrier->__leaving);
 }
 
-int pthread_barrier_destroy(pthread_barrier_t *barrier) { sys_use_barrier(barrier); return sys_destroy(barrier, barrier->__arrived); }
+int pthread_barrier_destroy(pthread_barrier_t *barrier) {
+    sys_use_barrier(barrier);
+    return sys_destroy(barrier, barrier->__arrived);
+}
 
 /* The last to arrive is the serial thread, as in glibc. */
 int pthread_barrier_wait(pthread_barrier_t *barrier) {
@@ -199,9 +211,12 @@ typedef pthread_t thrd_t;
 typedef pthread_mutex_t mtx_t;
 typedef pthread_cond_t cnd_t;
 typedef int (*thrd_start_t)(void *), once_flag;
-enum { thrd_success, thrd_busy, thrd_error, thrd_nomem, thrd_timedout, mtx_plain = 0, mtx_recursive, mtx_timed, ONCE_FLAG_INIT = 0 };
+enum { thrd_success, thrd_busy, thrd_error, thrd_nomem, thrd_timedout, mtx_plain = 0,
+    mtx_recursive, mtx_timed, ONCE_FLAG_INIT = 0 };
 
-int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument) { return pthread_create(thread, 0, routine, argument); }
+int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument) {
+    return pthread_create(thread, 0, routine, argument);
+}
 int thrd_detach(thrd_t thread) { return pthread_detach(thread); }
 thrd_t thrd_current(void) { return sys_own(); }
 void thrd_exit(int result) { pthread_exit((void *) (long) result); }
@@ -224,5 +239,7 @@ void cnd_destroy(cnd_t *condition) { pthread_cond_destroy(condition); }
 int cnd_signal(cnd_t *condition) { return pthread_cond_signal(condition); }
 int cnd_broadcast(cnd_t *condition) { return pthread_cond_broadcast(condition); }
 int cnd_wait(cnd_t *condition, mtx_t *mutex) { return sys_wait(condition, mutex, 0); }
-int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const void *time) { return sys_wait(condition, mutex, 1) ? thrd_timedout : 0; }
+int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const void *time) {
+    return sys_wait(condition, mutex, 1) ? thrd_timedout : 0;
+}
 void call_once(once_flag *once, void (*routine)(void)) { pthread_once(once, routine); }

@@ -62,8 +62,10 @@ int main(void) {
     SAY("%s %s %d %d", TEXT( a  "b\n" +c), EXPANDED(JOIN(1, 2) loop), __LINE__, BRANCH);
     SAY("%d %d %d %d", FIRST(1), FIRST(1, 2), TWICE(ALIAS), JOIN(, 5));
     SAY("%d %s %s %s", LARGER(2, 3), KIND(1.0), KIND("a"), KIND(1u));
-    SAY("%zu %zu %zu %zu", sizeof(struct node), sizeof(struct roomy), offsetof(struct node, high), _Alignof(struct roomy));
-    SAY("%s %d %d %d %d %d", names[2], !names[1], ring.next->high, middle[1], own, OWNER(&ring.wide, struct node, wide)->key);
+    SAY("%zu %zu %zu %zu", sizeof(struct node), sizeof(struct roomy), offsetof(struct node, high),
+        _Alignof(struct roomy));
+    SAY("%s %d %d %d %d %d", names[2], !names[1], ring.next->high, middle[1], own,
+        OWNER(&ring.wide, struct node, wide)->key);
     SAY("%d %d %g %d", GREEN + BLUE, old(1L, "a"), sum(2, 0.5, 1, 2), 0 ?: 4);
 
     int size = 3, numbers[] = { 5, -2, 9, 1 };
@@ -79,13 +81,16 @@ again:
     if (--size) goto again;
     for (struct node *next; list; list = next) printf("%d,", list->key), next = list->next, free(list);
     char *grown = realloc(strdup("ab"), 16), line[32] = "x=12, y=-0x1f;z", *end;
-    SAY("%s %zu %d %s %s", strcat(grown, "cd"), strlen(grown), strcmp(grown, "abd") < 0, strrchr(line, '='), strstr(line, "y="));
+    SAY("%s %zu %d %s %s", strcat(grown, "cd"), strlen(grown), strcmp(grown, "abd") < 0,
+        strrchr(line, '='), strstr(line, "y="));
     for (char *word = strtok(line, ", ;"); word; word = strtok(NULL, ", ;")) printf("[%c%s]", toupper(*word), word + 1);
-    SAY("%ld %ld %d %g", strtol(" -0x1fz", &end, 0), strtol("99999999999999999999", NULL, 10), atoi("42x"), atof("-1.25"));
+    SAY("%ld %ld %d %g", strtol(" -0x1fz", &end, 0), strtol("99999999999999999999", NULL, 10),
+        atoi("42x"), atof("-1.25"));
     int count = sscanf("7 abc 2.5", "%d %s %f", &size, line, &(float) { 0 });
     SAY("%d %d %s %s", count, size, line, end);
     count = snprintf(line, 6, "%05d|%s", -42, "long");
-    SAY("%d %s %+d %5.2s| %-*d| %.0d|%o %X %c %% %" PRIu64 " %hhd", count, line, 3, "abc", 4, 7, 0, 8, 255, 'q', UINT64_MAX, 300);
+    SAY("%d %s %+d %5.2s| %-*d| %.0d|%o %X %c %% %" PRIu64 " %hhd", count, line, 3, "abc", 4, 7, 0,
+        8, 255, 'q', UINT64_MAX, 300);
     SAY("%g %g %g %.2e %8.3f %g %d", 1e-5, 123456789.0, 0x1.8p1, 0.0, sqrt(2), pow(2, 10), (int) floor(-1.5));
     SAY("%d %d %d %d", __builtin_popcount(0xf0f), __builtin_ctzl(96), __builtin_clz(1), abs(INT_MIN + 1));
 

@@ -164,8 +164,8 @@ fn what_is_not_followed_is_never_made_up() {
 
 #[test]
 fn what_is_not_modelled_matters_only_if_it_is_reached() {
-    let text = "#include <sys/socket.h>\nint main(int argc, char **argv) {\nif (CONDITION) {\nstruct sockaddr_in address;\n\
-        address.sin_family = AF_INET; asm(\"hlt\"); } }";
+    let text = "#include <sys/socket.h>\nint main(int argc, char **argv) {\nif (CONDITION) {\n\
+        struct sockaddr_in address;\naddress.sin_family = AF_INET; asm(\"hlt\"); } }";
     check("safe", &text.replace("CONDITION", "argc < 0"));
     check("unknown: line 4 cannot be run", &text.replace("CONDITION", "argc"));
     check_main("unknown: line 1 calls `fopen`", "fopen(\"/etc/passwd\", \"r\");");

@@ -1,4 +1,5 @@
-//! Verifies and repairs concurrent C. A program in ConRepair's dialect is dealt with here, and any other by `smallscope-c`.
+//! Verifies and repairs concurrent C. A program in ConRepair's dialect is dealt with here, and any other by
+//! `smallscope-c`.
 //!
 //! The dialect goes through `syntax` to a tree, through `lower` to flat `code`, and through `analyse` to a model.
 //! `machine` runs a model on packed states for `explore`, and `verify` turns its searches into verdicts.

@@ -5,7 +5,7 @@ use crate::code::{Action, Atomic, Cell, Intrinsic, Operand, Order, Register};
 use crate::integer::{Int, Operator};
 use crate::pointer;
 use crate::scalar::Scalar;
-use crate::syntax::ast::{Definition, Expr, ExprKind, Storage, VariableId};
+use crate::syntax::ast::{Definition, Expr, ExprKind, Item, Storage, VariableId};
 use crate::syntax::types::{Bits, Type, TypeId};
 
 pub(super) const SEQUENTIAL: Operand = Operand::Constant(Order::Sequential as i64);
@@ -206,11 +206,12 @@ impl Lowerer<'_> {
 
     pub(super) fn define(&mut self, Definition { variable, items, size }: &Definition) {
         let variable = *variable;
-        let is_scalar = self.unit.types.scalar(self.unit[variable].ty).is_some();
+        let ty = self.unit[variable].ty;
+        let is_scalar = self.unit.types.scalar(ty).is_some();
         let whole = if self.is_in_memory(variable) {
             let size = self.value(size);
             let whole = self.reserve(variable, size);
-            let is_covered = |items: &[_]| matches!(items, [crate::syntax::ast::Item { value, .. }] if is_scalar || value.ty == self.unit[variable].ty);
+            let is_covered = |items: &[Item]| matches!(items, [Item { value, .. }] if is_scalar || value.ty == ty);
             if items.as_deref().is_some_and(|items| !is_covered(items)) {
                 let address = self.address(whole);
                 self.intrinsic(Intrinsic::Fill, &[address, Operand::Constant(0), size]);

@@ -9,7 +9,8 @@ use crate::pointer;
 use crate::scalar::Scalar;
 use crate::syntax::LIBRARY;
 
-/// A step ends after so many backward jumps and calls, which is how a loop that only spins comes to be a cycle of states.
+/// A step ends after so many backward jumps and calls, which is how a loop that only spins comes to be a cycle of
+/// states.
 const MOST_LAPS: u32 = 1024;
 const MOST_LAPS_IN_A_REGION: u32 = 20_000;
 const MOST_FRAMES: usize = 2000;

@@ -1,5 +1,6 @@
 //! Numbers for threads and objects that do not depend on the schedule, so that what one run shows about them holds for
-//! all: a thread is known by its parent and its rank among the parent's children, and an object by its thread and its role.
+//! all: a thread is known by its parent and its rank among the parent's children, and an object by its thread and its
+//! role.
 
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,6 @@
-//! Arbitrary values. One is a symbol with a range, which comparisons with known values split, so that is exact. Any other
-//! use tries each value of a narrow range. Of a wide one it gives an opaque value, on which a branch goes both ways: the
-//! search then still covers all that can happen, but what it finds is in doubt.
+//! Arbitrary values. One is a symbol with a range, which comparisons with known values split, so that is exact. Any
+//! other use tries each value of a narrow range. Of a wide one it gives an opaque value, on which a branch goes both
+//! ways: the search then still covers all that can happen, but what it finds is in doubt.
 
 use super::execute::apply;
 use super::memory::{ESCAPED, IN_SYMBOL, SET};

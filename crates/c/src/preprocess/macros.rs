@@ -1,4 +1,5 @@
-//! Macros, after C11 6.10.3. A replacement goes back in front of the input, so that it can take its arguments from there.
+//! Macros, after C11 6.10.3. A replacement goes back in front of the input, so that it can take its arguments from
+//! there.
 
 use std::rc::Rc;
 

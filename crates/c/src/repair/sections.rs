@@ -94,8 +94,8 @@ impl Section {
     }
 }
 
-/// The pairs of a statement that reads a shared place and a later one that writes it on the strength of that. Locking the
-/// two apart would end their race, and still lose the update.
+/// The pairs of a statement that reads a shared place and a later one that writes it on the strength of that. Locking
+/// the two apart would end their race, and still lose the update.
 fn updates(shape: &Shape<'_>, siblings: &[StatementId]) -> Vec<(usize, usize)> {
     let spelling =
         |place: &Expr| (place.span.file == FILE && shape.is_shared(place)).then(|| &shape.text[place.span.range()]);

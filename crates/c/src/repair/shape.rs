@@ -91,7 +91,8 @@ impl<'s> Shape<'s> {
         siblings.get(siblings.iter().position(|&other| other == id)?.checked_add_signed(step)?).copied()
     }
 
-    /// The statement that is written around a span. What a macro expands to counts as one, and so does a `for` with its start.
+    /// The statement that is written around a span. What a macro expands to counts as one, and so does a `for` with its
+    /// start.
     pub fn statement_at(&self, span: Span) -> Option<StatementId> {
         let holds =
             |&id: &StatementId| span.file == FILE && self.unit[id].span.range().contains(&(span.start as usize));

@@ -191,7 +191,8 @@ impl<'w> Writer<'w> {
                     format!("{outer}{}", if outer.ends_with('\t') { "\t" } else { ONE_LEVEL })
                 };
                 let text = format!(
-                    "if ({low} < {high}) {{{inner}{early}{inner}{late}{outer}}} else {{{inner}{late}{inner}{early}{outer}}}"
+                    "if ({low} < {high}) {{{inner}{early}{inner}{late}{outer}}} \
+                     else {{{inner}{late}{inner}{early}{outer}}}"
                 );
                 self.replace(shape.extent(*first).range(), text);
                 self.remove(*second);

@@ -27,7 +27,8 @@ pub(super) struct Explorer<'c> {
     next_rules: Rules,
     reused_ranks: bool,
     waiting: Waiting,
-    /// The sets of threads that can be left waiting, each with its routine and its statement, and whether any run ends well.
+    /// The sets of threads that can be left waiting, each with its routine and its statement, and whether any run ends
+    /// well.
     pub left_waiting: Vec<Vec<(Option<u32>, Span)>>,
     pub can_finish: bool,
     /// The steps that have been tried in the entered state, each with where its accesses end.

@@ -31,7 +31,8 @@ pub struct Question {
     pub arguments: Option<Vec<String>>,
     /// If not, a statement is one step even if its accesses race.
     pub is_fine: bool,
-    /// Whether a thread that can be left waiting is a deadlock even if other runs finish. By default it is, with threads.
+    /// Whether a thread that can be left waiting is a deadlock even if other runs finish. By default it is, with
+    /// threads.
     pub is_stuck_an_error: Option<bool>,
 }
 
@@ -172,8 +173,8 @@ impl<'i> Inquiry<'i> {
         self.verdict(conclusion)
     }
 
-    /// A race or a local that was never set gives way to another fault, and a deadlock to a failure. A schedule relies on a
-    /// spurious wake-up only if no other has a fault.
+    /// A race or a local that was never set gives way to another fault, and a deadlock to a failure. A schedule relies
+    /// on a spurious wake-up only if no other has a fault.
     pub fn gravest(&mut self) -> Verdict {
         let conclusion = self.conclude();
         let Ok(Conclusion::Found(mut witness)) = conclusion else { return self.verdict(conclusion).0 };

@@ -13,6 +13,8 @@ const FIRST_ROUND: usize = 2000;
 const STATES_PER_LOOK: usize = 250;
 /// The work that a search gets once it cannot end in `safe` any more. A unit is about one op.
 const EFFORT_AFTER_A_GAP: u64 = 60_000_000;
+/// The work that random runs get after a gap, however soon the search ends.
+const LEAST_HUNT: u64 = 1_000_000;
 /// The states that a breadth-first search may spend on a shorter schedule, unless that has so few moves already.
 const POLISH: usize = 1500;
 const FEW_MOVES: usize = 10;
@@ -83,15 +85,16 @@ impl Searcher<'_> {
                 effort = effort.min(work + EFFORT_AFTER_A_GAP);
             }
             let is_spent = work > effort;
+            let is_final = is_spent || (is_complete && !explorer.is_stale());
             let ends_round = search.states() >= round || is_spent;
-            if ends_round && !is_complete {
-                round *= 4;
-                let share = (if has_gap { work } else { work / 4 }).saturating_sub(hunter.work);
+            if (ends_round && !is_complete) || (has_gap && is_final) {
+                round = round.saturating_mul(4);
+                let share = (if has_gap { work.max(LEAST_HUNT) } else { work / 4 }).saturating_sub(hunter.work);
                 if let Some(witness) = hunter.hunt(explorer.latest_rules(), share)? {
                     return Ok(Conclusion::Found(witness.into()));
                 }
             }
-            if is_spent || (is_complete && !explorer.is_stale()) {
+            if is_final {
                 return Ok(match explorer.machine.gap.take() {
                     Some(gap) => Conclusion::Incomplete { gap, wants_samples: explorer.machine.wants_samples },
                     None if is_spent => Conclusion::Unfinished,

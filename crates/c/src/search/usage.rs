@@ -1,4 +1,5 @@
-//! Which threads have been seen to use which bytes, and how. This stands in for a static analysis of who may share what.
+//! Which threads have been seen to use which bytes, and how. This stands in for a static analysis of who may share
+//! what.
 //!
 //! A search reduces by what is known so far. If it learns of no new conflict, that was all there is to know, and its
 //! reduction was sound (Stoller and Cohen, "Optimistic synchronization-based state-space reduction", 2003). If it does,

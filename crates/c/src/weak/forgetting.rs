@@ -66,7 +66,8 @@ impl Weak {
         values.filter(|value| refers(**value)).for_each(|value| *value = pointer::stale(*value));
     }
 
-    /// `active` are the threads that can still act, each with the one that it must join first. `joinable` have finished.
+    /// `active` are the threads that can still act, each with the one that it must join first. `joinable` have
+    /// finished.
     pub fn settle(&mut self, active: &[(u32, Option<u32>)], joinable: &[u32]) {
         self.threads.0.retain_mut(|(thread, viewer)| {
             let has_finished = joinable.contains(&(*thread as u32));

@@ -1,4 +1,5 @@
-//! Recursive descent. C cannot be parsed without knowing which names are types, so names and types are settled here too.
+//! Recursive descent. C cannot be parsed without knowing which names are types, so names and types are settled here
+//! too.
 
 mod atomics;
 mod declaration;
