@@ -7,8 +7,8 @@ export function Guide() {
     <div class="guide">
       <h2>Find the race, then the fix</h2>
       <p class="muted">
-        smallscope tries every schedule of a small C program. Use pthreads and atomics, or call functions with <code>thread</code>{" "}
-        in their name from <code>main</code>. It all runs in your browser.
+        smallscope tries every schedule of a small C program. Use pthreads and atomics, or call functions with{" "}
+        <code>thread</code> in their name from <code>main</code>. It all runs in your browser.
       </p>
       <ol>
         <Step icon={Play} name="Verify" shortcut={shortcuts.verify}>

@@ -371,3 +371,20 @@ impl Intrinsic {
         })
     }
 }
+
+impl Action {
+    /// As long as its operands are known values.
+    #[inline]
+    pub fn stays_in_registers(&self) -> bool {
+        match self {
+            Self::Intrinsic { which, .. } => matches!(which, Intrinsic::Maths(_)),
+            Self::Load { .. }
+            | Self::Store { .. }
+            | Self::Reserve { .. }
+            | Self::Release { .. }
+            | Self::PerThread { .. }
+            | Self::Atomic { .. } => false,
+            _ => true,
+        }
+    }
+}

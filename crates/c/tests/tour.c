@@ -81,7 +81,8 @@ again:
     if (--size) goto again;
     for (struct node *next; list; list = next) printf("%d,", list->key), next = list->next, free(list);
     char *grown = realloc(strdup("ab"), 16), line[32] = "x=12, y=-0x1f;z", *end;
-    SAY("%s %zu %d %s %s", strcat(grown, "cd"), strlen(grown), strcmp(grown, "abd") < 0,
+    strcat(grown, "cd");
+    SAY("%s %zu %d %s %s", grown, strlen(grown), strcmp(grown, "abd") < 0,
         strrchr(line, '='), strstr(line, "y="));
     for (char *word = strtok(line, ", ;"); word; word = strtok(NULL, ", ;")) printf("[%c%s]", toupper(*word), word + 1);
     SAY("%ld %ld %d %g", strtol(" -0x1fz", &end, 0), strtol("99999999999999999999", NULL, 10),

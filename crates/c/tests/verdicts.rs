@@ -183,6 +183,26 @@ fn long_loops_and_many_threads_are_within_reach() {
 }
 
 #[test]
+fn a_long_computation_is_made_once() {
+    let laps = "for (int i = 0; i < 3; i++) { for (int j = 0; j < 20000; j++) sum += j; sem_post(&s); sem_wait(&s); }";
+    let body = &format!("long sum = 0; {laps} assert(sum == 599970000 + SLIP);");
+    let text = threads("sem_t s;", body, body, "");
+    check("safe", &text.replace("SLIP", "0"));
+    check("fails", &text.replace("SLIP", "1"));
+}
+
+#[test]
+fn an_endless_thread_hides_no_race_and_a_stopped_search_says_what_it_covered() {
+    check("race on n", &threads("long n;", "while (1) assert(++n);", "n = 1;", ""));
+    let laps = "for (int i = 0; i < 40; i++) assert(n = n * 3 % 1000003 + ID);";
+    let text = threads("atomic_int n;", &laps.replace("ID", "1"), &laps.replace("ID", "2"), "");
+    let budget = Budget::new(4 << 20, || None);
+    let found = verify(&(&*text).into(), &Question::default(), &budget, &|_| {}).unwrap().verdict;
+    let Verdict::Undecided(Undecided::Stopped(_, Some(remark))) = found else { panic!("{found:?}") };
+    assert!(remark.starts_with("It covered every schedule with at most"), "{remark}");
+}
+
+#[test]
 fn files_macros_and_arguments_make_one_program() {
     let other = "static int hidden = 2; int shared = N; int twice(int n) { return hidden * n; }";
     let main = "static int hidden; extern int shared; int twice(int);\n\

@@ -275,9 +275,9 @@ fn each_usual_slip_has_its_usual_mend() {
     mended(globals, &checker, &checker, "int has = !n; if (has) { assert(!n++); }");
     mended("struct { int n; pthread_mutex_t lock; } s;", "s.n++;", "s.n--;", "pthread_mutex_lock(&s.lock); s.n--;");
     mended("int ready, n;", "n = 1; ready = 1;", "while (!ready); assert(n);", "_Atomic int ready; int n;");
-    let writer = "n = 1; atomic_store_explicit(&f, 1, memory_order_relaxed);";
-    let reader = "if (atomic_load_explicit(&f, memory_order_relaxed)) assert(n);";
-    for order in ["1, memory_order_release", "f, memory_order_acquire"] {
-        mended("atomic_int f; int n;", writer, reader, order);
+    let writer = "n = 1; atomic_store_explicit(&flag, 1, memory_order_relaxed);";
+    let reader = "if (atomic_load_explicit(&flag, memory_order_relaxed)) assert(n);";
+    for order in ["1, memory_order_release", "flag, memory_order_acquire"] {
+        mended("atomic_int flag; int n;", writer, reader, order);
     }
 }

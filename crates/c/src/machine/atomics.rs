@@ -3,6 +3,7 @@
 
 use super::execute::apply;
 use super::footprint::{Access, Manner, Spot};
+use super::memory::UNSET;
 use super::thread::{Kind, Status, Value};
 use super::{Fault, Halt, Machine, Note, Run};
 use crate::code::{Action, Atomic, Intrinsic, Modification, Operand, Order};
@@ -116,10 +117,8 @@ impl Machine<'_> {
                 return Err(self.gap("makes atomic accesses of several sizes to one object, which is not modelled"));
             }
             None => {
-                let first = match self.read(spot, scalar) {
-                    Err(Halt::Fault(Fault::Unset(_))) => None,
-                    value => Some(self.known(value?)?),
-                };
+                let is_set = !self.memory.copy_of(spot.object, spot.offset, spot.length).1.contains(&UNSET);
+                let first = is_set.then(|| self.read(spot, scalar).and_then(|value| self.known(value))).transpose()?;
                 let origin = self.log.as_ref().map_or(0, |log| log.graph.last_write(address));
                 self.weak_mut().add_place(address, spot.length, first, origin);
             }

@@ -11,7 +11,7 @@ use crate::syntax::LIBRARY;
 
 /// A step ends after so many backward jumps and calls, which is how a loop that only spins comes to be a cycle of
 /// states.
-const MOST_LAPS: u32 = 1024;
+pub(super) const MOST_LAPS: u32 = 1024;
 const MOST_LAPS_IN_A_REGION: u32 = 20_000;
 const MOST_FRAMES: usize = 2000;
 
@@ -84,6 +84,7 @@ impl Machine<'_> {
     #[inline]
     fn execute(&mut self) -> Run<()> {
         let op = self.op;
+        self.step.looks_outside |= !op.action.stays_in_registers();
         match op.action {
             Action::Move { .. } | Action::Binary { .. } | Action::Convert { .. } | Action::Offset { .. }
                 if self.skips() => {}

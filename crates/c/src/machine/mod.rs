@@ -24,11 +24,13 @@ pub(crate) use names::{Names, Role};
 pub(crate) use thread::{Header, Status};
 
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 use smallscope_core::Span;
 
 use crate::code::{Code, Op, StaticKind};
 use crate::syntax::LIBRARY;
 use crate::weak::Weak;
+use execute::MOST_LAPS;
 use fault::Halt;
 use footprint::Phase;
 use intern::Interner;
@@ -108,6 +110,8 @@ pub(crate) struct Step {
     chose_at: Option<u64>,
     /// Its backward jumps and calls.
     laps: u32,
+    /// Whether it has used anything but the registers of its thread.
+    looks_outside: bool,
     /// The access at which a replay is to stop.
     goal: Option<Access>,
     /// Whether it has passed the top of a loop that has no way out.
@@ -154,6 +158,8 @@ pub(crate) struct Machine<'c> {
     /// Where each thread is interned, or 0.
     threads: Vec<u32>,
     thread_undo: Vec<(u32, u32)>,
+    /// Where a long step that only computes takes a thread, and whether it serves. It is the same in every state.
+    computations: FxHashMap<u32, (u32, bool)>,
     stored_weak: Interner<Weak>,
     /// The copy that this step has changed.
     open_weak: Option<Weak>,
@@ -186,6 +192,7 @@ impl<'c> Machine<'c> {
             stored_threads: Interner::default(),
             threads: Vec::new(),
             thread_undo: Vec::new(),
+            computations: FxHashMap::default(),
             stored_weak: Interner::default(),
             open_weak: None,
             extras: Extras::default(),
@@ -253,7 +260,16 @@ impl<'c> Machine<'c> {
         }
         self.current = thread;
         self.choices.next = 0;
-        self.own.decode(self.code, self.log.is_some(), self.stored_threads.at(self.threads[thread as usize]));
+        let start = self.threads[thread as usize];
+        if let Some(&(end, serves)) = self.computations.get(&start) {
+            self.work += STEP_WORK;
+            self.step.serves = serves;
+            self.choices.made.clear();
+            self.thread_undo.push((thread, start));
+            self.threads[thread as usize] = end;
+            return Outcome::Moved;
+        }
+        self.own.decode(self.code, self.log.is_some(), self.stored_threads.at(start));
         self.frame = *self.own.frames.last().expect("an active thread has a frame");
         let halt = self.run();
         self.work += STEP_WORK + self.step.ops;
@@ -263,6 +279,7 @@ impl<'c> Machine<'c> {
         if !self.step.is_whole_section {
             self.footprint.iter_mut().filter(|access| access.is_plain()).for_each(|access| access.commutes = 0);
         }
+        let only_computes = matches!(halt, Halt::Pause) && self.only_computes();
         match halt {
             Halt::Pause | Halt::Ended => {}
             Halt::Blocked(blocker) => return Outcome::Blocked(blocker),
@@ -278,7 +295,21 @@ impl<'c> Machine<'c> {
         self.put_thread(thread, (!is_gone).then_some(&own));
         self.own = own;
         self.settle_weak();
+        if only_computes {
+            self.computations.insert(start, (self.threads[thread as usize], self.step.serves));
+        }
         Outcome::Moved
+    }
+
+    /// Whether the step is worth remembering, and would be the same in any state and of any thread.
+    fn only_computes(&self) -> bool {
+        self.step.laps >= MOST_LAPS
+            && !self.step.looks_outside
+            && self.step.chose_at.is_none()
+            && self.own.header.symbols == 0
+            && self.log.is_none()
+            && !self.rules.is_single_run
+            && !self.code.is_weak
     }
 
     /// If it is not, this notes the gap that it leaves.
@@ -296,6 +327,13 @@ impl<'c> Machine<'c> {
             self.gap(&format!("{}, and C does not say what follows", predicate()));
         }
         is_sought && !self.extras.is_doubtful
+    }
+
+    /// Notes that whether a statement waits for ever depends on a value that is not followed.
+    pub fn doubt_waiting(&mut self, span: Option<Span>) {
+        let what = "can wait for ever, as far as can be told without a value that is arbitrary or not modelled";
+        self.gap.get_or_insert(Gap { span, what: what.to_owned() });
+        self.wants_samples = true;
     }
 
     /// Notes that the search cannot follow the current op.

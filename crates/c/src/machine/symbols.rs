@@ -27,6 +27,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn any_in(&mut self, range: Range) -> Run<Value> {
+        self.step.looks_outside = true;
         let mut number = if self.rules.is_single_run { self.own.header.symbols } else { 0 };
         let object = loop {
             let object = self.name(self.current, Role::Symbol(number))?;
@@ -51,6 +52,12 @@ impl Machine<'_> {
         (bound(0), bound(16))
     }
 
+    /// The range, for a step that depends on it.
+    fn consult(&mut self, symbol: Value) -> Range {
+        self.step.looks_outside = true;
+        self.range(symbol)
+    }
+
     fn narrow(&mut self, symbol: Value, (least, greatest): Range) {
         self.memory.write(
             symbol.bits as u32,
@@ -65,7 +72,7 @@ impl Machine<'_> {
         if value.kind != Kind::Symbol {
             return Ok(value);
         }
-        let (least, greatest) = self.range(value);
+        let (least, greatest) = self.consult(value);
         let chosen = if greatest - least < MOST_TRIED {
             least + self.choose((greatest - least + 1) as usize)? as i128
         } else if self.rules.samples {
@@ -109,7 +116,7 @@ impl Machine<'_> {
 
     /// Narrows a symbol until a comparison with a constant is decided, and gives one of the values that are left.
     fn split(&mut self, symbol: Value, operator: Operator, constant: i128) -> Run<i128> {
-        let (least, greatest) = self.range(symbol);
+        let (least, greatest) = self.consult(symbol);
         let starts = match operator {
             Operator::Less | Operator::GreaterOrEqual => [constant, constant],
             Operator::LessOrEqual | Operator::Greater => [constant + 1, constant + 1],
@@ -182,7 +189,7 @@ impl Machine<'_> {
         value: Value,
         constant: i128,
     ) -> Run<Option<Value>> {
-        let (least, greatest) = if value.kind == Kind::Symbol { self.range(value) } else { range_of(int) };
+        let (least, greatest) = if value.kind == Kind::Symbol { self.consult(value) } else { range_of(int) };
         let period = constant + i128::from(operator == Operator::BitAnd);
         let covers = period > 0 && greatest - least.max(0) + 1 >= period && (least >= 0 || -least >= period);
         let range = match operator {
@@ -205,7 +212,7 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn convert(&mut self, to: Option<Register>, value: Value, source: Scalar, target: Scalar) -> Run<Value> {
         if let (Kind::Symbol, Scalar::Int(int)) = (value.kind, target) {
-            let (least, greatest) = self.range(value);
+            let (least, greatest) = self.consult(value);
             let (lowest, highest) = range_of(int);
             if lowest <= least && greatest <= highest {
                 return Ok(value);

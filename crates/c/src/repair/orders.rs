@@ -26,8 +26,8 @@ pub(super) fn strongest(shape: &Shape<'_>) -> Vec<Change> {
             };
             let only_reads = *which == Atomic::Load || (count == 2 && position == 0);
             let is_between = |&(order, _): &(Order, &str)| {
-                let is_allowed = !(only_reads && order.releases()) && !(*which == Atomic::Store && order.acquires());
-                is_allowed
+                let is_barred = (only_reads && order.releases()) || (*which == Atomic::Store && order.acquires());
+                !is_barred
                     && order != given
                     && order.acquires() >= given.acquires()
                     && order.releases() >= given.releases()

@@ -10,6 +10,7 @@ use crate::Verdict;
 use crate::explain::Evidence;
 use crate::machine::Row;
 use crate::preprocess::FILE;
+use crate::syntax::LIBRARY;
 use crate::syntax::ast::{ExprKind, StatementId, StatementKind, Storage, VariableId};
 
 const STARTS: [&str; 2] = ["pthread_create", "thrd_create"];
@@ -172,12 +173,15 @@ impl Suggester<'_> {
         }
     }
 
-    /// Whether another statement changes a variable, or another function polls it. Setting it is then no preparation.
+    /// Whether another function changes a variable, or polls it. Setting it is then no preparation.
     fn is_message(&self, variable: VariableId, setter: StatementId) -> bool {
         let shape = self.shape;
         let own = shape.function_of(setter).body;
-        let mut others = shape.statements.iter().filter(|&&id| !own.is_some_and(|body| shape.unit.encloses(body, id)));
-        others.any(|&id| {
+        let all = (0..shape.unit.statements.len()).map(StatementId::from_index);
+        let is_other = |&id: &StatementId| {
+            shape.unit[id].span.file != LIBRARY && !own.is_some_and(|body| shape.unit.encloses(body, id))
+        };
+        all.filter(is_other).any(|id| {
             let polls = matches!(&shape.unit[id].kind, StatementKind::Loop(repetition) if repetition.advance.is_none());
             shape.written(id).contains(&variable) || (polls && shape.mentioned(id).contains(&variable))
         })

@@ -12,11 +12,23 @@ use crate::syntax::ast::{Expr, ExprKind, StatementId, StatementKind, VariableId}
 
 const ONE_LEVEL: &str = "    ";
 
+/// Orders the insertions at one offset.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    /// What follows a statement, and then its closing brace. An inner statement has the lower number.
+    After {
+        statement: StatementId,
+        is_brace: bool,
+    },
+    OpeningBrace,
+    Before,
+}
+
 struct Writer<'w> {
     shape: &'w Shape<'w>,
     text: &'w str,
     newline: &'static str,
-    edits: Vec<Edit>,
+    edits: Vec<(Edit, Place)>,
     /// The bodies without braces that get another statement.
     braced: BTreeSet<StatementId>,
 }
@@ -28,8 +40,8 @@ pub(super) fn edits(shape: &Shape<'_>, changes: &[Change]) -> Option<Vec<Edit>> 
     writer.declare_mutex(changes);
     changes.iter().try_for_each(|change| writer.change(change))?;
     std::mem::take(&mut writer.braced).into_iter().for_each(|body| writer.brace(body));
-    let mut edits = writer.edits;
-    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    writer.edits.sort_by_key(|(edit, place)| (edit.span.start, edit.span.end, *place));
+    let edits: Vec<Edit> = writer.edits.into_iter().map(|(edit, _)| edit).collect();
     edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start).then_some(edits)
 }
 
@@ -53,7 +65,11 @@ pub(super) fn before(edits: &[Edit], span: Span) -> Span {
 
 impl<'w> Writer<'w> {
     fn replace(&mut self, range: std::ops::Range<usize>, text: String) {
-        self.edits.push(Edit { span: Span::new(FILE, range), text });
+        self.edits.push((Edit { span: Span::new(FILE, range), text }, Place::Before));
+    }
+
+    fn insert(&mut self, offset: usize, text: String, place: Place) {
+        self.edits.push((Edit { span: Span::new(FILE, offset..offset), text }, place));
     }
 
     fn line_start(&self, offset: usize) -> usize {
@@ -90,7 +106,7 @@ impl<'w> Writer<'w> {
     fn put_after(&mut self, id: StatementId, statement: &str) {
         let (at, separator) = self.end_of(id);
         self.braced.extend(self.shape.is_bare(id).then_some(id));
-        self.replace(at..at, format!("{separator}{statement}"));
+        self.insert(at, format!("{separator}{statement}"), Place::After { statement: id, is_brace: false });
     }
 
     /// Where the next statement would go, and what comes before that.
@@ -124,10 +140,10 @@ impl<'w> Writer<'w> {
     fn brace(&mut self, body: StatementId) {
         let start = self.shape.extent(body).start as usize;
         let head = self.token_end_before(start);
-        self.edits.insert(0, Edit { span: Span::new(FILE, head..head), text: " {".to_owned() });
+        self.insert(head, " {".to_owned(), Place::OpeningBrace);
         let (at, separator) = self.end_of(body);
         let closing = if separator == " " { separator } else { format!("{}{}", self.newline, self.indentation(head)) };
-        self.replace(at..at, closing + "}");
+        self.insert(at, closing + "}", Place::After { statement: body, is_brace: true });
     }
 
     fn token_end_before(&self, offset: usize) -> usize {
@@ -252,7 +268,8 @@ impl<'w> Writer<'w> {
         if !starts_inside && !keeps_lock {
             self.put_before(first, &shape.spelt(Operation::Lock, mutex));
         }
-        for &(id, _) in calls.iter().filter(|&&(id, _)| !(keeps_lock && id == first) && !(keeps_unlock && id == last)) {
+        let is_kept = |id| (keeps_lock && id == first) || (keeps_unlock && id == last);
+        for &(id, _) in calls.iter().filter(|&&(id, _)| !is_kept(id)) {
             self.remove(id);
         }
         for &jump in &jumps {

@@ -2,7 +2,7 @@
 
 use smallscope_core::Span;
 
-use crate::machine::{Blocker, Gap, Machine, Outcome, Role, Status};
+use crate::machine::{Blocker, Machine, Outcome, Role, Status};
 
 /// A thread that waits for ever.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +41,10 @@ impl Motions {
                             |object: u32| matches!(machine.names.objects[object as usize].1, Role::Local { .. });
                         let mut writes = machine.footprint.iter().filter(|access| access.writes && access.is_plain());
                         motion.acts |= machine.step.is_leisurely || writes.any(|write| !is_local(write.object));
+                    }
+                    // A value that is not among the samples might let it go on.
+                    Outcome::Blocked(_) if machine.rules.samples && !machine.choices.taken().is_empty() => {
+                        motion.blocker = Some((Blocker::Excused, None));
                     }
                     Outcome::Blocked(blocker) => _ = motion.blocker.get_or_insert((blocker, machine.stack().pop())),
                     Outcome::Impossible | Outcome::Arrived => {}
@@ -99,10 +103,7 @@ impl Motions {
         });
         let stuck: Vec<Stuck> = stuck.collect();
         if let (Some(first), true) = (stuck.first(), machine.is_doubtful()) {
-            let what =
-                "can wait for ever, as far as can be told without a value that is arbitrary or not modelled".to_owned();
-            machine.gap.get_or_insert(Gap { span: first.statement, what });
-            machine.wants_samples = true;
+            machine.doubt_waiting(first.statement);
             return Vec::new();
         }
         stuck

@@ -63,6 +63,24 @@ impl<'c> Explorer<'c> {
         self.usage.is_stale || self.reused_ranks != self.machine.names.reuses_ranks
     }
 
+    /// Whether no step so far was cut short, or has turned out to be too long.
+    pub fn has_followed_every_step(&self) -> bool {
+        let rules = &self.machine.rules;
+        self.machine.gap.is_none() && rules.racy == self.next_rules.racy && rules.watched == self.next_rules.watched
+    }
+
+    /// In the entered state.
+    pub fn can_move(&mut self, thread: u32) -> bool {
+        self.machine.choices.set(&[]);
+        loop {
+            let moves = matches!(self.machine.take_step(thread), Outcome::Moved | Outcome::Failed(_));
+            self.machine.roll_back();
+            if moves || !self.machine.choices.advance() {
+                return moves;
+            }
+        }
+    }
+
     pub fn latest_rules(&self) -> &Rules {
         &self.next_rules
     }
@@ -129,6 +147,82 @@ impl<'c> Explorer<'c> {
         race
     }
 
+    /// Tries each choice of a thread. `arrive` adds the successor of one that leads to a state.
+    pub fn step_with(
+        &mut self,
+        thread: usize,
+        successors: &mut Successors<u32, Flaw>,
+        arrive: impl Fn(&mut Machine<'_>, &mut Successors<u32, Flaw>),
+    ) {
+        let thread = thread as u32;
+        self.rivals = 0;
+        self.awaited = None;
+        let Some(header) = self.machine.header(thread).filter(|header| header.status.is_active()) else { return };
+        // Nothing can conflict with what the first thread does before it starts another.
+        let is_alone = thread == 0 && header.spawned == 0;
+        let was_doubtful = self.machine.is_doubtful();
+        let mut race = None;
+        self.machine.choices.set(&[]);
+        for tried in 1.. {
+            let outcome = self.machine.take_step(thread);
+            if outcome != Outcome::Impossible && !is_alone {
+                race = self.learn(thread, header.children).or(race);
+            }
+            match outcome {
+                Outcome::Moved => arrive(&mut self.machine, successors),
+                Outcome::Failed(fault) => {
+                    successors.fail(Flaw::Fault(Turn { thread, choices: self.machine.choices.taken() }, fault))
+                }
+                Outcome::Blocked(Blocker::Mutex(other) | Blocker::Join(other)) if !self.machine.step.is_in_region() => {
+                    self.awaited = Some(other)
+                }
+                Outcome::Blocked(_)
+                    if self.waiting != Waiting::Ignored && !was_doubtful && self.machine.is_doubtful() =>
+                {
+                    // The other choice lets it go on, though no value may do so.
+                    self.machine.doubt_waiting(self.machine.stack().pop());
+                }
+                _ => {}
+            }
+            self.machine.roll_back();
+            if !self.machine.choices.advance() {
+                break;
+            }
+            if tried == MOST_CHOICES_IN_A_STEP {
+                let what = format!("is in a step with more than {MOST_CHOICES_IN_A_STEP} choices");
+                self.machine.gap.get_or_insert(Gap { span: self.machine.stack_of(thread).pop(), what });
+                successors.cut();
+                break;
+            }
+        }
+        race.into_iter().for_each(|race| successors.fail(race));
+    }
+
+    /// Of states that all lead to each other and to no other.
+    pub fn judge_states(&mut self, states: &[&[u32]], spins: bool) -> Option<Flaw> {
+        // A cycle may have a way out that a stale pass has left out, or that a sample of the clock has closed.
+        if self.waiting == Waiting::Ignored || (spins && (self.is_stale() || self.machine.rules.samples)) {
+            return None;
+        }
+        let mut motions = Motions::default();
+        for state in states {
+            self.machine.enter(state);
+            motions.observe(&mut self.machine);
+        }
+        self.machine.enter(states[0]);
+        let stuck = motions.stuck(&mut self.machine);
+        self.can_finish |= stuck.is_empty();
+        if self.waiting == Waiting::Sought || stuck.is_empty() {
+            return (!stuck.is_empty()).then_some(Flaw::Stuck(stuck));
+        }
+        let placed = |waiter: &Stuck| Some((self.machine.routine_of(waiter.thread), waiter.statement?));
+        let set = stuck.iter().filter_map(placed).collect();
+        if !self.left_waiting.contains(&set) {
+            self.left_waiting.push(set);
+        }
+        None
+    }
+
     /// The threads that are a thread or could yet start it.
     fn bringers(&self, mut thread: u32) -> Threads {
         let mut bringers = Threads::only(thread as usize);
@@ -160,41 +254,7 @@ impl System for Explorer<'_> {
     }
 
     fn step(&mut self, thread: usize, successors: &mut Successors<u32, Flaw>) {
-        let thread = thread as u32;
-        self.rivals = 0;
-        self.awaited = None;
-        let Some(header) = self.machine.header(thread).filter(|header| header.status.is_active()) else { return };
-        // Nothing can conflict with what the first thread does before it starts another.
-        let is_alone = thread == 0 && header.spawned == 0;
-        let mut race = None;
-        self.machine.choices.set(&[]);
-        for tried in 1.. {
-            let outcome = self.machine.take_step(thread);
-            if outcome != Outcome::Impossible && !is_alone {
-                race = self.learn(thread, header.children).or(race);
-            }
-            match outcome {
-                Outcome::Moved => successors.push_with(|words| self.machine.encode(words)),
-                Outcome::Failed(fault) => {
-                    successors.fail(Flaw::Fault(Turn { thread, choices: self.machine.choices.taken() }, fault))
-                }
-                Outcome::Blocked(Blocker::Mutex(other) | Blocker::Join(other)) if !self.machine.step.is_in_region() => {
-                    self.awaited = Some(other)
-                }
-                _ => {}
-            }
-            self.machine.roll_back();
-            if !self.machine.choices.advance() {
-                break;
-            }
-            if tried == MOST_CHOICES_IN_A_STEP {
-                let what = format!("is in a step with more than {MOST_CHOICES_IN_A_STEP} choices");
-                self.machine.gap.get_or_insert(Gap { span: self.machine.stack_of(thread).pop(), what });
-                successors.cut();
-                break;
-            }
-        }
-        race.into_iter().for_each(|race| successors.fail(race));
+        self.step_with(thread, successors, |machine, successors| successors.push_with(|words| machine.encode(words)));
     }
 
     fn interferers(&mut self, _: usize) -> Threads {
@@ -214,26 +274,6 @@ impl System for Explorer<'_> {
     }
 
     fn judge_end(&mut self, end: End<'_, u32>) -> Option<Flaw> {
-        // A cycle may have a way out that a stale pass has left out, or that a sample of the clock has closed.
-        if self.waiting == Waiting::Ignored || (end.spins() && (self.is_stale() || self.machine.rules.samples)) {
-            return None;
-        }
-        let mut motions = Motions::default();
-        for state in end.states() {
-            self.machine.enter(state);
-            motions.observe(&mut self.machine);
-        }
-        self.machine.enter(end.first());
-        let stuck = motions.stuck(&mut self.machine);
-        self.can_finish |= stuck.is_empty();
-        if self.waiting == Waiting::Sought || stuck.is_empty() {
-            return (!stuck.is_empty()).then_some(Flaw::Stuck(stuck));
-        }
-        let placed = |waiter: &Stuck| Some((self.machine.routine_of(waiter.thread), waiter.statement?));
-        let set = stuck.iter().filter_map(placed).collect();
-        if !self.left_waiting.contains(&set) {
-            self.left_waiting.push(set);
-        }
-        None
+        self.judge_states(&end.states().collect::<Vec<_>>(), end.spins())
     }
 }

@@ -15,6 +15,8 @@ const MOST_WEAK_TURNS: usize = 400;
 const MOST_TURNS: usize = 2_000_000;
 /// After so many threads in a row could not move, all are tried in turn.
 const MOST_GUESSES: usize = 16;
+/// What it costs to set up a machine.
+const WORK_PER_RUN: u64 = 4000;
 const WORK_PER_POLL: u64 = 20_000;
 
 pub(super) struct Hunter<'h> {
@@ -32,11 +34,11 @@ impl Hunter<'_> {
         let rules = Rules { is_single_run: true, ..rules.clone() };
         while self.work < end {
             let (mut machine, _) = Machine::new(self.code, rules.clone(), Names::new(self.code.statics.len()), None);
-            let most = if self.runs % 2 == 0 { SHORT_RUN } else { end - self.work };
+            let most = if self.runs.is_multiple_of(2) { SHORT_RUN } else { end - self.work };
             let mut turns = Vec::new();
             let flaw = self.run(&mut machine, most, &mut turns)?;
             self.runs += 1;
-            self.work += machine.work + (machine.bytes() / 16) as u64;
+            self.work += WORK_PER_RUN + machine.work + (machine.bytes() / 16) as u64;
             if let Some(flaw) = flaw {
                 return Ok(Some(Witness { rules, names: machine.names, turns, flaw }));
             }

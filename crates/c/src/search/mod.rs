@@ -1,5 +1,6 @@
 //! From searches to a verdict.
 
+mod bounded;
 mod ending;
 mod explorer;
 mod hunt;
@@ -10,6 +11,7 @@ pub(crate) use ending::Stuck;
 
 use smallscope_core::{Budget, Diagnostic, Stop};
 use smallscope_explore::Reduction;
+use smallscope_verb::counted;
 
 use crate::code::Code;
 use crate::explain::{Evidence, Explainer, Flaw};
@@ -128,8 +130,15 @@ impl<'i> Inquiry<'i> {
         budget: &'i Budget,
         on_progress: &'i dyn Fn(usize),
     ) -> Self {
-        let searcher =
-            Searcher { code: &subject.code, budget, on_progress, reduction: Reduction::Stubborn, states: 0, runs: 0 };
+        let searcher = Searcher {
+            code: &subject.code,
+            budget,
+            on_progress,
+            reduction: Reduction::Stubborn,
+            states: 0,
+            runs: 0,
+            preemptions: None,
+        };
         let Properties { failures, deadlocks, .. } = question.properties;
         let waiting = match question.is_stuck_an_error.unwrap_or_else(|| subject.starts_threads()) {
             _ if !deadlocks => Waiting::Ignored,
@@ -232,6 +241,18 @@ impl<'i> Inquiry<'i> {
         }
     }
 
+    /// What a search that was stopped has tried, besides its states.
+    fn coverage(&self) -> Option<String> {
+        let runs = counted(self.searcher.runs, "random run");
+        match self.searcher.preemptions {
+            Some(bound) => Some(format!(
+                "It covered every schedule with at most {}, and {runs}",
+                counted(bound.into(), "preemption")
+            )),
+            None => (self.searcher.runs > 0).then(|| format!("Nothing failed in {runs} either")),
+        }
+    }
+
     fn verdict(&self, conclusion: Result<Conclusion, Stop>) -> (Verdict, Option<Evidence>) {
         let subject = self.subject;
         let undecided = match conclusion {
@@ -254,10 +275,7 @@ impl<'i> Inquiry<'i> {
                 Undecided::Incomplete(format!("{place} {what}"))
             }
             Ok(Conclusion::Unfinished) => unreachable!("only a search that is to better an answer is limited"),
-            Err(stop) => {
-                let runs = smallscope_verb::counted(self.searcher.runs, "random run");
-                Undecided::Stopped(stop, (self.searcher.runs > 0).then(|| format!("Nothing failed in {runs} either")))
-            }
+            Err(stop) => Undecided::Stopped(stop, self.coverage()),
         };
         (Verdict::Undecided(undecided), None)
     }

@@ -1,15 +1,19 @@
-//! One search under one set of rules: passes over all schedules until one is not stale, with random runs in between.
+//! One search under one set of rules: passes over all schedules until one is not stale, with random runs and bounded
+//! searches in between.
 
 use smallscope_core::{Budget, Span, Stop};
 use smallscope_explore::{Exhaustive, Finding, Outcome, Reduction, replay, shortest};
 
+use super::bounded::cover;
 use super::explorer::{Explorer, Waiting};
 use super::hunt::Hunter;
 use crate::code::Code;
 use crate::explain::{Flaw, Witness};
 use crate::machine::{Gap, Rules};
 
-const FIRST_ROUND: usize = 2000;
+/// A round ends after so many states, or after this much work for each of them. Each is four times as long as the last.
+const FIRST_ROUND: u64 = 2000;
+const WORK_PER_STATE: u64 = 1000;
 const STATES_PER_LOOK: usize = 250;
 /// The work that a search gets once it cannot end in `safe` any more. A unit is about one op.
 const EFFORT_AFTER_A_GAP: u64 = 60_000_000;
@@ -44,11 +48,14 @@ pub(super) struct Searcher<'s> {
     /// Stored by all passes, and the number of random runs.
     pub states: usize,
     pub runs: u64,
+    /// The most preemptions with which the latest search has tried every schedule.
+    pub preemptions: Option<u32>,
 }
 
 impl Searcher<'_> {
     pub fn search(&mut self, rules: Rules, waiting: Waiting, effort: u64) -> Result<Conclusion, Stop> {
         let mut explorer = Explorer::new(self.code, rules, waiting);
+        self.preemptions = None;
         let seeks_deadlocks = waiting == Waiting::Sought;
         let mut hunter = Hunter { code: self.code, budget: self.budget, seeks_deadlocks, runs: 0, work: 0 };
         let conclusion = self.passes(&mut explorer, &mut hunter, effort);
@@ -86,12 +93,15 @@ impl Searcher<'_> {
             }
             let is_spent = work > effort;
             let is_final = is_spent || (is_complete && !explorer.is_stale());
-            let ends_round = search.states() >= round || is_spent;
+            let ends_round = search.states() as u64 >= round || work / WORK_PER_STATE >= round || is_spent;
             if (ends_round && !is_complete) || (has_gap && is_final) {
                 round = round.saturating_mul(4);
                 let share = (if has_gap { work.max(LEAST_HUNT) } else { work / 4 }).saturating_sub(hunter.work);
                 if let Some(witness) = hunter.hunt(explorer.latest_rules(), share)? {
                     return Ok(Conclusion::Found(witness.into()));
+                }
+                if !is_final && let Some(finding) = cover(explorer, work / 10, &mut self.preemptions, self.budget)? {
+                    return Ok(Conclusion::Found(self.witness(explorer, finding).into()));
                 }
             }
             if is_final {

@@ -40,7 +40,7 @@ fn statement(random: &mut Rng, depth: u8) -> String {
 fn program(seed: u64) -> String {
     let random = &mut Rng::with_seed(seed);
     // A fence would make any race undecided, and so would atomics.
-    let counter = if seed % 4 == 0 { "_Atomic int" } else { "int" };
+    let counter = if seed.is_multiple_of(4) { "_Atomic int" } else { "int" };
     let mut body = |count| (0..count).map(|_| statement(random, 2)).collect::<Vec<_>>().join("\n");
     format!(
         "int x, y, *p; {counter} a; pthread_mutex_t m, n; pthread_cond_t c; sem_t s;

@@ -122,9 +122,8 @@ fn assert_prints_as_gcc(text: &str) {
     assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
     let expected = String::from_utf8(Command::new(folder.path().join("a.out")).output().unwrap().stdout).unwrap();
     let found = output(text);
-    for (line, pair) in (1..).zip(found.lines().zip(expected.lines())) {
-        assert_eq!(pair.0, pair.1, "line {line} of the output");
-    }
+    let differing: Vec<_> = found.lines().zip(expected.lines()).filter(|(ours, theirs)| ours != theirs).collect();
+    assert_eq!(differing, []);
     assert!(found.len() == expected.len() && !found.is_empty());
 }
 

@@ -93,12 +93,8 @@ impl<'s> Searcher<'s> {
         let mut widths = Widths::default();
         loop {
             let final_bounds = &self.final_bounds.clone();
-            let rules = Rules {
-                assertions: assertions,
-                signals_ending: question.rejects,
-                may_quit: question.may_quit,
-                final_bounds,
-            };
+            let rules =
+                Rules { assertions, signals_ending: question.rejects, may_quit: question.may_quit, final_bounds };
             let mut machine = Machine::new(&model, &widths, rules);
             let finding = self.search(&mut machine, &model)?;
             let trace = match finding.as_ref().map(|finding| finding.fault) {

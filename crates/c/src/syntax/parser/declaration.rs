@@ -8,7 +8,7 @@ use super::specifiers::{Attributes, Specifiers, is_asm};
 use super::{Body, FILE_SCOPE, Meaning, Parsed, Parser};
 use crate::syntax::ast::{Definition, Function, FunctionId, Item, StatementKind, Storage, VariableId};
 use crate::syntax::constant::{evaluate, fold};
-use crate::syntax::types::{Length, Type, TypeId};
+use crate::syntax::types::{Length, Signature, Type, TypeId};
 
 impl<'s> Parser<'s> {
     /// Gives the definitions of its local variables.
@@ -131,7 +131,7 @@ impl<'s> Parser<'s> {
         start: Span,
         lengths: Vec<Definition>,
     ) -> Parsed<()> {
-        let Declarator { name, span, ty, parameters } = declarator;
+        let Declarator { name, span, mut ty, parameters } = declarator;
         if self.body.is_some() {
             return Err(self.unsupported(span, "a function inside a function"));
         }
@@ -140,6 +140,11 @@ impl<'s> Parser<'s> {
         }
         while !self.sees("{") {
             self.old_style_parameters(&parameters)?;
+        }
+        if let Some(signature) = self.unit.types.signature(ty).filter(|signature| !signature.has_prototype).cloned() {
+            let declared =
+                parameters.iter().map(|parameter| self.unit.types.plain(self.unit[parameter.1].ty)).collect();
+            ty = self.unit.types.of(Type::Function(Signature { parameters: declared, ..signature }));
         }
         let function = &mut self.unit.functions[id.index()];
         function.ty = ty;
