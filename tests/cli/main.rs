@@ -12,6 +12,7 @@ mod batch;
 mod exports;
 mod go;
 mod grade;
+mod grade_class;
 mod input;
 #[cfg(unix)]
 mod limits;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use smallscope_jobs::{Details, File, Host, Job, Limits, Progress, Range, Report, Status, Task, Workers};
 
+use super::comments::Style;
 use super::layout::{Anchor, Site};
 use super::parts::{Access, Line, Sheet};
 use super::setting::{Exercise, Source};
@@ -103,6 +104,12 @@ impl<'a> Attempt<'a> {
 
     pub fn inspect(&self, file: Option<File>) -> Refusable<Report> {
         self.exercise.engine.inspect(self.files_with(file), self.runner)
+    }
+
+    /// All that the student has written, without comments.
+    pub fn open_code(&self) -> String {
+        let parts = self.sheets.iter().map(|sheet| sheet.open_code(Style::of(&self.exercise.engine)));
+        parts.filter(|code| !code.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 
     pub fn access(&self, file: &str, line: u32) -> Option<Access> {

@@ -53,6 +53,14 @@ impl Style {
         self.split(text).0.split_whitespace().collect()
     }
 
+    /// The code of a text, without blank lines or the indentation that all its lines share.
+    pub fn tidied(self, text: &str) -> String {
+        let code = self.split(text).0.replace('\t', "  ");
+        let lines: Vec<&str> = code.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        let shared = lines.iter().map(|line| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
+        lines.iter().map(|line| &line[shared..]).collect::<Vec<_>>().join("\n")
+    }
+
     /// A comment that is not closed runs to the end.
     fn comment_length(self, text: &str) -> Option<usize> {
         if self.line.iter().any(|opener| text.starts_with(opener)) {

@@ -21,7 +21,14 @@ pub(super) struct Question<'a> {
     pub hints: Option<Box<dyn Fn() -> Vec<String> + 'a>>,
 }
 
-/// At least one counts.
+impl Question<'_> {
+    pub fn verdict(&self, attempt: &Attempt<'_>) -> ExerciseGoal {
+        let goal = (self.ask)();
+        ExerciseGoal { name: self.name.clone(), report: attempt.placed(goal.report), ..goal }
+    }
+}
+
+/// At least one counts, unless all goals are for marking only.
 fn questions<'a>(attempt: &'a Attempt<'a>) -> Refusable<Vec<Question<'a>>> {
     let outline = attempt.outline()?;
     let (mut questions, lack) = match &attempt.exercise.engine {
@@ -46,7 +53,7 @@ fn questions<'a>(attempt: &'a Attempt<'a>) -> Refusable<Vec<Question<'a>>> {
             question.name = format!("{stem} ({number})");
         }
     }
-    if taken.is_empty() {
+    if taken.is_empty() && !attempt.exercise.withholds {
         return Err(refusal(attempt.exercise.name(), 1, &format!("the exercise has no goal: {lack}")));
     }
     Ok(questions)
@@ -59,10 +66,7 @@ pub(super) fn names(attempt: &Attempt<'_>) -> Refusable<Vec<String>> {
 pub(super) fn judge(attempt: &Attempt<'_>, with_extras: bool) -> Refusable<Report> {
     let (goals, extras): (Vec<_>, Vec<_>) = questions(attempt)?.into_iter().partition(|question| question.counts);
     let computes_hints = attempt.exercise.brief.computed_hints > 0 && goals.iter().any(|goal| goal.hints.is_some());
-    let ask = |question: Question<'_>| {
-        let goal = (question.ask)();
-        ExerciseGoal { name: question.name, report: attempt.placed(goal.report), ..goal }
-    };
+    let ask = |question: Question<'_>| question.verdict(attempt);
     let goals: Vec<ExerciseGoal> = goals.into_iter().map(ask).collect();
     if let Some(invalid) = goals.iter().find(|goal| goal.status == Status::Invalid) {
         return Err(invalid.report.clone().into());
@@ -73,6 +77,7 @@ pub(super) fn judge(attempt: &Attempt<'_>, with_extras: bool) -> Refusable<Repor
     let undecided = count(Status::Undecided);
     let all = goals.len();
     let mut message = match (met, all) {
+        (_, 0) => "The answer has no errors".to_owned(),
         (1, 1) => "The goal is met".to_owned(),
         (_, 1) if undecided == 1 => "The goal could not be decided".to_owned(),
         (_, 1) => "The goal is not met".to_owned(),
@@ -80,8 +85,13 @@ pub(super) fn judge(attempt: &Attempt<'_>, with_extras: bool) -> Refusable<Repor
         _ => format!("{met} of {all} goals {} met", if met == 1 { "is" } else { "are" }),
     };
     message += &if undecided > 0 && all > 1 { format!(", and {undecided} could not be decided.") } else { ".".into() };
-    let status = goals.iter().map(|goal| goal.status).max().unwrap_or(Status::Undecided);
+    let status = goals.iter().map(|goal| goal.status).max().unwrap_or(Status::Success);
+    if attempt.exercise.withholds {
+        message += if all == 0 { " Its goals are" } else { " Further goals are" };
+        message += " checked only when it is marked.";
+    }
     let verdict = match status {
+        Status::Success if all == 0 => Verdict::Ok,
         Status::Success => Verdict::Solved,
         Status::Undecided => Verdict::Unknown,
         _ => Verdict::Unsolved,
@@ -90,11 +100,17 @@ pub(super) fn judge(attempt: &Attempt<'_>, with_extras: bool) -> Refusable<Repor
     Ok(Report { verdict, status, ..answer(attempt.exercise.name(), &message, judgement) })
 }
 
+/// With its number among the goals.
+pub(super) fn named<'a>(attempt: &'a Attempt<'a>, goal: &str) -> Refusable<(usize, Question<'a>)> {
+    let mut goals = questions(attempt)?.into_iter().filter(|question| question.counts).enumerate();
+    let found = goals.find(|(_, question)| question.name == goal);
+    found.ok_or_else(|| refusal(attempt.exercise.name(), 1, &format!("there is no goal `{goal}`")))
+}
+
 pub(super) fn hints(attempt: &Attempt<'_>, goal: &str) -> Refusable<Report> {
     let name = attempt.exercise.name();
     let most = attempt.exercise.brief.computed_hints as usize;
-    let question = questions(attempt)?.into_iter().find(|question| question.counts && question.name == goal);
-    let question = question.ok_or_else(|| refusal(name, 1, &format!("there is no goal `{goal}`")))?;
+    let (_, question) = named(attempt, goal)?;
     let mut hints = question.hints.filter(|_| most > 0).map(|compute| compute()).unwrap_or_default();
     hints.truncate(most);
     let message = if hints.is_empty() { "No small change to this answer was found." } else { "A repair was found." };

@@ -3,6 +3,7 @@
 //! A teacher's exercise is a job's files with [`BRIEF_FILE`] beside them, and with comments that lock or hide lines.
 //! Sealing gives the student's files: the same without the hidden lines, and [`SEALED_FILE`], which holds the teacher's.
 //! So an exercise travels in whatever carries files, and any job that has that file is judged as an answer.
+//! [`marking`] has what a teacher asks of a whole class.
 
 #![cfg_attr(
     not(feature = "default"),
@@ -19,8 +20,10 @@ mod comments;
 mod engine;
 mod goal;
 mod goals;
+mod groups;
 mod guards;
 mod layout;
+pub mod marking;
 mod names;
 mod parts;
 #[cfg(any(feature = "threads", feature = "go"))]
@@ -28,6 +31,7 @@ mod programs;
 mod runner;
 mod secrets;
 mod setting;
+mod shortcuts;
 #[cfg(feature = "traces")]
 mod traces;
 
@@ -43,12 +47,15 @@ use smallscope_jobs::{Details, File, Host, Job, Report, Status, Task, Verdict};
 /// The error is the report of bad input.
 type Refusable<T> = Result<T, Box<Report>>;
 
-/// Whether these files are a teacher's, which students must not be given as they are: they have a brief or hidden text,
-/// and are not sealed.
+/// Whether these files are a teacher's, which students must not be given as they are: they have lines for marking only,
+/// or they have a brief or hidden text and are not sealed.
 pub fn is_teachers_copy(files: &[File]) -> bool {
     let hides = |exercise: Exercise| exercise.sources.iter().any(setting::Source::has_hidden_text);
     let has = |name: &str| files.iter().any(|file| file.name == name);
-    !has(SEALED_FILE) && (has(BRIEF_FILE) || Exercise::read(files).is_ok_and(hides))
+    if has(SEALED_FILE) {
+        return Exercise::read(files).is_ok_and(|exercise| exercise.has_marking());
+    }
+    has(BRIEF_FILE) || Exercise::read(files).is_ok_and(hides)
 }
 
 /// Whether some line of these files is marked as locked, hidden or open.
@@ -78,7 +85,8 @@ pub fn run(job: &Job, host: &dyn Host) {
     }
     let report = Exercise::read(&job.files).and_then(|exercise| {
         if job.task == Task::Exercise(ExerciseTask::Seal) {
-            return exercise.hand_out(runner);
+            let handout = ExerciseDetails::Handout(Box::new(exercise.hand_out(runner)?));
+            return Ok(answer(exercise.name(), "The exercise is ready.", handout));
         }
         let attempt = Attempt::new(&exercise, &job.files, runner)?;
         let report = match &job.task {

@@ -2,6 +2,7 @@
 //!
 //! A comment that stands alone on its line and says `LOCKED`, `HIDDEN` or `OPEN` holds up to the next such comment. The
 //! student's text keeps these markers, and has a blank line for each hidden one, so a line has one number for everyone.
+//! `MARKING ONLY` hides lines too, and they are in no part of what a student is given.
 
 use std::ops::Range;
 
@@ -9,6 +10,8 @@ use smallscope_jobs::File;
 
 use super::comments::Style;
 use super::{Refusable, refusal};
+
+const MARKING_ONLY: &str = "MARKING ONLY";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Access {
@@ -61,7 +64,7 @@ impl Sheet {
             let switch = match comment(text) {
                 Some("OPEN") => Some(Access::Open),
                 Some("LOCKED") => Some(Access::Locked),
-                Some("HIDDEN") => Some(Access::Hidden),
+                Some("HIDDEN" | MARKING_ONLY) => Some(Access::Hidden),
                 _ => None,
             };
             current = switch.unwrap_or(current);
@@ -86,6 +89,32 @@ impl Sheet {
         sheet.lines.iter_mut().filter(|line| line.access == Access::Hidden).for_each(|line| line.text.clear());
         let shows_text = |line: &Line| line.access != Access::Marker && !line.text.trim().is_empty();
         (!self.has(Access::Hidden) || sheet.lines.iter().any(shows_text)).then_some(sheet)
+    }
+
+    pub fn has_marking(&self) -> bool {
+        self.lines.iter().any(|line| comment(&line.text) == Some(MARKING_ONLY))
+    }
+
+    /// With blank hidden lines in the place of those for marking only. A file that has nothing else is left out.
+    pub fn without_marking(&self) -> Option<File> {
+        let mut sheet = self.clone();
+        let mut is_marking = false;
+        for line in &mut sheet.lines {
+            if line.access == Access::Marker {
+                is_marking = comment(&line.text) == Some(MARKING_ONLY);
+                line.text = line.text.replacen(MARKING_ONLY, "HIDDEN", 1);
+            } else if is_marking {
+                line.text.clear();
+            }
+        }
+        let is_left = |line: &Line| line.access != Access::Marker && !line.text.trim().is_empty();
+        (!self.has_marking() || sheet.lines.iter().any(is_left)).then(|| sheet.to_file())
+    }
+
+    /// The lines that a student may write, without comments and blank lines.
+    pub fn open_code(&self, style: Style) -> String {
+        let open: Vec<Line> = self.lines.iter().filter(|line| line.access == Access::Open).cloned().collect();
+        style.tidied(&text_of(&open))
     }
 
     pub fn has(&self, access: Access) -> bool {

@@ -1,24 +1,36 @@
 //! The exercise as its teacher set it.
 
+use serde::{Deserialize, Serialize};
 use smallscope_core::order_by;
-use smallscope_jobs::{File, Job, Report, link};
+use smallscope_jobs::{File, Job, link};
 
 use super::attempt::Attempt;
 use super::comments::Style;
 use super::engine::Engine;
 use super::parts::{Access, Line, Sheet, normalised, text_of};
 use super::secrets::take_secrets;
-use super::{
-    BRIEF_FILE, ExerciseBrief, ExerciseDetails, ExerciseHandout, Refusable, SEALED_FILE, answer, goals, is_own_file,
-    refusal,
-};
+use super::{BRIEF_FILE, ExerciseBrief, ExerciseHandout, Refusable, SEALED_FILE, goals, is_own_file, refusal};
 use crate::runner::Runner;
 
 /// Before the fragment of a link to the teacher's files, which has its own version.
 const SEALED_HEADER: &str = "smallscope exercise ";
 
+/// Of the brief of a copy with lines for marking only, which a release that knows only version 1 would hand to students.
+const MARKING_VERSION: u32 = 2;
+
+/// What [`BRIEF_FILE`] holds.
+#[derive(Default, Serialize, Deserialize)]
+struct StoredBrief {
+    #[serde(flatten)]
+    brief: ExerciseBrief,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    withholds: bool,
+}
+
 pub(super) struct Exercise {
     pub brief: ExerciseBrief,
+    /// It is the students' copy of an exercise that has lines for marking only.
+    pub withholds: bool,
     pub engine: Engine,
     /// There is at least one.
     pub sources: Vec<Source>,
@@ -61,13 +73,14 @@ impl Exercise {
     pub fn read(files: &[File]) -> Refusable<Self> {
         let sealed = files.iter().find(|file| file.name == SEALED_FILE).cloned();
         let mut files = sealed.as_ref().map_or_else(|| Ok(files.to_vec()), unseal)?;
-        let brief = files.iter().find(|file| file.name == BRIEF_FILE).map(read_brief).transpose()?.unwrap_or_default();
+        let stored = files.iter().find(|file| file.name == BRIEF_FILE).map(read_brief).transpose()?;
+        let StoredBrief { brief, withholds } = stored.unwrap_or_default();
         files.retain(|file| !is_own_file(file));
         let engine = brief.judge.as_ref().and_then(Engine::of_task).or_else(|| files.iter().find_map(Engine::of_file));
         let engine = engine.filter(|_| !files.is_empty());
         let engine = engine.ok_or_else(|| refusal(BRIEF_FILE, 1, "the exercise has no file that an engine reads"))?;
         let sources = files.iter().map(|file| Source::new(file, &engine)).collect();
-        Ok(Self { brief, engine, sources, files, sealed })
+        Ok(Self { brief, withholds, engine, sources, files, sealed })
     }
 
     pub fn name(&self) -> &str {
@@ -85,8 +98,12 @@ impl Exercise {
         source.sheet.concealed().map(essence) == Source::new(file, &self.engine).sheet.concealed().map(essence)
     }
 
+    pub fn has_marking(&self) -> bool {
+        self.sources.iter().any(|source| source.sheet.has_marking())
+    }
+
     /// Refuses an exercise that has errors, nothing to edit or nothing to meet.
-    pub fn hand_out(&self, runner: &Runner<'_>) -> Refusable<Report> {
+    pub fn hand_out(&self, runner: &Runner<'_>) -> Refusable<ExerciseHandout> {
         // On the files as written, so that an error is on the teacher's line.
         self.engine.inspect(self.files.clone(), runner)?;
         let given: Vec<Sheet> = self.sources.iter().filter_map(|source| source.sheet.concealed()).collect();
@@ -96,16 +113,38 @@ impl Exercise {
             return Err(refusal(self.name(), 1, "every line is locked or hidden, so a student could change nothing"));
         }
         let goals = goals::names(&Attempt::starter(self, runner))?;
-        let text = serde_json::to_string_pretty(&self.brief).expect("a brief is plain data");
-        let brief = File { name: BRIEF_FILE.to_owned(), text };
-        let sealed = self.sealed.clone().map_or_else(|| self.seal(&brief), Ok)?;
-        let mut files: Vec<File> = given.iter().map(Sheet::to_file).chain([brief, sealed]).collect();
+        if self.has_marking() {
+            return self.without_marking().hand_out(runner);
+        }
+        let mut files: Vec<File> = given.iter().map(Sheet::to_file).chain(self.own_files()?).collect();
         // The editor shows the first.
         order_by(&mut files, |file| !editable.contains(&file.name));
         let mut job = Job::new(self.engine.task(), files);
         job.limits = runner.job.limits.clone();
-        let handout = ExerciseDetails::Handout(Box::new(ExerciseHandout { job, editable, goals }));
-        Ok(answer(self.name(), "The exercise is ready.", handout))
+        Ok(ExerciseHandout { job, editable, goals })
+    }
+
+    /// The brief and the sealed file, with all of this exercise in it.
+    pub fn own_files(&self) -> Refusable<[File; 2]> {
+        let version = if self.has_marking() { MARKING_VERSION } else { ExerciseBrief::VERSION };
+        let stored = StoredBrief { brief: ExerciseBrief { version, ..self.brief.clone() }, withholds: self.withholds };
+        let brief = File::new(BRIEF_FILE, serde_json::to_string_pretty(&stored).expect("a brief is plain data"));
+        let sealed = self.sealed.clone().map_or_else(|| self.seal(&brief), Ok)?;
+        Ok([brief, sealed])
+    }
+
+    /// Some line is open, so some file is left.
+    fn without_marking(&self) -> Self {
+        let stripped = |file: &File| Sheet::new(&file.name, &normalised(&file.text)).without_marking();
+        let files: Vec<File> = self.files.iter().filter_map(stripped).collect();
+        Self {
+            brief: self.brief.clone(),
+            withholds: true,
+            engine: self.engine.clone(),
+            sources: files.iter().map(|file| Source::new(file, &self.engine)).collect(),
+            files,
+            sealed: None,
+        }
     }
 
     fn seal(&self, brief: &File) -> Refusable<File> {
@@ -124,11 +163,11 @@ fn unseal(file: &File) -> Refusable<Vec<File>> {
     job.map(|job| job.files).map_err(|cause| refusal(SEALED_FILE, 1, cause))
 }
 
-fn read_brief(file: &File) -> Refusable<ExerciseBrief> {
-    let brief: ExerciseBrief = serde_json::from_str(&normalised(&file.text))
+fn read_brief(file: &File) -> Refusable<StoredBrief> {
+    let stored: StoredBrief = serde_json::from_str(&normalised(&file.text))
         .map_err(|error| refusal(BRIEF_FILE, error.line().max(1), &error.to_string()))?;
-    if brief.version > ExerciseBrief::VERSION {
+    if stored.brief.version > MARKING_VERSION {
         return Err(refusal(BRIEF_FILE, 1, "this exercise needs a newer version of smallscope"));
     }
-    Ok(brief)
+    Ok(stored)
 }

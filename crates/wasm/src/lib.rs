@@ -1,6 +1,10 @@
 //! The jobs behind wasm-bindgen. This crate converts values and holds no analysis.
 
+#[cfg(feature = "class")]
+mod class;
+
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use smallscope_jobs::{Host, Job, Progress, Report, command, link};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
@@ -32,7 +36,7 @@ pub fn stream(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Res
 /// The URL fragment that reproduces a job.
 #[wasm_bindgen(js_name = encodeLink)]
 pub fn encode_link(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<String, JsError> {
-    Ok(link::encode(&job_from_js(job)?)?)
+    Ok(link::encode(&from_js(job)?)?)
 }
 
 /// The job in a link for the engine of this build.
@@ -50,18 +54,18 @@ pub fn link_engine(link: &str) -> Result<String, JsError> {
 /// The command line that runs a job on files of the same names, if there is one.
 #[wasm_bindgen(js_name = commandLine)]
 pub fn command_line(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<Option<String>, JsError> {
-    Ok(command::line(&job_from_js(job)?))
+    Ok(command::line(&from_js(job)?))
 }
 
 fn runnable(job: JsValue) -> Result<Job, JsError> {
-    let mut job: Job = job_from_js(job)?;
+    let mut job: Job = from_js(job)?;
     job.limits.memory_mb = job.limits.memory_mb.min(MAX_MEMORY_MB);
     Ok(job)
 }
 
 /// Goes through JSON text, for which links need a reader anyway. `JSON.stringify` would keep halves of surrogate pairs.
-fn job_from_js(job: JsValue) -> Result<Job, JsError> {
-    let plain: serde_json::Value = serde_wasm_bindgen::from_value(job)?;
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsError> {
+    let plain: serde_json::Value = serde_wasm_bindgen::from_value(value)?;
     Ok(serde_json::from_slice(&serde_json::to_vec(&plain)?)?)
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use crate::wasm::{Modules, target_directory};
+use crate::wasm::{CLASS, Modules, target_directory};
 use crate::{GENERATED, TSC, build_site, trial};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -116,7 +116,8 @@ fn npm_package(shell: &Shell, out: &Path) -> Result<PathBuf> {
     let stage = shell.create_temp_dir()?;
     let root = stage.path();
     cmd!(shell, "node {TSC} --project web/npm --outDir {root}").quiet().run()?;
-    for path in shell.read_dir(GENERATED)?.iter().filter(|path| path.is_dir() || path.ends_with("module.d.ts")) {
+    let is_wanted = |path: &&PathBuf| path.is_dir() && !path.ends_with(CLASS) || path.ends_with("module.d.ts");
+    for path in shell.read_dir(GENERATED)?.iter().filter(is_wanted) {
         copy(shell, path, &root.join("generated").join(path.file_name().context("an entry has a name")?))?;
     }
     let mut manifest: serde_json::Value = serde_json::from_str(&shell.read_file("web/npm/manifest.json")?)?;

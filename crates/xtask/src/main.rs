@@ -38,7 +38,7 @@ enum Task {
     Build,
     /// Build only the wasm modules and TypeScript types, in web/generated/
     Wasm,
-    /// Run the Rust tests, then the playground's tests in Chromium
+    /// Run the Rust tests, then the playground's tests in Chromium and Firefox
     Test {
         /// Skip the Rust tests
         #[arg(long)]
@@ -102,7 +102,11 @@ fn build_site(shell: &Shell, modules: &Modules) -> Result<()> {
 fn test_playground(shell: &Shell, modules: &Modules, arguments: &[String]) -> Result<()> {
     build_site(shell, modules)?;
     let chromium = setup::chromium(shell)?.map(|path| ("CHROMIUM", path));
-    Ok(cmd!(shell, "node {PLAYWRIGHT} test --config tests/playground {arguments...}").envs(chromium).run()?)
+    let firefox = setup::firefox(shell)?.map(|path| ("FIREFOX", path));
+    Ok(cmd!(shell, "node {PLAYWRIGHT} test --config tests/playground {arguments...}")
+        .envs(chromium)
+        .envs(firefox)
+        .run()?)
 }
 
 fn lint(shell: &Shell, modules: &Modules) -> Result<()> {

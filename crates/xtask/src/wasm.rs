@@ -11,8 +11,11 @@ use crate::setup;
 
 pub const TARGET: &str = "wasm32-unknown-unknown";
 
-/// Each is a feature of `smallscope-wasm`.
-const ENGINES: [&str; 5] = ["alloy", "traces", "threads", "alpha", "go"];
+/// Each is a feature of `smallscope-wasm`: the engines, and then [`CLASS`].
+const MODULES: [&str; 6] = ["alloy", "traces", "threads", "alpha", "go", CLASS];
+
+/// The module that marks a class. It holds all engines of the build.
+pub const CLASS: &str = "class";
 
 /// The TypeScript declarations of a module's exports, which are the same for every engine.
 const DECLARATIONS: &str = "module.d.ts";
@@ -23,15 +26,15 @@ pub struct Modules {
     /// Skip link-time optimisation: the wasm builds sooner and runs slower
     #[arg(long, global = true)]
     quick: bool,
-    /// Leave all other engines out of the playground
+    /// Leave all other engines out of the playground; `class` stands for marking a class
     #[arg(long = "engine", global = true, value_name = "NAME", value_delimiter = ',')]
-    #[arg(value_parser = ENGINES, default_values = ENGINES)]
+    #[arg(value_parser = MODULES, default_values = MODULES)]
     engines: Vec<String>,
 }
 
 impl Modules {
     pub fn build(&self, shell: &Shell, generated: &Path) -> Result<()> {
-        for engine in ENGINES {
+        for engine in MODULES {
             shell.remove_path(generated.join(engine))?;
         }
         self.engines.iter().try_for_each(|engine| self.build_one(shell, engine, generated))
@@ -48,20 +51,24 @@ impl Modules {
 
     fn build_one(&self, shell: &Shell, engine: &str, generated: &Path) -> Result<()> {
         let profile = if self.quick { "quick" } else { "web" };
+        let features = if engine == CLASS { self.engines.join(",") } else { engine.to_owned() };
         setup::wasm_target(shell)?;
         cmd!(shell, "cargo build --package smallscope-wasm --target {TARGET} --profile {profile}")
-            .args(["--no-default-features", "--features", engine])
+            .args(["--no-default-features", "--features", &features])
             .run()?;
         let folder = generated.join(engine);
         Bindgen::new()
             .input_path(target_directory(shell)?.join(TARGET).join(profile).join("smallscope_wasm.wasm"))
             .out_name("engine")
             .web(true)?
-            .typescript(true)
+            .typescript(engine != CLASS)
             .omit_default_module_path(false)
             .remove_name_section(!self.quick)
             .generate(&folder)?;
-        Ok(std::fs::rename(folder.join("engine.d.ts"), generated.join(DECLARATIONS))?)
+        if engine != CLASS {
+            std::fs::rename(folder.join("engine.d.ts"), generated.join(DECLARATIONS))?;
+        }
+        Ok(())
     }
 }
 

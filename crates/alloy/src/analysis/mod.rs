@@ -4,6 +4,7 @@ mod admit;
 mod induction;
 mod lengths;
 mod reading;
+mod smallest;
 
 use std::sync::Arc;
 

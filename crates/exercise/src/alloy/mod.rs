@@ -1,8 +1,12 @@
 //! In Alloy the goals are the locked and hidden commands, each of which must have its expected outcome.
 
 mod changes;
+pub(crate) mod class;
+mod graft;
 mod guard;
 mod hints;
+mod meaning;
+mod partition;
 mod prints;
 mod reading;
 mod survival;
@@ -116,7 +120,7 @@ fn labelled(solver: Solver<'_>, answer: &Reading, command: &Command, report: Rep
         let should_be = if report.verdict == Verdict::Sat { Rejected } else { Allowed };
         return crate::goal::of(report, (!command.is_check).then_some(should_be));
     };
-    let Some(Comparison { whole, students, teachers, .. }) = answer.comparison(command) else {
+    let Some(comparison @ Comparison { whole, students, .. }) = answer.comparison(command) else {
         // If the claim is the teacher's alone, it is the student's facts that let the instance through.
         return crate::goal::of(report, (!answer.rests_on_student(claim)).then_some(Rejected));
     };
@@ -128,13 +132,17 @@ fn labelled(solver: Solver<'_>, answer: &Reading, command: &Command, report: Rep
         }
         _ => return crate::goal::of(report, None),
     }
-    // This fails only where the student's formula holds and the teacher's does not.
-    let mut one_way = Variant::new(&answer.model, command);
-    let implication = one_way.formula(Op::Binary(Binary::Implies), &[students, teachers]);
-    one_way.model.exprs[whole.index()] = one_way.model[implication].clone();
-    let too_weak = one_way.run(solver);
+    let too_weak = one_way(answer, command, comparison).run(solver);
     match too_weak.verdict {
         Verdict::Sat => crate::goal::of(too_weak, Some(Rejected)),
         verdict => crate::goal::of(report, (verdict == Verdict::Unsat).then_some(Allowed)),
     }
+}
+
+/// The check with `implies` for its `iff`. It fails only where the student's formula holds and the teacher's does not.
+fn one_way(answer: &Reading, command: &Command, Comparison { whole, students, teachers, .. }: Comparison) -> Variant {
+    let mut variant = Variant::new(&answer.model, command);
+    let implication = variant.formula(Op::Binary(Binary::Implies), &[students, teachers]);
+    variant.model.exprs[whole.index()] = variant.model[implication].clone();
+    variant
 }

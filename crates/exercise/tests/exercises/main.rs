@@ -5,6 +5,7 @@ mod alpha;
 mod c;
 mod files;
 mod go;
+mod marking;
 
 use std::fs;
 
@@ -281,7 +282,7 @@ fn a_faulty_exercise_is_not_handed_out() {
         (vec![file("m.als", "// LOCKED\nsig A {}\ncheck { some A }")], "could change nothing"),
         (vec![file("m.als", &model.replace("some A", "some Absent"))], "Absent"),
         (vec![file("notes.txt", "")], "no file that an engine reads"),
-        (vec![file("m.als", model), file("exercise.json", "{\"version\": 2}")], "newer version"),
+        (vec![file("m.als", model), file("exercise.json", "{\"version\": 3}")], "newer version"),
         (vec![file("m.als", model), file("exercise.json", "{\"hints\": 3}")], "expected a sequence"),
         (vec![file("m.als", model), file(SEALED_FILE, "smallscope exercise v1/eNqrVg")], "damaged"),
     ] {
