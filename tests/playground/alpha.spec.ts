@@ -92,3 +92,13 @@ test("every tab is a part of the program, and an untested check is no success", 
   await expect(playground.card("Counterexample found")).toContainText("N = s(s(z))");
   await expect(playground.card("Nothing tested")).toHaveAttribute("data-tone", "undecided");
 });
+
+test("Next says when there is no more, and leaves the other cards", async ({ playground }) => {
+  const checks = '#check "one" 3 : even(N) => N = s(s(z)).\n#check "fine" 3 : even(N) => even(N).';
+  const finite = "nat : type. z : nat. s : nat -> nat.\npred even(nat).\neven(z).\neven(s(s(z))).\n";
+  await playground.visit(link("check", finite + checks));
+  await playground.button("Next counterexample").click();
+  await expect(playground.card("Counterexample found")).toContainText("No further counterexample was found.");
+  await expect(playground.button("Next counterexample")).toBeDisabled();
+  await expect(playground.card("No counterexample")).toBeVisible();
+});

@@ -37,6 +37,17 @@ test("a row opens its case in another engine", async ({ playground, page }) => {
   await expect(playground.card("Counterexample found")).toBeVisible();
   await panel.getByRole("link", { name: "chain.als" }).click();
   await expect(page.getByRole("article").getByRole("heading")).toHaveText(["No instance", "Counterexample found"]);
+
+  await playground.button("Repair").click();
+  await panel.getByRole("link", { name: "chain.als" }).click();
+  await expect(playground.card("No instance")).toBeVisible();
+  await panel.getByRole("link", { name: "even.apl" }).click();
+  await expect(playground.editor).toHaveAccessibleName("Source of even.apl");
+  await page.goBack();
+  await expect(panel.locator('[aria-current="true"]')).toContainText("chain.als");
+  await page.reload();
+  await panel.getByRole("searchbox").fill("counterexample");
+  await expect(panel.getByRole("link")).toContainText(["even.apl"]);
 });
 
 test("thousands of jobs are searched, filtered and sorted, and their text stays text", async ({ playground, page }) => {
@@ -70,7 +81,9 @@ test("a rerun under other limits, or on another text, replaces a job's record", 
   await expect(panel.getByRole("row")).toHaveText([/Job/, /a.als\s*sat/, /b.als\s*sat/]);
 });
 
-test("results of a newer version say so", async ({ playground, page }) => {
+test("results of a newer version, and an empty file, say so", async ({ playground, page }) => {
   await openResults(page, playground.site, JSON.stringify({ ...first, version: 2 }));
   await expect(playground.notice).toContainText("night.jsonl was made by a newer version");
+  await openResults(page, playground.site, "");
+  await expect(playground.notice).toContainText("night.jsonl has no whole result");
 });

@@ -57,7 +57,14 @@ test("all saved documents, or one case, move to another browser as a file", asyn
   await expect(other.page.getByRole("combobox", { name: "Depth" }).locator(":checked")).toHaveText("4");
   await openFromDisk(other, ...one);
   await other.expectText("// Third");
-  await other.open("Saved", "First");
+  const times = (of: Page) => of.evaluate(() => Object.values(localStorage).map((entry) => JSON.parse(entry).editedAt));
+  expect(await times(other.page)).toEqual(expect.arrayContaining(JSON.parse(String(all[1])).editedAt));
+  await other.button("Open").click();
+  await expect(other.page.getByRole("list", { name: "Saved" }).locator(".ellipsis")).toHaveText([
+    "Third",
+    "Second",
+    "First",
+  ]);
   await profile.close();
 });
 

@@ -87,6 +87,15 @@ test("each way of exploring changes what it says and keeps the rest, and a link 
   await playground.visit(new URL(await playground.copyLink()).hash);
   await expect(playground.results).toContainText("5 of 5");
   expect(await values(page)).toEqual(last);
+
+  // A way on from an earlier instance keeps the later ones, and a link follows it.
+  for (const _ of [4, 3, 2, 1]) await playground.button("Previous instance").click();
+  await playground.button("New configuration").click();
+  await expect(playground.results).toContainText("6 of 6");
+  const branch = await values(page);
+  await playground.visit(new URL(await playground.copyLink()).hash);
+  await expect(playground.results).toContainText("2 of 2");
+  expect(await values(page)).toEqual(branch);
 });
 
 test("another instance is found until there is none", async ({ playground }) => {
@@ -102,6 +111,8 @@ test("another instance is found until there is none", async ({ playground }) => 
   await playground.page.getByRole("combobox", { name: "Save the instance" }).selectOption("Alloy XML");
   const xml = readFileSync(await (await saving).path(), "utf8");
   expect([xml.includes("<instance"), xml.includes('<atom label="A$0"')]).toEqual([true, first === "0"]);
+  await playground.button("Previous instance").click();
+  await expect(playground.results).not.toContainText("no further instance");
 });
 
 test("a run without an instance lights up just the constraints that conflict", async ({ playground, page }) => {

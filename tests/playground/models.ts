@@ -17,3 +17,22 @@ check {
 
 /** Counting its instances outlasts any test. */
 export const countless = "sig Node { link: set Node }\nrun Any {} for 9";
+
+/** An exercise as a student has it, with an answer in it. */
+export const answering = (body: string) =>
+  `// LOCKED\nsig Node { link: set Node }\npred acyclic {\n// OPEN\n${body}\n// LOCKED\n}\n// HIDDEN\n`;
+
+/** The teacher's files, with one goal that students see and one that they do not. */
+export const exam = (starter = "some link") => [
+  {
+    name: "main.als",
+    text: `${answering(starter)}check right { acyclic iff no iden & ^link }
+// MARKING ONLY
+check classified { acyclic implies no iden & link }
+`,
+  },
+  {
+    name: "exercise.json",
+    text: JSON.stringify({ title: "No circles", task: "Forbid circles.", hints: ["One.", "Two."] }),
+  },
+];

@@ -1,7 +1,7 @@
 // Every test gets the built site, served from a sub-folder, and a fresh browser profile.
 
 import { deflateSync } from "node:zlib";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type FileChooser, type Page } from "@playwright/test";
 import { preview } from "vite";
 
 export { expect };
@@ -14,6 +14,8 @@ export class Playground {
   readonly shaded;
   readonly problems;
   readonly engineTabs;
+  /** The errors that a test provokes on purpose. Any other on the console fails it. */
+  expectedErrors?: RegExp;
 
   constructor(
     readonly page: Page,
@@ -105,6 +107,33 @@ export class Playground {
     await this.page.getByRole("combobox", { name: "Depth" }).selectOption({ label: String(depth) });
   }
 
+  /** Presses a button that asks for files, and gives it these. */
+  async choose(button: string, files: Parameters<FileChooser["setFiles"]>[0]) {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.button(button).click()]);
+    await chooser.setFiles(files);
+  }
+
+  async drop(name: string, bytes: Uint8Array) {
+    await this.page.getByRole("main").evaluate(
+      (target, [name, bytes]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+        target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      },
+      [name, [...bytes]] as const,
+    );
+  }
+
+  /** The fragment that Share shows. */
+  async sharedLink() {
+    await this.button("Share").click();
+    const field = this.page.getByRole("textbox", { name: "Link", exact: true });
+    await expect(field).toHaveValue(/#v1/);
+    const link = await field.inputValue();
+    await this.page.keyboard.press("Escape");
+    return link.slice(link.indexOf("#"));
+  }
+
   async copyLink() {
     await this.button("Share").click();
     await this.button("Copy").click();
@@ -135,14 +164,18 @@ export const test = base.extend<{ playground: Playground }, { site: string }>({
     { scope: "worker" },
   ],
 
-  /** Fails the test on an uncaught error, a breach of the security policy, or a request outside the site's folder. */
+  /** Fails the test on an error, uncaught or on the console, or on a request outside the site's folder. */
   playground: async ({ page, site }, use) => {
+    const playground = new Playground(page, site);
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    page.on("console", (message) => {
+      const isError = message.type() === "error" || /Content.Security.Policy/.test(message.text());
+      if (isError && !playground.expectedErrors?.test(message.text())) faults.push(message.text());
+    });
     page.on("request", (request) => request.url().startsWith(site) || faults.push(`Requested ${request.url()}`));
     page.on("response", (response) => response.status() < 400 || faults.push(`Missing ${response.url()}`));
-    await use(new Playground(page, site));
+    await use(playground);
     expect(faults).toEqual([]);
   },
 });

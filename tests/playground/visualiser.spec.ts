@@ -89,3 +89,24 @@ test("thirty atoms are drawn apart, and a hundred fall back to tables", async ({
   await expect(playground.results).toContainText("too large to draw");
   await expect(playground.results.getByRole("cell")).toContainText("N$99");
 });
+
+test("each field and each signature has its own style, and a projected number is no atom", async ({
+  playground,
+  page,
+}) => {
+  const model = `one sig Child extends Parent {} sig Parent { f, g: set Other } one sig Other {} one sig Time { n: Int }
+    run { Parent = Child and some f & g and Time.n = 3 }`;
+  const edge = (colour: string, name: string) =>
+    `<edge color="${colour}"><relation name="${name}"><type name="Parent"/></relation></edge>`;
+  const theme = `<alloy><view><projection><type name="Time"/></projection>${edge("Red", "f")}${edge("Blue", "g")}
+    <node color="Red"><type name="Parent"/></node><node color="Green"><type name="Child"/></node></view></alloy>`;
+  const files = [
+    { name: "m.als", text: model },
+    { name: "m.thm", text: theme },
+  ];
+  await playground.visit(linkTo("run", "", {}, { files }));
+  await expect(page.locator(".atom")).toHaveText(["Child$0", "Other$0"]);
+  await expect(page.locator(".atom").first()).toHaveAttribute("data-colour", "Green");
+  await expect(page.locator('.edge[data-colour="Red"], .edge[data-colour="Blue"]')).toHaveCount(2);
+  await expect(playground.results.locator(".listing")).toHaveText("n: 3");
+});

@@ -18,6 +18,7 @@ test("diagnostics arrive during a search, and Stop ends its worker", async ({ pl
 });
 
 test("a crashed worker leaves the text alone, and the next search works", async ({ playground, page }) => {
+  playground.expectedErrors = /panicked/;
   await playground.visit();
   await playground.paste(marked);
   await expect(playground.shaded).toHaveText("n not in n.link");
@@ -42,6 +43,7 @@ test("a crashed worker leaves the text alone, and the next search works", async 
 });
 
 test("an engine that cannot be loaded says so, and is tried again", async ({ playground, context }) => {
+  playground.expectedErrors = /Failed to load resource/;
   await context.route("**/*.wasm", (route) => route.abort());
   await playground.visit();
   await expect(playground.notice).toContainText("could not be loaded");

@@ -3,7 +3,8 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Command } from "../generated/types";
 import type { Bench, Inspection } from "../shell/bench";
-import { mainFile } from "../shell/jobs";
+import type { SearchProps } from "../shell/engine";
+import { mainFile, sameFiles } from "../shell/jobs";
 import { runVerb } from "./verbs";
 
 /** A command with its text, less the layout. */
@@ -52,6 +53,18 @@ export function useChoice(bench: Bench) {
     run().change({ command: command ? nameOf(command, commands) : null });
   };
   return { commands, chosen: commands.find((command) => isNamed(command, run().options.command)), choose, start };
+}
+
+/** The commands of a run are solved in order, so it is the first that has no result. */
+export function commandUnderWay({ bench, search: { job, results } }: SearchProps) {
+  const inspection = bench.soundInspection.value;
+  if (job.engine !== "alloy" || job.verb !== "run" || !inspection || !sameFiles(inspection.job.files, job.files))
+    return;
+  const wanted = job.options.command;
+  const command = commandsIn(inspection)?.filter((each) => wanted === null || isNamed(each, wanted))[
+    results.value.length
+  ];
+  return command && `${command.kind} ${command.label}`;
 }
 
 function commandsIn(inspection: Inspection | undefined): Written[] | undefined {

@@ -6,6 +6,7 @@ import { defaultAlloyRepair } from "../generated/defaults";
 import type { Task } from "../generated/types";
 import type { Engine } from "../shell/engine";
 import { examplesFrom } from "../shell/examples";
+import { commandUnderWay } from "./choice";
 import { Guide } from "./Guide";
 import { isThemeFile } from "./instance/theme";
 import { alloyLanguage } from "./language";
@@ -45,6 +46,8 @@ export const engine: Engine = {
       ? { engine: "alloy", verb: "repair", options: defaultAlloyRepair }
       : { engine: "alloy", verb: "run", options: runDefaults },
   inspectTask: { engine: "alloy", verb: "outline" },
+  standsAlone: (name) => /\.als$/i.test(name),
+  activity: commandUnderWay,
   shadedRanges: (inspection) => (inspection.type === "alloy-outline" ? inspection.marks : []),
   Toolbar,
   Guide,

@@ -21,7 +21,7 @@ function shortened(answer: string) {
 export function AnswerCard({ report, ...context }: ReportProps<Report & AlphaAnswers>) {
   return (
     <ReportCard {...context} report={report} headline={headlines[report.verdict]} subject={report.name}>
-      <Pager {...context} noun="answer" items={report.answers} source={report}>
+      <Pager {...context} noun="answer" report={report} itemsOf={({ answers }) => answers}>
         {(answer) => answer !== "true" && <pre class="alpha-text">{shortened(answer)}</pre>}
       </Pager>
       {report.trace.length > 0 && (

@@ -22,7 +22,7 @@ export function CheckCard({ report, ...context }: ReportProps<Report & AlphaChec
       headline={isUntested ? untested : headlines[report.verdict]}
       subject={report.name}
     >
-      <Pager {...context} noun="counterexample" items={report.counterexamples} source={report}>
+      <Pager {...context} noun="counterexample" report={report} itemsOf={({ counterexamples }) => counterexamples}>
         {(found) => <Counterexample {...context} key={found} found={found} />}
       </Pager>
       {report.coverage && <Coverage {...context} coverage={report.coverage} />}

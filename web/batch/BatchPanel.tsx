@@ -3,7 +3,8 @@ import { useComputed, useSignal } from "@preact/signals";
 import { ChevronDown, ChevronUp, X } from "lucide-preact";
 import { count, duration } from "../shell/format";
 import { Pager } from "../shell/views/Pager";
-import { openResults, type Results, type Row } from "./results";
+import type { Workspace } from "../shell/workspace";
+import { openResults, type Results, type Row, showResults } from "./results";
 
 const PAGE = 100;
 const byText = new Intl.Collator("en", { numeric: true }).compare;
@@ -15,19 +16,19 @@ const ORDERS = {
 const COLUMNS = ["Job", "Verdict", "Time"] as const;
 
 /** The jobs of a results file, above the document. Each row is a link to its case. */
-export function BatchPanel() {
+export function BatchPanel({ workspace }: { workspace: Workspace }) {
   const results = openResults.value;
-  return results ? <Panel key={results} results={results} /> : null;
+  return results ? <Panel key={results} workspace={workspace} results={results} /> : null;
 }
 
-function Panel({ results }: { results: Results }) {
+function Panel({ workspace, results }: { workspace: Workspace; results: Results }) {
   const [query, verdict, page, isFolded] = [useSignal(""), useSignal(""), useSignal(0), useSignal(false)];
   const order = useSignal<keyof typeof ORDERS>("Job");
-  const opened = useSignal<Row | undefined>(undefined);
   const sorted = useComputed(() => results.rows.toSorted(ORDERS[order.value]));
   const matches = useComputed(() => {
     const words = query.value.toLowerCase().split(/\s+/);
-    const hasWords = (row: Row) => words.every((word) => `${row.name} ${row.command}`.toLowerCase().includes(word));
+    const textOf = (row: Row) => `${row.name} ${row.command} ${row.verdict} ${row.message}`.toLowerCase();
+    const hasWords = (row: Row) => words.every((word) => textOf(row).includes(word));
     return sorted.value.filter((row) => (!verdict.value || row.verdict === verdict.value) && hasWords(row));
   });
   const verdicts = useComputed(() => tally(results.rows));
@@ -70,12 +71,7 @@ function Panel({ results }: { results: Results }) {
         >
           {isFolded.value ? <ChevronDown /> : <ChevronUp />}
         </button>
-        <button
-          type="button"
-          class="quiet icon"
-          aria-label="Close the results"
-          onClick={() => set(openResults, undefined)}
-        >
+        <button type="button" class="quiet icon" aria-label="Close the results" onClick={() => showResults(undefined)}>
           <X />
         </button>
       </header>
@@ -98,22 +94,29 @@ function Panel({ results }: { results: Results }) {
           </thead>
           <tbody>
             {matches.value.slice(page.value * PAGE, (page.value + 1) * PAGE).map((row) => (
-              <JobRow key={row.id} row={row} opened={opened} />
+              <JobRow key={row.id} workspace={workspace} row={row} />
             ))}
           </tbody>
         </table>
-        {matches.value.length === 0 && <p class="muted">No job matches.</p>}
+        {matches.value.length === 0 && (
+          <p class="muted">
+            {results.rows.length > 0 ? "No job matches." : "These results were too large to keep. Open the file again."}
+          </p>
+        )}
       </div>
     </section>
   );
 }
 
-function JobRow({ row, opened }: { row: Row; opened: { value: Row | undefined } }) {
-  const open = () => {
-    opened.value = row;
+function JobRow({ workspace, row }: { workspace: Workspace; row: Row }) {
+  // The browser would do nothing for the link that is in its address bar, although the page may show other results.
+  const open = (event: MouseEvent) => {
+    if (!row.link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    workspace.follow(row.link);
   };
   return (
-    <tr aria-current={opened.value === row}>
+    <tr aria-current={row.link !== undefined && row.link === workspace.openedLink.value}>
       <td title={`smallscope ${row.command}`}>
         {row.link ? (
           <a href={row.link} onClick={open}>

@@ -1,6 +1,7 @@
 // Reads a results file of `smallscope batch`: one JSON object for each job. docs/batch.md has the format.
 
 import { signal } from "@preact/signals";
+import { unlessUnavailable } from "../shell/storage/access";
 
 const VERSION = 1;
 const MAX_FILE_MIB = 512;
@@ -33,11 +34,32 @@ interface Entry {
   total: number;
 }
 
-/** The results file that is open, if any. It stays open while its cases come and go. */
-export const openResults = signal<Results | undefined>(undefined);
+/** In session storage, so that a reload brings the panel back. */
+const TAB_KEY = "smallscope/tab-results";
+/** Larger results would take the room of the tab's document, so only their name is kept. */
+const MOST_KEPT_CHARACTERS = 2_000_000;
 
-export async function isResultsFile(file: File) {
-  return OPENING.test(await file.slice(0, 100).text());
+/** The results file that is open, if any. It stays open while its cases come and go. */
+export const openResults = signal<Results | undefined>(
+  unlessUnavailable(() => JSON.parse(sessionStorage.getItem(TAB_KEY) ?? "")),
+);
+
+export function showResults(results: Results | undefined) {
+  openResults.value = results;
+  unlessUnavailable(() => {
+    sessionStorage.removeItem(TAB_KEY);
+    if (!results) return;
+    const whole = JSON.stringify(results);
+    sessionStorage.setItem(
+      TAB_KEY,
+      whole.length > MOST_KEPT_CHARACTERS ? JSON.stringify({ ...results, rows: [] }) : whole,
+    );
+  });
+}
+
+/** A batch that was ended before its first result leaves an empty file. Among others, that is an empty log. */
+export async function isResultsFile(file: File, isAlone: boolean) {
+  return (isAlone && file.size === 0 && /\.jsonl$/i.test(file.name)) || OPENING.test(await file.slice(0, 100).text());
 }
 
 /** Rejects with a message for the user. */
@@ -58,7 +80,7 @@ export async function readResults(file: File): Promise<Results> {
   return { name: file.name, rows: currentRows(entries, last), total: last.total, damagedLines };
 }
 
-/** The records that no rerun has replaced, by the rules of `crates/cli/src/bulk/ledger.rs`. */
+/** The records that no rerun has replaced, by the rules of `crates/lab/src/ledger.rs`. */
 function currentRows(entries: Entry[], last: Entry) {
   const isOneBatch =
     entries.every(({ isMarked, timeout }) => !isMarked && timeout === last.timeout) &&

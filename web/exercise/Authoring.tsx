@@ -1,18 +1,13 @@
-import { useSignal } from "@preact/signals";
-import { Download, Eye, EyeOff, Lock, LockOpen, Plus, Trash2 } from "lucide-preact";
+import { EyeOff, FileLock, Lock, LockOpen, Plus, Trash2 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import type { ExerciseBrief, Report } from "../generated/types";
+import { defaultExerciseBrief } from "../generated/defaults";
+import type { ExerciseBrief } from "../generated/types";
 import type { Bench } from "../shell/bench";
-import { messageOf } from "../shell/format";
-import { exportJobs } from "../shell/storage/disk";
 import { Select } from "../shell/views/fields";
-import { Prose } from "../shell/views/Prose";
-import { Copyable } from "../shell/views/ShareMenu";
-import { briefFile, briefOf } from "./brief";
-import { handoutIn, linkTo, openHandout, seal } from "./handout";
-import { type Access, commentFor, withAccess, wordOf } from "./markers";
+import { briefFile, briefOf, MARKING_VERSION } from "./brief";
+import { HandoutPanel } from "./HandoutPanel";
+import { type Access, commentFor, hasMarking, linesOf, withAccess, wordOf } from "./markers";
 
-const TYPING_PAUSE_MS = 400;
 const COMPUTED_HINTS = ["None", "Where to look", "Also the kind of change", "Also the change itself"];
 const ENGINES_THAT_REPAIR = ["alloy", "threads"];
 
@@ -20,6 +15,10 @@ export function Authoring({ bench }: { bench: Bench }) {
   const brief = briefOf(bench.files.all.value);
   const change = (changes: Partial<ExerciseBrief>) =>
     bench.files.write(briefFile({ ...briefOf(bench.files.all.value), ...changes }));
+  const version = bench.files.all.value.some(hasMarking) ? MARKING_VERSION : defaultExerciseBrief.version;
+  useEffect(() => {
+    if (brief.version < version) change({ version });
+  });
   return (
     <details class="brief authoring" open>
       <summary>Exercise: the teacher's copy</summary>
@@ -42,7 +41,7 @@ export function Authoring({ bench }: { bench: Bench }) {
           onChange={(computed_hints) => change({ computed_hints })}
         />
       )}
-      <Handout bench={bench} />
+      <HandoutPanel bench={bench} />
     </details>
   );
 }
@@ -59,7 +58,7 @@ function Parts({ bench: { editor } }: { bench: Bench }) {
   const expect = (isRejected: boolean) => {
     const others = lines.filter((line) => wordOf(line) !== "REJECTED");
     // After a marker on the first line, so that it is hidden along with the rest.
-    const at = Number(wordOf(others[0] ?? "") !== undefined);
+    const at = Number(linesOf(others[0] ?? "")[0]?.isMarker);
     editor.replace((isRejected ? others.toSpliced(at, 0, commentFor(editor.name, "REJECTED")) : others).join("\n"));
   };
   return (
@@ -71,6 +70,9 @@ function Parts({ bench: { editor } }: { bench: Bench }) {
         </button>
         <button type="button" onClick={give("HIDDEN")}>
           <EyeOff /> Hide
+        </button>
+        <button type="button" title="Keep these lines out of the students' link" onClick={give("MARKING ONLY")}>
+          <FileLock /> Marking only
         </button>
         <button type="button" onClick={give("OPEN")}>
           <LockOpen /> Leave open
@@ -116,52 +118,5 @@ function HintList({ hints, onChange }: { hints: string[]; onChange(hints: string
         <span class="muted">Students get them one at a time, so put the gentlest first.</span>
       </div>
     </>
-  );
-}
-
-function Handout({ bench }: { bench: Bench }) {
-  const job = bench.job.value;
-  const made = useSignal<{ of?: unknown; report?: Report; link?: string; fault?: string }>({});
-  useEffect(() => {
-    let isCurrent = true;
-    const make = async () => {
-      const report = await seal(bench);
-      const handout = handoutIn(report);
-      return { report, link: handout && (await linkTo(bench, handout.job)) };
-    };
-    const timer = setTimeout(async () => {
-      const outcome = await make().catch((error) => ({ fault: messageOf(error) }));
-      if (isCurrent) made.value = { of: job, ...outcome };
-    }, TYPING_PAUSE_MS);
-    return () => {
-      isCurrent = false;
-      clearTimeout(timer);
-    };
-  }, [bench, job, made]);
-
-  const { of, report, link, fault = report?.message ?? "" } = made.value;
-  const handout = handoutIn(report);
-  // A link to the text of a moment ago must not be copied.
-  const ready = of === job ? handout : undefined;
-  return (
-    <div class="handout">
-      <p role="status" class={handout ? undefined : "bad"}>
-        <Prose text={handout ? `Goals: ${handout.goals.map((goal) => `\`${goal}\``).join(", ")}` : fault} />
-      </p>
-      <strong>Link for students</strong>
-      <Copyable key={link} label="Link for students" action="Copy link for students" text={(ready && link) ?? ""} />
-      <div class="row">
-        <button type="button" disabled={!ready} onClick={() => openHandout(bench)}>
-          <Eye /> Try it as a student
-        </button>
-        <button type="button" disabled={!ready} onClick={() => ready && exportJobs("exercise", [ready.job])}>
-          <Download /> Case file for students
-        </button>
-      </div>
-      <p class="muted">
-        Hidden text is concealed, not secret: it is inside the link, and a determined student can read it. To keep this
-        copy, with nothing hidden, press Share and choose the teacher's copy.
-      </p>
-    </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { CircleCheck, CircleDashed, CircleHelp, CircleX, Lightbulb, PartyPopper } from "lucide-preact";
+import { Check, CircleCheck, CircleDashed, CircleHelp, CircleX, Lightbulb, PartyPopper } from "lucide-preact";
 import type { ComponentType } from "preact";
 import type { ExerciseGoal, Status, Verdict } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
@@ -9,6 +9,7 @@ import { Ladder } from "./Student";
 
 const headlines: Partial<Record<Verdict, Headline>> = {
   solved: { icon: PartyPopper, title: "Solved" },
+  ok: { icon: Check, title: "No errors" },
   unsolved: { icon: CircleDashed, title: "Not solved yet" },
 };
 
@@ -20,8 +21,8 @@ const outcomes: Record<Status, Headline> = {
 };
 
 const expectations = {
-  allowed: "Your answer rules this out.",
-  rejected: "Your answer lets this happen.",
+  allowed: "rules this out.",
+  rejected: "lets this happen.",
 };
 
 interface Props extends ReportProps {
@@ -36,7 +37,7 @@ export function Judgement({ report, EngineView, ...context }: Props) {
   const goal = chosen.value;
   return (
     <>
-      <ReportCard {...context} report={report} headline={headlines[report.verdict]}>
+      <ReportCard {...context} report={report} subject="answer" headline={headlines[report.verdict]}>
         {goals.length > 1 && (
           <ul class="goals" aria-label="Goals">
             {goals.map((each) => {
@@ -59,16 +60,11 @@ export function Judgement({ report, EngineView, ...context }: Props) {
             })}
           </ul>
         )}
-        {goal?.should_be && (
-          <p class="expectation" data-expectation={goal.should_be}>
-            <strong>Should be {goal.should_be}.</strong> {expectations[goal.should_be]}
-          </p>
-        )}
-        {goal?.quote && <pre class="quote">{goal.quote}</pre>}
+        {goal && <Expectation goal={goal} whose="Your answer" />}
         {goal?.status === "finding" && !goal.objection && judgement?.computes_hints && (
           <ComputedHints key={goal} {...context} goal={goal} />
         )}
-        {report.verdict === "solved" && (
+        {report.status === "success" && (
           <p class="muted">To hand it in, press Share and send the link or the case file.</p>
         )}
       </ReportCard>
@@ -77,6 +73,20 @@ export function Judgement({ report, EngineView, ...context }: Props) {
       {judgement?.extras.map((extra) => (
         <EngineView key={extra} {...context} report={extra} />
       ))}
+    </>
+  );
+}
+
+/** What a right answer does with a goal's counterexample, and that too if it is a text. */
+export function Expectation({ goal: { should_be, quote }, whose }: { goal: ExerciseGoal; whose: string }) {
+  return (
+    <>
+      {should_be && (
+        <p class="expectation" data-expectation={should_be}>
+          <strong>Should be {should_be}.</strong> {whose} {expectations[should_be]}
+        </p>
+      )}
+      {quote && <pre class="quote">{quote}</pre>}
     </>
   );
 }

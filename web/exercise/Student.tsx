@@ -1,6 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { ClipboardCheck, Lightbulb, RotateCcw } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { Bench } from "../shell/bench";
+import { focusIfLost, useFocusIfLost } from "../shell/focus";
 import { useShortcut } from "../shell/shortcuts";
 import { Prose } from "../shell/views/Prose";
 import { briefOf } from "./brief";
@@ -31,9 +33,10 @@ export function StudentGuide() {
 
 export function Task({ bench }: { bench: Bench }) {
   const { title, task, hints } = briefOf(bench.files.all.value);
+  const section = useFocusIfLost<HTMLElement>();
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-    <section class="brief task" aria-label="Task" tabIndex={0}>
+    <section class="brief task" aria-label="Task" ref={section} tabIndex={0}>
       <h2>{title || "Exercise"}</h2>
       {task && (
         <p class="written">
@@ -51,10 +54,15 @@ export function Ladder({ hints, start = 0 }: { hints: string[]; start?: number }
   const showNext = () => {
     shown.value += 1;
   };
+  const list = useRef<HTMLOListElement>(null);
+  // The last hint takes the place of its button.
+  useEffect(() => {
+    if (shown.value > 0) focusIfLost(list.current);
+  }, [shown.value]);
   if (hints.length === 0) return null;
   return (
     <div class="ladder">
-      <ol aria-live="polite">
+      <ol aria-live="polite" ref={list} tabIndex={-1}>
         {hints.slice(0, shown.value).map((hint, index) => (
           <li key={index} class="written">
             <Prose text={hint} />

@@ -5,6 +5,8 @@ import type { ExerciseBrief, File } from "../generated/types";
 
 export const BRIEF_FILE = "exercise.json";
 export const SEALED_FILE = "exercise.sealed";
+/** Of the brief of a copy that has lines for marking only, which the first release would hand to students. */
+export const MARKING_VERSION = 2;
 
 export function isExerciseFile(name: string) {
   return name === BRIEF_FILE || name === SEALED_FILE;
@@ -30,4 +32,12 @@ export function briefOf(files: File[]): ExerciseBrief {
 
 export function briefFile(brief: ExerciseBrief): File {
   return { name: BRIEF_FILE, text: `${JSON.stringify(brief, null, 2)}\n` };
+}
+
+/** Whether saved files are a student's own work on the exercise that a link has. */
+export function isAnswerTo(linked: File[], saved: File[]) {
+  const textOf = (files: File[], wanted: string) => files.find(({ name }) => name === wanted)?.text;
+  const sealed = textOf(linked, SEALED_FILE);
+  const differs = saved.some(({ name, text }) => textOf(linked, name) !== text);
+  return sealed !== undefined && textOf(saved, SEALED_FILE) === sealed && differs;
 }

@@ -27,6 +27,8 @@ export function forDocument(given: Engine, files: File[]): Engine {
       Toolbar: StudentToolbar,
       Guide: StudentGuide,
       ReportView: (props) => <Judgement {...props} EngineView={plain.ReportView} />,
+      standsAlone: undefined,
+      activity: () => "answer",
       split: undefined,
       overview: undefined,
     }),

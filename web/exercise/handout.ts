@@ -3,13 +3,15 @@ import type { File, Job, Report, Task } from "../generated/types";
 import type { Bench } from "../shell/bench";
 import { messageOf } from "../shell/format";
 import { taskOf } from "../shell/jobs";
-import { BRIEF_FILE, briefFile, briefOf, roleOf } from "./brief";
+import { BRIEF_FILE, briefFile, briefOf, MARKING_VERSION, roleOf } from "./brief";
 import { hidesText } from "./markers";
 
 /** Whether students must not be given these files as they are. An Alloy4Fun model has no brief, but has secrets. */
 export function isTeachersCopy(files: File[]) {
   const role = roleOf(files);
-  return role === "teacher" || (role === undefined && files.some(hidesText));
+  // An answer that was opened from a class's marks has the lines for marking only in its sealed file.
+  if (role === "student") return briefOf(files).version === MARKING_VERSION;
+  return role === "teacher" || files.some(hidesText);
 }
 
 export async function linkTo(bench: Bench, job: Job) {
@@ -23,12 +25,17 @@ function judgeFor(task: Task): Task {
   return { engine: "alloy", verb: "run", options: { ...defaultAlloyRun, no_overflow } };
 }
 
-/** The student's document, or the report of what is wrong with the exercise. */
-export async function seal(bench: Bench): Promise<Report | undefined> {
+/** The job that seals the document, with its present options as those that answers are judged with. */
+export function withJudge(bench: Bench): Job {
   const given = bench.files.all.value;
   const brief = briefFile({ ...briefOf(given), judge: judgeFor(bench.task.value) });
   const files = [...given.filter(({ name }) => name !== BRIEF_FILE), brief];
-  return (await bench.ask({ engine: "exercise", verb: "seal", files, limits: bench.limits.value }))[0];
+  return { engine: "exercise", verb: "seal", files, limits: bench.limits.value };
+}
+
+/** The student's document, or the report of what is wrong with the exercise. */
+export async function seal(bench: Bench): Promise<Report | undefined> {
+  return (await bench.ask(withJudge(bench)))[0];
 }
 
 export function handoutIn(report: Report | undefined) {

@@ -2,7 +2,9 @@
 
 import type { File } from "../generated/types";
 
-export type Access = "OPEN" | "LOCKED" | "HIDDEN";
+const ACCESSES = ["OPEN", "LOCKED", "HIDDEN", "MARKING ONLY"] as const;
+
+export type Access = (typeof ACCESSES)[number];
 
 export interface Line {
   text: string;
@@ -11,10 +13,10 @@ export interface Line {
   isMarker: boolean;
 }
 
-const COMMENT = /^\s*(?:(?:\/\/|--|%)\s*(\w+)|\/\*\s*(\w+)\s*\*\/|\(\*\s*(\w+)\s*\*\))\s*$/;
+const COMMENT = /^\s*(?:(?:\/\/|--|%)(.*)|\/\*(.*)\*\/\s*|\(\*(.*)\*\)\s*)$/;
 
 export function wordOf(line: string) {
-  return COMMENT.exec(line)?.slice(1).find(Boolean);
+  return COMMENT.exec(line)?.slice(1).find(Boolean)?.trim();
 }
 
 export function commentFor(fileName: string, word: string) {
@@ -26,15 +28,23 @@ export function linesOf(text: string): Line[] {
   let access: Access = "OPEN";
   return text.split("\n").map((text) => {
     const word = wordOf(text);
-    const isMarker = word === "OPEN" || word === "LOCKED" || word === "HIDDEN";
-    if (isMarker) access = word;
-    return { text, access, isMarker };
+    const marked = ACCESSES.find((known) => known === word);
+    access = marked ?? access;
+    return { text, access, isMarker: marked !== undefined };
   });
 }
 
+export function isHidden({ access }: Line) {
+  return access === "HIDDEN" || access === "MARKING ONLY";
+}
+
+export function hasMarking({ text }: File) {
+  return linesOf(text).some(({ access }) => access === "MARKING ONLY");
+}
+
 export function hidesText({ name, text }: File) {
-  const isHidden = (line: Line) => line.access === "HIDDEN" && !line.isMarker && line.text.trim() !== "";
-  return linesOf(text).some(isHidden) || (/\.als$/i.test(name) && /\/\/\s*SECRET\s*$/m.test(text));
+  const hasHiddenText = (line: Line) => isHidden(line) && !line.isMarker && line.text.trim() !== "";
+  return linesOf(text).some(hasHiddenText) || (/\.als$/i.test(name) && /\/\/\s*SECRET\s*$/m.test(text));
 }
 
 /** The text with the lines from `first` to `last`, counted from 1, given this access, and with no needless marker. */

@@ -1,9 +1,11 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
+import type { ComponentType } from "preact";
 import type { Job, Limits, Range, Report, Task } from "../generated/types";
+import type { Editor } from "./editor/editor";
 import type { Case, Engine } from "./engine";
 import { Files } from "./files";
 import { messageOf } from "./format";
-import { sameFiles, taskOf } from "./jobs";
+import { isEqual, sameFiles, taskOf } from "./jobs";
 import { Search } from "./search";
 import { SHOWN_FILE } from "./shown";
 import type { Draft } from "./storage/drafts";
@@ -23,6 +25,14 @@ export interface Inspection {
 export interface Surroundings {
   notify(message: string): void;
   open(derived: Job): void;
+}
+
+/** A view that takes the place of a document's panes, as the marks of a class do. */
+export interface Cover {
+  View: ComponentType;
+  /** Gets what is dropped on the page. */
+  takeFiles(files: File[]): void;
+  close(): void;
 }
 
 type TaskWithOptions = Extract<Task, { options: object }>;
@@ -49,8 +59,12 @@ export class Bench {
   readonly job = computed<Job>(() => ({ ...this.jobFor(this.task.value), files: this.files.all.value }));
   /** How often the user has changed an option. Starting another verb changes the task too, but not this. */
   readonly optionChanges = signal(0);
+  readonly cover = signal<Cover | undefined>(undefined);
 
   private readonly lastTaskOfVerb = new Map<string, Task>();
+  /** The verbs whose options the user sets. Any other takes its own from those. */
+  private readonly settableVerbs = new Set<string>();
+  private optionChangesAtStart = 0;
   private inspector?: AbortController;
   private typingTimer?: ReturnType<typeof setTimeout>;
   private readonly subscriptions: (() => void)[];
@@ -87,6 +101,7 @@ export class Bench {
 
   /** A verb's options as the user last left them, given its task with the defaults. */
   verb<T extends TaskWithOptions>(defaults: T): Verb<T["options"]> {
+    this.settableVerbs.add(defaults.verb);
     const current = (): T["options"] => {
       const task = this.task.value.verb === defaults.verb ? this.task.value : this.lastTaskOfVerb.get(defaults.verb);
       return { ...defaults.options, ...(task as T | undefined)?.options };
@@ -106,10 +121,42 @@ export class Bench {
   }
 
   /** Starts a task on the present files, in place of the last search. */
-  run(task = this.task.value) {
+  run(task = this.task.value, { isUnasked = false } = {}) {
     this.task.value = task;
+    this.optionChangesAtStart = this.optionChanges.value;
     this.search.value?.stop();
-    this.search.value = new Search(this.jobFor(task), this.engine, this.pool);
+    this.search.value = Object.assign(new Search(this.jobFor(task), this.engine, this.pool), { isUnasked });
+  }
+
+  /** What has changed since the latest search, which had this job, began. */
+  changedSince(job: Job) {
+    const now = this.jobFor(
+      this.task.value.verb === job.verb ? this.task.value : (this.lastTaskOfVerb.get(job.verb) ?? job),
+    );
+    const names = ({ files }: Job) => files.map(({ name }) => name);
+    if (!isEqual(names(job), names(now))) return "files";
+    if (!this.shows(job)) return "text";
+    const isSetElsewhere = !this.settableVerbs.has(job.verb) && this.optionChanges.value !== this.optionChangesAtStart;
+    return isSetElsewhere || !isEqual([taskOf(job), job.limits], [taskOf(now), now.limits]) ? "options" : undefined;
+  }
+
+  /** Renames a file, also in the options that name it. */
+  rename(editor: Editor, name: string) {
+    const renamed = (task: Task): Task => {
+      if (!("options" in task)) return task;
+      const options = JSON.parse(JSON.stringify(task.options), (_, value) => (value === editor.name ? name : value));
+      return { ...task, options };
+    };
+    batch(() => {
+      for (const [verb, task] of this.lastTaskOfVerb) this.lastTaskOfVerb.set(verb, renamed(task));
+      this.task.value = renamed(this.task.value);
+      this.files.rename(editor, name);
+    });
+  }
+
+  coverWith(cover: Cover | undefined) {
+    this.cover.value?.close();
+    this.cover.value = cover;
   }
 
   /** Starts the task, and shows of the files and the results what a link's `view` says. */
@@ -191,6 +238,7 @@ export class Bench {
     clearTimeout(this.typingTimer);
     this.inspector?.abort();
     this.search.value?.stop();
+    this.cover.value?.close();
     this.files.close();
   }
 
@@ -207,18 +255,32 @@ export class Bench {
     const { signal } = this.inspector;
     const job = this.jobFor(this.engine.inspectTask);
     try {
-      const [report] = await this.pool.call("run", job, { signal });
+      const report = await this.inspectEveryFile(job, signal);
       if (!report || !sameFiles(job.files, this.jobFor(job).files)) return;
       this.inspection.value = { job, report };
       if (report.verdict !== "error") this.soundInspection.value = { job, report };
       const shaded = this.engine.shadedRanges?.(report) ?? [];
       for (const editor of this.files.editors.value) {
         const diagnostics = report.diagnostics.filter(({ file }) => file === editor.name);
-        editor.annotate(diagnostics, editor.name === report.file ? shaded : []);
+        editor.annotate(
+          diagnostics,
+          shaded.filter(({ file = report.file }) => file === editor.name),
+        );
       }
     } catch (error) {
       if (!signal.aborted) this.notify(messageOf(error));
     }
+  }
+
+  /** The main file's report, with the faults of the files that it does not get to. */
+  private async inspectEveryFile(job: Job, signal: AbortSignal) {
+    const [report] = await this.ask(job, signal);
+    for (const first of job.files.slice(1).filter(({ name }) => this.engine.standsAlone?.(name))) {
+      if (report?.diagnostics.some(({ file }) => file === first.name)) continue;
+      const [own] = await this.ask({ ...job, files: [first, ...job.files.filter((file) => file !== first)] }, signal);
+      report?.diagnostics.push(...(own?.diagnostics.filter(({ file }) => file === first.name) ?? []));
+    }
+    return report;
   }
 }
 

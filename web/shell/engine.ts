@@ -67,14 +67,18 @@ export interface Engine {
   firstTask(files: File[]): Task;
   /** The task to run on all files as the user types. Its first report carries the diagnostics. */
   inspectTask: Task;
-  /** What the editor shades in the report's file, given that report. */
-  shadedRanges?(inspection: Report): Range[];
+  /** Whether a file can be inspected as if it were the main one, so that it is even if nothing imports it. */
+  standsAlone?(fileName: string): boolean;
+  /** What the editors shade, given that report. A range without a file is in the report's. */
+  shadedRanges?(inspection: Report): (Range & { file?: string })[];
   /** A pane above the results, which shows the latest inspection that was not an error. */
   preview?: { title: string; View: ComponentType<ReportProps> };
   /** Cuts a job into parts that run side by side. `undefined` leaves it whole. */
   split?(job: Job, splitter: Splitter): Job[] | undefined | Promise<Job[] | undefined>;
   /** One view of all of a search's reports, such as a plot. `undefined` gives each report its `ReportView`. */
   overview?(job: Job): ComponentType<SearchProps> | undefined;
+  /** What a running search is at, if that is more than its verb. */
+  activity?(props: SearchProps): string | undefined;
   Toolbar: ComponentType<{ bench: Bench }>;
   /** Above the results, as for the task of an exercise. */
   Brief?: ComponentType<{ bench: Bench }>;

@@ -1,5 +1,6 @@
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function count(number: number, noun: string) {
   return `${whole.format(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -13,6 +14,10 @@ export function roughly(number: number) {
 export function duration(ms: number) {
   if (ms < 1) return "< 1 ms";
   return ms < 1000 ? `${whole.format(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function dateAndTime(ms: number) {
+  return moment.format(ms);
 }
 
 export function messageOf(error: unknown) {

@@ -1,6 +1,7 @@
 // Opens files that were chosen or dropped. Each becomes a document of its own, so nothing is overwritten.
 
-import { isResultsFile, openResults, readResults } from "../batch/results";
+import { isResultsFile, readResults, showResults } from "../batch/results";
+import { isClassFor, markClass } from "../class/entry";
 import type { File } from "../generated/types";
 import { count, messageOf } from "./format";
 import { heading, taskOf } from "./jobs";
@@ -8,12 +9,23 @@ import { documentsIn, type Exported, isWorkspaceFile, readFiles, replacementWarn
 import { type Draft, newDraft, saveDraft, savedDrafts } from "./storage/drafts";
 import type { Workspace } from "./workspace";
 
+/** Each gets a tab and an editor. */
+const MOST_FILES = 500;
+
+/** What is dropped on an exercise may be a class's answers to it. */
 export async function importFiles(workspace: Workspace, chosen: globalThis.File[]) {
+  const bench = workspace.atHome.value ? undefined : workspace.bench.value;
+  if (bench?.cover.value) return bench.cover.value.takeFiles(chosen);
+  if (bench && isClassFor(bench, chosen)) return markClass(bench, chosen);
   try {
-    const areResults = await Promise.all(chosen.map(isResultsFile));
+    if (chosen.length > MOST_FILES || chosen.some(({ name }) => /\.zip$/i.test(name))) {
+      const limit = `A document has no zip, and at most ${MOST_FILES} files.`;
+      throw new Error(`${limit} To mark a class, open the teacher's copy of its exercise first.`);
+    }
+    const areResults = await Promise.all(chosen.map((file) => isResultsFile(file, chosen.length === 1)));
     const results = chosen.filter((_, index) => areResults[index]);
     if (results.length > 1) throw new Error("Open one results file at a time. `smallscope merge` joins several.");
-    if (results[0]) openResults.value = await readResults(results[0]);
+    if (results[0]) showResults(await readResults(results[0]));
     const files = await readFiles(chosen.filter((_, index) => !areResults[index]));
     const sources = files.filter((file) => !isWorkspaceFile(file));
     if (sources.length < files.length) await importWorkspaces(workspace, files.filter(isWorkspaceFile));
@@ -42,10 +54,13 @@ async function importWorkspaces(workspace: Workspace, files: File[]) {
   const saved = new Map(savedDrafts().map((draft) => [JSON.stringify(draft.job.files), draft]));
   const drafts: Draft[] = [];
   const faults: string[] = [];
+  const now = Date.now();
   for (const [index, document] of documents.entries()) {
     try {
+      // Open lists the newest first, which is the order of a file that has no times.
+      const editedAt = Math.min(Number(document.editedAt) || now, now - index);
       const draft = await checked(workspace, document);
-      drafts.push(saved.get(JSON.stringify(draft.job.files)) ?? savedIfThereIsRoom(draft));
+      drafts.push(saved.get(JSON.stringify(draft.job.files)) ?? savedIfThereIsRoom(draft, editedAt));
     } catch (error) {
       faults.push(`Document ${index + 1} cannot be read. ${messageOf(error)}`);
     }
@@ -75,9 +90,9 @@ async function checked(workspace: Workspace, { job, otherTasks = [] }: Exported)
   return { ...draft, otherTasks: tasks };
 }
 
-function savedIfThereIsRoom(draft: Draft): Draft {
+function savedIfThereIsRoom(draft: Draft, editedAt: number): Draft {
   try {
-    return saveDraft(draft);
+    return saveDraft(draft, editedAt);
   } catch {
     return { ...draft, isUnsaved: true };
   }

@@ -15,3 +15,8 @@ export async function likelyEngine(link: string) {
     return undefined;
   }
 }
+
+/** Without the punctuation that the sentence around it has left at its end. */
+export function bareLink(fragment: string) {
+  return /^(#v\d+\/[\w-]+)(?:[.,;:!?'")\]>*]|%[0-9A-F]{2})+$/i.exec(fragment)?.[1] ?? fragment;
+}

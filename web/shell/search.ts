@@ -2,14 +2,11 @@ import { batch, signal } from "@preact/signals";
 import type { Job, Progress, Report } from "../generated/types";
 import type { Engine } from "./engine";
 import { messageOf } from "./format";
-import type { WorkerPool } from "./workers/pool";
+import { onAllCores, WORKERS, type WorkerPool } from "./workers/pool";
 import type { JobEvent } from "./workers/protocol";
 
-/** Each worker has its own memory, so their number is capped whatever the machine. */
-const WORKERS = Math.min(navigator.hardwareConcurrency || 2, 8);
-
 /** Reports that come faster than this are shown in batches, so that drawing them does not hold up the page. */
-const BATCH_MS = 100;
+export const BATCH_MS = 100;
 
 export type Phase =
   { is: "running" } | { is: "done"; ms: number } | { is: "stopped"; ms: number } | { is: "failed"; cause: string };
@@ -32,6 +29,8 @@ export class Search {
   /** Towards the next report of a job that runs whole. */
   readonly progress = signal<Progress | undefined>(undefined);
   readonly startedAt = performance.now();
+  /** It follows the typing, and nobody has asked for it. So it must not draw the user away from the editor. */
+  isUnasked = false;
   private readonly stopper = new AbortController();
   private readonly unshown: Result[] = [];
   private done = 0;
@@ -63,15 +62,11 @@ export class Search {
     const splitter = { workers: WORKERS, run: (job: Job) => pool.call("run", job, { signal }) };
     const parts = (await engine.split?.(this.job, splitter)) ?? [this.job];
     this.parts.value = parts;
-    const queue = parts.entries();
-    const work = async () => {
-      for (const [part, job] of queue) {
-        await pool.call("stream", job, { signal, onEvent: (event) => this.receive(event, job, part) });
-        this.done += 1;
-        this.showSoon();
-      }
-    };
-    await Promise.all(Array.from({ length: WORKERS }, work));
+    await onAllCores(parts, async (job, part) => {
+      await pool.call("stream", job, { signal, onEvent: (event) => this.receive(event, job, part) });
+      this.done += 1;
+      this.showSoon();
+    });
   }
 
   private finish(phase: Phase) {

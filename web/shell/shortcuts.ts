@@ -24,7 +24,7 @@ export function useShortcut(shortcut: Shortcut, action: () => void) {
   return shortcutLabel(shortcut);
 }
 
-function matches(shortcut: Shortcut, event: KeyboardEvent) {
+export function matches(shortcut: Shortcut, event: KeyboardEvent) {
   const pressed = `Mod+${event.shiftKey ? "Shift+" : ""}${event.key}`;
   const modifier = onApple ? event.metaKey : event.ctrlKey;
   return modifier && !event.altKey && pressed.toLowerCase() === shortcut.toLowerCase();

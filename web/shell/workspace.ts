@@ -1,5 +1,6 @@
 import lessons from "virtual:lessons";
 import { batch, computed, signal } from "@preact/signals";
+import { isAnswerTo } from "../exercise/brief";
 import { forDocument } from "../exercise/engine";
 import { defaultLimits } from "../generated/defaults";
 import type { Limits, Task } from "../generated/types";
@@ -7,7 +8,8 @@ import { Bench } from "./bench";
 import type { Case, Engine, EngineId, Listing } from "./engine";
 import { messageOf } from "./format";
 import { sameFiles } from "./jobs";
-import { likelyEngine } from "./links";
+import { bareLink, likelyEngine } from "./links";
+import { currentPlace, followsParent, forgetLink, notePlace, type Place, pushPlace } from "./places";
 import {
   type Draft,
   draftOfTab,
@@ -25,10 +27,16 @@ const NOT_SAVED =
   "This browser's storage is full or blocked, so your text is not being saved. Copy it, or share a link.";
 const COPIED = "This document was changed in another tab, so your edits here are saved as a copy. Open lists both.";
 
-/** A document that is not on show, with its draft. */
+/** A document that is not on show. After a reload it has no bench. */
 interface SetAside {
-  bench: Bench;
+  bench?: Bench;
   draft: Draft;
+}
+
+export interface Lesson {
+  engine: EngineId;
+  steps: string[];
+  step: number;
 }
 
 /**
@@ -45,7 +53,11 @@ export class Workspace {
   /** The first screen is on show, in place of the document. */
   readonly atHome = signal(false);
   /** The lesson under way. It outlasts the documents that it has the user open. */
-  readonly lesson = signal<{ engine: EngineId; steps: string[]; step: number } | undefined>(undefined);
+  readonly lesson = signal<Lesson | undefined>(undefined);
+  /** The link that the open document came from. */
+  readonly openedLink = signal<string | undefined>(undefined);
+  /** The student's latest answer to the exercise that a link has just opened. */
+  readonly savedAnswer = signal<Draft | undefined>(undefined);
   readonly savingFails = signal(false);
   readonly notice = signal<string | undefined>(undefined);
 
@@ -57,15 +69,27 @@ export class Workspace {
   /** A new visitor sees the first of `engines`. */
   constructor(readonly engines: Listing[]) {}
 
-  /** Opens the first that there is of: the link, this tab's document, the latest saved one, the first screen. */
+  /** Opens the first that there is of: the link, what this tab showed, the latest saved document, the first screen. */
   async start() {
-    addEventListener("hashchange", () => this.openLink());
+    addEventListener("popstate", () => this.arrive());
     addEventListener("beforeunload", (event) => this.savingFails.value && event.preventDefault());
+    const place = currentPlace();
+    await this.resume(place);
     if (await this.openLink()) return;
-    const draft = [draftOfTab(), ...savedDrafts()].find((draft) => draft && this.listing(draft.job.engine));
-    if (draft) return this.load(draft.job.engine, draft);
-    this.atHome.value = true;
+    const tabs = draftOfTab();
+    const placed = place?.drafts.at(-1);
+    const candidates = place?.isHome ? [] : [placed?.id === tabs?.id ? tabs : placed, tabs, ...savedDrafts()];
+    const draft = candidates.find((draft) => draft && this.listing(draft.job.engine));
+    if (draft) return this.load(draft.job.engine, draft, this.parentsAt(place));
+    this.showHome();
     this.anyPool().warmUp();
+  }
+
+  goHome() {
+    if (this.atHome.value) return;
+    this.turnPage();
+    this.lesson.value = undefined;
+    this.showHome();
   }
 
   savedDrafts(id: EngineId) {
@@ -74,8 +98,13 @@ export class Workspace {
 
   /** Opens what the engine last showed, or its first example. */
   async switchTo(id: EngineId) {
-    if (id === this.bench.value?.engine.id) this.atHome.value = false;
-    else if (this.leave()) await this.load(id, this.lastShown.get(id) ?? this.savedDrafts(id)[0]);
+    if (id !== this.bench.value?.engine.id) {
+      if (this.leave()) await this.load(id, this.lastShown.get(id) ?? this.savedDrafts(id)[0]);
+    } else if (this.atHome.value) {
+      this.turnPage();
+      this.atHome.value = false;
+      this.notePlace();
+    }
   }
 
   async openFirstExample() {
@@ -96,10 +125,21 @@ export class Workspace {
       const steps = (await lessons[engine.id]?.()) ?? [];
       const first = /data-example="(.*?)"/.exec(steps.join(""))?.[1];
       const example = engine.examples.find(({ entry }) => entry === first) ?? engine.examples[0] ?? engine.blank;
-      if (this.openCase(engine, example)) this.lesson.value = { engine: engine.id, steps, step: 0 };
+      if (this.openCase(engine, example)) this.setLesson({ engine: engine.id, steps, step: 0 });
     } catch (error) {
       this.notice.value = `The lesson could not be loaded (${messageOf(error)}).`;
     }
+  }
+
+  setLesson(lesson: Lesson | undefined) {
+    this.lesson.value = lesson;
+    this.notePlace();
+  }
+
+  /** Opens and runs a link, as if it had been typed into the address bar. */
+  async follow(link: string) {
+    this.turnPage({ link });
+    await this.arrive();
   }
 
   async openDraft(draft: Draft) {
@@ -107,9 +147,10 @@ export class Workspace {
   }
 
   /** Returns to the document that the open one was derived from. */
-  back() {
+  async back() {
     const parent = this.parents.value.at(-1);
-    if (parent && this.leave()) this.attach(parent, this.parents.value.slice(0, -1));
+    if (followsParent()) history.back();
+    else if (parent && this.leave()) await this.reopen(parent, this.parents.value.slice(0, -1));
   }
 
   /** The address that reproduces the open document and its task. */
@@ -126,9 +167,68 @@ export class Workspace {
     return this.anyPool().call("decodeLink", await this.anyPool().call("encodeLink", { ...job, files: [] }));
   }
 
+  /** Shows what an entry of the tab's history has, once the browser has moved to it. */
+  private async arrive() {
+    const place = currentPlace();
+    const last = place?.isHome ? undefined : place?.drafts.at(-1);
+    const wanted = last && this.setAside(last);
+    if (place) await this.resume(place);
+    if (!wanted?.bench && (await this.openLink())) return;
+    if (place?.isHome) this.showHome();
+    else if (!wanted) this.notePlace();
+    else if (wanted.bench === this.bench.value || this.mayLeave()) await this.reopen(wanted, this.parentsAt(place));
+    else {
+      pushPlace();
+      this.notePlace();
+    }
+  }
+
+  /** Takes up what a place has beside its documents. */
+  private async resume(place: Place | undefined) {
+    const steps = place?.lesson && (await lessons[place.lesson.engine]?.().catch(() => undefined));
+    this.lesson.value = place?.lesson && steps && { ...place.lesson, steps };
+    this.openedLink.value = place?.link;
+  }
+
+  /** A document of a place: as it is open, or else as this tab last had it. */
+  private setAside(draft: Draft): SetAside {
+    const open = [...this.parents.value, { bench: this.bench.value, draft: this.draft.value ?? draft }];
+    const last = this.lastShown.get(draft.job.engine);
+    return open.find((each) => each.draft.id === draft.id) ?? { draft: last?.id === draft.id ? last : draft };
+  }
+
+  private parentsAt(place: Place | undefined) {
+    return place?.drafts.slice(0, -1).map((draft) => this.setAside(draft)) ?? [];
+  }
+
+  private async reopen({ bench, draft }: SetAside, parents: SetAside[]) {
+    if (bench) this.attach(bench, draft, parents);
+    else await this.load(draft.job.engine, draft, parents);
+  }
+
+  private showHome() {
+    this.atHome.value = true;
+    this.openedLink.value = undefined;
+    this.notePlace();
+  }
+
+  private notePlace() {
+    const isHome = this.atHome.value;
+    const drafts = [...this.parents.value.map(({ draft }) => draft), this.draft.value ?? []].flat();
+    const lesson = this.lesson.value && { engine: this.lesson.value.engine, step: this.lesson.value.step };
+    notePlace({ isHome, drafts: isHome ? [] : drafts, lesson, link: this.openedLink.value });
+  }
+
+  /** Leaves what is on show in the tab's history, and starts the next entry. */
+  private turnPage(next?: Parameters<typeof pushPlace>[0]) {
+    this.notePlace();
+    pushPlace(next);
+    this.openedLink.value = undefined;
+  }
+
   /** Opens and runs the case in the address bar, if there is one. */
   private async openLink() {
-    const link = location.hash;
+    const link = bareLink(location.hash);
     if (!link) return false;
     if (!this.mayLeave()) {
       forgetLink();
@@ -140,7 +240,9 @@ export class Workspace {
       if (!listing) throw new Error("This link is for an engine that this version of smallscope does not have.");
       const [engine, job] = await Promise.all([listing.load(), this.pool(listing.id).call("decodeLink", link)]);
       this.notice.value = undefined;
+      this.openedLink.value = link;
       this.show(engine, newDraft(job)).runAsLinked(job.view);
+      this.savedAnswer.value = savedDrafts().find((draft) => isAnswerTo(job.files, draft.job.files));
       return true;
     } catch (error) {
       this.notice.value = messageOf(error);
@@ -148,11 +250,11 @@ export class Workspace {
     }
   }
 
-  private async load(id: EngineId | undefined, draft: Draft | undefined) {
+  private async load(id: EngineId | undefined, draft: Draft | undefined, parents: SetAside[] = []) {
     try {
       const engine = await this.listing(id)?.load();
       if (!engine) throw new Error("this build has no such engine");
-      this.show(engine, draft ? upToDate(draft) : draftOf(engine, engine.examples[0] ?? engine.blank));
+      this.show(engine, draft ? upToDate(draft) : draftOf(engine, engine.examples[0] ?? engine.blank), parents);
     } catch (error) {
       this.notice.value = `The playground could not be loaded (${messageOf(error)}).`;
     }
@@ -165,15 +267,16 @@ export class Workspace {
       },
       open: (derived) => {
         const parent = { bench, draft: this.draft.value ?? draft };
-        if (this.leave()) this.show(engine, newDraft(derived), [...this.parents.value, parent]).run();
+        if (this.leave({ followsParent: true }))
+          this.show(engine, newDraft(derived), [...this.parents.value, parent]).run();
       },
     });
-    this.attach({ bench, draft }, parents);
+    this.attach(bench, draft, parents);
     return bench;
   }
 
   /** Puts a document on show, and closes all that are not among its parents. */
-  private attach({ bench, draft }: SetAside, parents: SetAside[]) {
+  private attach(bench: Bench, draft: Draft, parents: SetAside[]) {
     this.stopSaving?.();
     const kept = [bench, ...parents.map((parent) => parent.bench)];
     for (const open of [this.bench.value, ...this.parents.value.map((parent) => parent.bench)]) {
@@ -186,8 +289,10 @@ export class Workspace {
       this.draft.value = unlessDeleted(draft);
       this.parents.value = parents;
       this.savingFails.value = false;
+      this.savedAnswer.value = undefined;
     });
     this.stopSaving = this.keepSaved(bench);
+    this.notePlace();
   }
 
   /** Saves on every keystroke, so that there is never unsaved work for a crash or a reload to lose. */
@@ -205,7 +310,9 @@ export class Workspace {
       if (isTouched) forgetLink();
       if (isEdited) draft = this.saveText(draft);
       else if (isTouched) saveOptions(draft);
+      const isCopied = draft.id !== this.draft.value.id;
       this.draft.value = draft;
+      if (isCopied) this.notePlace();
       this.lastShown.set(job.engine, draft);
       setDraftOfTab(draft);
     });
@@ -230,10 +337,10 @@ export class Workspace {
   }
 
   /** Readies the page for another document, unless the user would rather stay. */
-  private leave() {
+  private leave(next?: Parameters<typeof pushPlace>[0]) {
     if (!this.mayLeave()) return false;
     this.notice.value = undefined;
-    forgetLink();
+    this.turnPage(next);
     return true;
   }
 
@@ -255,9 +362,4 @@ export class Workspace {
 
 function draftOf(engine: Engine, { files, task = engine.firstTask(files) }: Case) {
   return newDraft({ ...task, files, limits: defaultLimits });
-}
-
-/** Once the page shows something else, a reload must not open the link again. */
-function forgetLink() {
-  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
 }

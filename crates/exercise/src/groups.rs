@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use smallscope_core::order_by;
 
 #[cfg(feature = "alloy")]
-use crate::alloy::class::{self, Meaning};
+use crate::alloy::class::{self, Meaning, Meanings};
 use crate::attempt::Attempt;
 use crate::engine::Engine;
 use crate::marking::{Answer, Group, Mark, Mistakes};
@@ -30,7 +31,20 @@ struct Miss<'a> {
     /// How it fails, for where no meaning can be compared.
     symptom: &'a str,
     #[cfg(feature = "alloy")]
-    meaning: Option<Meaning>,
+    meaning: Option<Arc<Meaning>>,
+}
+
+impl<'a> Miss<'a> {
+    fn new(answer: usize, goal: usize, code: String, symptom: &'a str) -> Self {
+        Self {
+            answer,
+            goal,
+            code,
+            symptom,
+            #[cfg(feature = "alloy")]
+            meaning: None,
+        }
+    }
 }
 
 /// The items with equal keys, in the order of their first members.
@@ -51,8 +65,28 @@ pub(crate) fn mistakes(
     answers: &[Answer],
     runner: &Runner<'_>,
 ) -> Vec<Mistakes> {
-    let numbered = Vec::from_iter(answers.iter().enumerate());
-    let misses = in_parallel(runner.workers, &numbered, |&(index, answer)| misses(exercise, index, answer, runner));
+    #[cfg(feature = "alloy")]
+    let meanings = Meanings::default();
+    let misses = in_parallel(runner.workers, &Vec::from_iter(answers.iter().enumerate()), |&(index, answer)| {
+        let missed = Vec::from_iter(answer.marks.iter().enumerate().filter_map(|(goal, mark)| match mark {
+            Mark::Missed(symptom) => Some((goal, &**symptom)),
+            _ => None,
+        }));
+        if missed.is_empty() {
+            return Vec::new();
+        }
+        let Ok(attempt) = Attempt::new(exercise, &answer.files, runner) else { return Vec::new() };
+        #[cfg(feature = "alloy")]
+        if let Engine::Alloy(_) = exercise.engine {
+            let meant = meanings.of(&attempt, &Vec::from_iter(missed.iter().map(|miss| miss.0))).unwrap_or_default();
+            let miss = |((goal, symptom), (meaning, code))| Miss {
+                meaning: str::is_empty(symptom).then_some(meaning),
+                ..Miss::new(index, goal, code, symptom)
+            };
+            return missed.into_iter().zip(meant).map(miss).collect();
+        }
+        missed.into_iter().map(|(goal, symptom)| Miss::new(index, goal, attempt.open_code(), symptom)).collect()
+    });
     let of_goal = |(number, goal): (usize, &String)| {
         let misses: Vec<&Miss<'_>> = misses.iter().flatten().filter(|miss| miss.goal == number).collect();
         let mut groups = groups(exercise, &misses, runner);
@@ -62,44 +96,13 @@ pub(crate) fn mistakes(
     goals.iter().enumerate().map(of_goal).collect()
 }
 
-fn misses<'a>(exercise: &Exercise, index: usize, answer: &'a Answer, runner: &Runner<'_>) -> Vec<Miss<'a>> {
-    let missed = answer.marks.iter().enumerate().filter_map(|(goal, mark)| match mark {
-        Mark::Missed(symptom) => Some((goal, &**symptom)),
-        _ => None,
-    });
-    let missed = Vec::from_iter(missed);
-    if missed.is_empty() {
-        return Vec::new();
-    }
-    let Ok(attempt) = Attempt::new(exercise, &answer.files, runner) else { return Vec::new() };
-    let code = attempt.open_code();
-    let miss = |(goal, symptom)| Miss {
-        answer: index,
-        goal,
-        code: code.clone(),
-        symptom,
-        #[cfg(feature = "alloy")]
-        meaning: None,
-    };
-    let mut misses: Vec<Miss<'a>> = missed.into_iter().map(miss).collect();
-    #[cfg(feature = "alloy")]
-    if let Engine::Alloy(_) = exercise.engine {
-        let meanings = class::meanings(&attempt, &Vec::from_iter(misses.iter().map(|miss| miss.goal)));
-        for (miss, (meaning, code)) in misses.iter_mut().zip(meanings.into_iter().flatten()) {
-            miss.code = code;
-            miss.meaning = miss.symptom.is_empty().then_some(meaning);
-        }
-    }
-    misses
-}
-
 fn groups(exercise: &Exercise, misses: &[&Miss<'_>], runner: &Runner<'_>) -> Vec<Group> {
     let mut groups = Vec::new();
     let mut others = misses.to_vec();
     #[cfg(feature = "alloy")]
     if let Engine::Alloy(options) = &exercise.engine {
         let (meant, meanings): (Vec<&Miss<'_>>, Vec<&Meaning>) =
-            misses.iter().filter_map(|&miss| Some((miss, miss.meaning.as_ref()?))).unzip();
+            misses.iter().filter_map(|&miss| Some((miss, miss.meaning.as_deref()?))).unzip();
         for Class { members, is_compared } in class::classes(&meanings, options, runner) {
             groups.push(group(members.into_iter().map(|member| meant[member]).collect(), is_compared));
         }

@@ -38,11 +38,13 @@ function offers({ trace, relations }: Instance, position: number): Offer[] {
 export function Explorer({ bench, job, report }: ReportProps<Report & Run>) {
   const run = job as RunJob;
   const spelt = useShown<string>("moves", "", isSpelt);
-  const instances = useSignal(report.solutions);
+  const along = (way: Move[], instances: Instance[]) =>
+    instances.map((instance, index) => ({ instance, way: wayTo(index, way) }));
+  /** All that have been shown, each with the way to it. */
+  const found = useSignal(along(run.options.moves, report.solutions));
   const stopper = useSignal<AbortController | undefined>(undefined);
   const remark = useSignal("");
   const position = usePosition();
-  const moves = spelt.value ? movesIn(spelt.value) : run.options.moves;
 
   /** Goes that way, and tells whether it leads to an instance. */
   const follow = async (way: Move[], wanted: string) => {
@@ -61,8 +63,9 @@ export function Explorer({ bench, job, report }: ReportProps<Report & Run>) {
     }
   };
   const restore = async () => {
-    const found = await follow(moves, "such instance as the link's");
-    if (found) instances.value = found;
+    const way = movesIn(spelt.value);
+    const instances = await follow(way, "such instance as the link's");
+    if (instances) found.value = along(way, instances);
     else spelt.value = "";
   };
   useEffect(() => {
@@ -70,23 +73,34 @@ export function Explorer({ bench, job, report }: ReportProps<Report & Run>) {
     return () => stopper.value?.abort();
   }, []);
 
-  const index = Math.min(position.instance.value, instances.value.length - 1);
-  const instance = instances.value[index];
-  if (!instance) return null;
-  const way = wayTo(index, moves);
+  const index = Math.min(position.instance.value, found.value.length - 1);
+  const current = found.value[index];
+  useEffect(() => {
+    remark.value = "";
+  }, [index, remark]);
+  // A link holds one way, and counts the instances along that. So it follows the user to any other.
+  const linked = spelt.value ? movesIn(spelt.value) : run.options.moves;
+  const known = spelt.value ? linked.length + 1 : report.solutions.length;
+  const isLinked = !current || (index < known && spell(wayTo(index, linked)) === spell(current.way));
+  useEffect(() => {
+    if (!isLinked && !stopper.value) spelt.value = spell(current.way);
+  });
+  if (!current) return null;
+  const { instance, way } = current;
   const shown = { bench, job: run, run: optionsFor(run, report.index, way) };
   const explore = async ({ move, wanted }: Offer) => {
-    const found = await follow([...way, move], wanted);
-    if (!found) return;
+    const further = [...way, move];
+    const next = (await follow(further, wanted))?.at(-1);
+    if (!next) return;
+    const placeOf = () => found.value.findIndex((known) => spell(known.way) === spell(further));
     batch(() => {
-      instances.value = found;
-      spelt.value = spell([...way, move]);
-      position.instance.value = found.length - 1;
+      if (placeOf() < 0) found.value = [...found.value, { instance: next, way: further }];
+      position.instance.value = placeOf();
       position.step.value = typeof move === "string" ? 0 : move.fork;
     });
   };
   return (
-    <Instances bench={bench} instances={instances.value} position={position}>
+    <Instances bench={bench} instances={found.value.map((each) => each.instance)} position={position}>
       <div class="row moves">
         {offers(instance, position.step.value).map((offer) => (
           <button type="button" key={offer.label} title={`Find a ${offer.wanted}`} onClick={() => explore(offer)}>

@@ -3,7 +3,7 @@ import type { Relation } from "../../generated/types";
 import { count } from "../../shell/format";
 import { useShown } from "../../shell/shown";
 import { Pager } from "../../shell/views/Pager";
-import { graphOf, isTooLarge, unionOf } from "./graph";
+import { graphOf, isTooLarge, isValue, unionOf } from "./graph";
 import { InstanceGraph } from "./InstanceGraph";
 import { InstanceTables } from "./InstanceTables";
 import { type Axis, axesOf, choicesOf, project } from "./projection";
@@ -34,10 +34,13 @@ export function Drawing({ states, relations, before, theme }: Props) {
     return choices.length === 0 || isTooLarge(all) ? undefined : all;
   }, [states, axes, theme]);
   const indices = useMemo(() => new URLSearchParams(turned.value), [turned.value]);
-  const [graph, earlier] = useMemo(() => {
+  const { graph, earlier, values } = useMemo(() => {
     const chosen = axes.map((axis) => axis.atoms[indexOn(axis, indices)] ?? "");
     const draw = (state: Relation[]) => graphOf(project(state, axes, chosen), theme);
-    return [draw(relations), before && draw(before)] as const;
+    const isShown = (field: Relation) =>
+      theme.styleOf(field).visible !== "no" || theme.styleOf(field).attribute === "yes";
+    const values = project(relations, axes, chosen).filter((relation) => isValue(relation) && isShown(relation));
+    return { graph: draw(relations), earlier: before && draw(before), values };
   }, [relations, before, axes, indices, theme]);
 
   return (
@@ -52,6 +55,9 @@ export function Drawing({ states, relations, before, theme }: Props) {
         </>
       ) : (
         <InstanceGraph graph={graph} earlier={earlier} frame={union ?? graph} />
+      )}
+      {values.length > 0 && (
+        <pre class="listing">{values.map(({ name, tuples }) => `${name}: ${tuples.join(", ")}`).join("\n")}</pre>
       )}
       {axes.map(({ sig, atoms }) => {
         const index = indexOn({ sig, atoms }, indices);

@@ -45,7 +45,8 @@ export function graphOf(relations: Relation[], theme: Theme): Graph {
       } else if (isLiteral(to) || style.attribute === "yes") {
         node?.lines.push(`${label}: ${to}`);
       } else if (node && nodes.has(to)) {
-        const key = JSON.stringify([from, to]);
+        // Fields share an arrow only if they look alike.
+        const key = JSON.stringify([from, to, style.color, style.style]);
         const edge = edges.get(key) ?? { key, from, to, lines: [], style };
         edges.set(key, { ...edge, lines: [...edge.lines, label] });
       }
@@ -60,13 +61,15 @@ export function graphOf(relations: Relation[], theme: Theme): Graph {
 function nodesOf(relations: Relation[], styles: Map<Relation, Style>) {
   const sigs = relations.filter(({ kind }) => kind === "sig");
   const nodes = new Map<string, AtomNode>();
-  for (const { tuples } of [...sigs, ...relations]) {
-    for (const [key = ""] of tuples) {
+  for (const relation of [...sigs, ...relations]) {
+    for (const [key = ""] of isValue(relation) ? [] : relation.tuples) {
       const family = sigs.findIndex(({ name }) => name === signatureOf(key));
       nodes.set(key, { key, lines: [key], family, style: {} });
     }
   }
-  const largestFirst = sigs.toSorted((a, b) => b.tuples.length - a.tuples.length);
+  // A parent may have no atoms but those of one child. An atom is named after the signature that is nearest to it.
+  const ownAtoms = ({ name, tuples }: Relation) => tuples.filter(([atom = ""]) => signatureOf(atom) === name).length;
+  const largestFirst = sigs.toSorted((a, b) => b.tuples.length - a.tuples.length || ownAtoms(a) - ownAtoms(b));
   for (const set of [...largestFirst, ...relations.filter(({ kind }) => kind !== "sig")]) {
     const { label, visible, ...looks } = styles.get(set) ?? {};
     for (const [atom = "", second] of set.tuples) {
@@ -78,6 +81,11 @@ function nodesOf(relations: Relation[], styles: Map<Relation, Style>) {
     }
   }
   return new Map([...nodes].filter(([, { style }]) => style.visible !== "no"));
+}
+
+/** Whether projecting has left nothing of a field but numbers or strings. */
+export function isValue({ kind, tuples }: Relation) {
+  return kind === "field" && tuples.length > 0 && tuples.every(([first = "", second]) => !second && isLiteral(first));
 }
 
 export function isTooLarge({ nodes, edges }: Graph) {

@@ -30,10 +30,16 @@ export interface Layout {
 self.onmessage = ({ data }: MessageEvent<Graph>) => self.postMessage(layOut(data));
 
 function layOut({ nodes, edges }: Graph): Layout {
-  const graph = new graphlib.Graph().setGraph({ nodesep: 24, edgesep: 14, ranksep: 40, marginx: 12, marginy: 12 });
+  const graph = new graphlib.Graph({ multigraph: true }).setGraph({
+    nodesep: 24,
+    edgesep: 14,
+    ranksep: 40,
+    marginx: 12,
+    marginy: 12,
+  });
   for (const { key, lines } of nodes) graph.setNode(key, sizeOf(lines, 28, 14));
-  for (const { from, to, lines } of edges) {
-    graph.setEdge(from, to, { ...sizeOf(lines, from === to ? 2 * LOOP_WIDTH : 4, 0), labelpos: "c" });
+  for (const { key, from, to, lines } of edges) {
+    graph.setEdge(from, to, { ...sizeOf(lines, from === to ? 2 * LOOP_WIDTH : 4, 0), labelpos: "c" }, key);
   }
   layout(graph);
 
@@ -41,9 +47,15 @@ function layOut({ nodes, edges }: Graph): Layout {
     const { x, y, width, height } = graph.node(key);
     return { x, y, width, height };
   };
-  const routeOf = ({ from, to, lines }: FieldEdge) => {
-    if (from === to) return loop(boxOf(from), sizeOf(lines, 8, 0).width);
-    const { x, y, points } = graph.edge(from, to);
+  const loopsReach = new Map<string, number>();
+  const routeOf = ({ key, from, to, lines }: FieldEdge) => {
+    if (from === to) {
+      const labelWidth = sizeOf(lines, 8, 0).width;
+      const inner = loopsReach.get(from) ?? 0;
+      loopsReach.set(from, inner + LOOP_WIDTH + labelWidth);
+      return loop(boxOf(from), inner + LOOP_WIDTH, labelWidth);
+    }
+    const { x, y, points } = graph.edge(from, to, key);
     return { x, y, path: curveThrough(points) };
   };
   return {
@@ -60,11 +72,11 @@ function sizeOf(lines: string[], paddingX: number, paddingY: number) {
 }
 
 /** Drawn in the room that dagre keeps for it on the node's right. */
-function loop({ x, y, width }: Box, labelWidth: number) {
+function loop({ x, y, width }: Box, loopWidth: number, labelWidth: number) {
   const side = x + width / 2;
-  const reach = side + LOOP_WIDTH * 1.3;
+  const reach = side + loopWidth * 1.3;
   const path = `M${side},${y - 7} C${reach},${y - 24} ${reach},${y + 24} ${side},${y + 7}`;
-  return { x: side + LOOP_WIDTH + labelWidth / 2, y, path };
+  return { x: side + loopWidth + labelWidth / 2, y, path };
 }
 
 /** Rounds each corner of a polyline. Dagre gives every edge at least one, at its label. */

@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
@@ -6,10 +6,20 @@ import { type ChangeSet, type Extension, StateEffect } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { type Signal, signal } from "@preact/signals";
 import type { Diagnostic, File, Range, TextEdit } from "../../generated/types";
+import { proseOf } from "../views/Prose";
 import { lights, pointAt, tintSpans } from "./lights";
 import { rangeOf, spanOf } from "./positions";
 import { setShading, shading } from "./shading";
 import { theme } from "./theme";
+
+/** Left to itself, Chromium gives the new text an inline style like the old one's, which the security policy refuses. */
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data, isComposing }, view) {
+    if (inputType !== "insertText" || data === null || isComposing || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
 
 /** One file in CodeMirror, in the engines' terms: ranges, edits and diagnostics. */
 export class Editor {
@@ -33,6 +43,7 @@ export class Editor {
         theme,
         shading,
         lights,
+        typingOverSelection,
         lineNumbers(),
         highlightActiveLineGutter(),
         history(),
@@ -91,9 +102,24 @@ export class Editor {
     else requestAnimationFrame(() => this.view.focus());
   }
 
+  /** Changes only the stretch that differs, so that the selection and the view stay where they are. */
   replace(text: string) {
-    const { state } = this.view;
-    if (text !== this.text.value) this.change(state.changes({ from: 0, to: state.doc.length, insert: text }));
+    const old = this.text.value;
+    if (text === old) return;
+    const shorter = Math.min(old.length, text.length);
+    let from = 0;
+    while (from < shorter && old[from] === text[from]) from += 1;
+    let kept = 0;
+    while (from + kept < shorter && old.at(-1 - kept) === text.at(-1 - kept)) kept += 1;
+    this.change(this.view.state.changes({ from, to: old.length - kept, insert: text.slice(from, text.length - kept) }));
+  }
+
+  undo() {
+    undo(this.view);
+  }
+
+  redo() {
+    redo(this.view);
   }
 
   /** Makes the edits as one step of the history. Returns what takes them back, as long as the text stays as it is. */
@@ -106,11 +132,15 @@ export class Editor {
 
   annotate(diagnostics: Diagnostic[], shaded: Range[]) {
     const { state } = this.view;
-    const underlines = diagnostics.map((diagnostic) => ({
-      ...spanOf(state.doc, diagnostic),
-      severity: "error" as const,
-      message: [diagnostic.message, diagnostic.help].filter(Boolean).join("\n"),
-    }));
+    const underlines = diagnostics.map((diagnostic) => {
+      const message = [diagnostic.message, diagnostic.help].filter(Boolean).join("\n");
+      return {
+        ...spanOf(state.doc, diagnostic),
+        severity: "error" as const,
+        message,
+        renderMessage: () => proseOf(message),
+      };
+    });
     const effects = setShading.of(shaded.map((range) => spanOf(state.doc, range)));
     this.view.dispatch(setDiagnostics(state, underlines), { effects });
   }

@@ -41,6 +41,7 @@ const layout = EditorView.theme({
     boxShadow: "var(--shadow)",
   },
   ".cm-diagnostic": { maxWidth: "60ch", padding: "8px 12px", font: "13px/1.5 var(--sans)" },
+  ".cm-diagnostic code": { fontFamily: "var(--mono)", fontVariantLigatures: "none" },
   ".cm-diagnostic-error": { borderLeft: "3px solid var(--bad)" },
   ".cm-panels": { background: "var(--page)", color: "var(--text)", fontFamily: "var(--sans)" },
   ".cm-panels-bottom": { borderTop: "1px solid var(--border)" },

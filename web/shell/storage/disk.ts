@@ -16,6 +16,7 @@ const REPLACEMENT = "\ufffd";
 export interface Exported {
   job: Job;
   otherTasks?: Task[];
+  editedAt?: number | null;
 }
 
 /** Rejects with a message for the user. */
@@ -57,14 +58,22 @@ export function isWorkspaceFile({ name }: { name: string }) {
   return name.toLowerCase().endsWith(ENDING);
 }
 
-/** `otherTasks` has a list for each job. */
-export function exportJobs(stem: string, jobs: Job[], otherTasks?: Task[][]) {
-  download(stem + ENDING, JSON.stringify({ format: FORMAT, version: VERSION, jobs, otherTasks }, null, 2));
+export function exportDocuments(stem: string, documents: Exported[]) {
+  const jobs = documents.map(({ job }) => job);
+  const otherTasks = documents.map(({ otherTasks = [] }) => otherTasks);
+  const editedAt = documents.map(({ editedAt = null }) => editedAt);
+  download(stem + ENDING, JSON.stringify({ format: FORMAT, version: VERSION, jobs, otherTasks, editedAt }, null, 2));
 }
 
 /** The documents as they are written, for an engine to check. Throws a message for the user. */
 export function documentsIn({ name, text }: File): Exported[] {
-  let content: { format?: unknown; version?: unknown; jobs?: unknown; otherTasks?: Task[][] } | null;
+  let content: {
+    format?: unknown;
+    version?: unknown;
+    jobs?: unknown;
+    otherTasks?: Task[][];
+    editedAt?: number[];
+  } | null;
   try {
     content = JSON.parse(text);
   } catch {
@@ -72,6 +81,6 @@ export function documentsIn({ name, text }: File): Exported[] {
   }
   if (Number(content?.version) > VERSION) throw new Error(`${name} was made by a newer version of smallscope.`);
   if (content?.format !== FORMAT || !Array.isArray(content.jobs)) throw new Error(`${name} is not a workspace file.`);
-  const { jobs, otherTasks } = content;
-  return jobs.map((job, index) => ({ job, otherTasks: otherTasks?.[index] }));
+  const { jobs, otherTasks, editedAt } = content;
+  return jobs.map((job, index) => ({ job, otherTasks: otherTasks?.[index], editedAt: editedAt?.[index] }));
 }

@@ -31,11 +31,11 @@ export function newDraft(job: Job): Draft {
  * Saves a new text, and returns the draft as saved: a copy, if another tab has changed the stored one.
  * Throws if storage is full or blocked.
  */
-export function saveDraft({ isUnsaved, ...draft }: Draft): Draft {
+export function saveDraft({ isUnsaved, ...draft }: Draft, now = Date.now()): Draft {
   const stored = storedAs(draft);
   const isCopy = stored !== undefined && stored.editedAt !== draft.editedAt;
   // Another tab tells a change by the time, so that must differ.
-  const editedAt = Math.max(Date.now(), (draft.editedAt ?? 0) + 1);
+  const editedAt = Math.max(now, (draft.editedAt ?? 0) + 1);
   const saved = { ...draft, id: isCopy ? newDraft(draft.job).id : draft.id, editedAt };
   localStorage.setItem(DRAFT_PREFIX + saved.id, JSON.stringify(saved));
   if (stored?.editedAt && !isCopy && !sameFiles(stored.job.files, draft.job.files)) {

@@ -1,8 +1,11 @@
 import { ArrowLeft, BookOpen, CircleAlert, X } from "lucide-preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { BatchPanel } from "../../batch/BatchPanel";
 import type { Bench } from "../bench";
+import { droppedFiles } from "../dropping";
 import { isEmbedded } from "../embedding";
+import { focusIfLost } from "../focus";
+import { dateAndTime, messageOf } from "../format";
 import { importFiles } from "../importing";
 import { heading } from "../jobs";
 import logo from "../logo.svg";
@@ -30,22 +33,32 @@ export function App({ workspace }: { workspace: Workspace }) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
-    if (event.type === "drop") importFiles(workspace, [...event.dataTransfer.files]);
+    if (event.type !== "drop") return;
+    droppedFiles(event.dataTransfer).then(
+      (files) => importFiles(workspace, files),
+      (error) => {
+        workspace.notice.value = `What was dropped cannot be read (${messageOf(error)}).`;
+      },
+    );
   };
+  const cover = bench?.cover.value;
   return (
     <div class="app" onDragOverCapture={takeFiles} onDropCapture={takeFiles}>
       {!isEmbedded && <Masthead workspace={workspace} bench={bench} />}
       <Notice workspace={workspace} />
-      <BatchPanel />
+      <BatchPanel workspace={workspace} />
       {workspace.atHome.value && <Home workspace={workspace} />}
-      {bench && <Panes key={bench} workspace={workspace} bench={bench} />}
+      {bench && (cover ? <cover.View /> : <Panes key={bench} workspace={workspace} bench={bench} />)}
     </div>
   );
 }
 
 function Panes({ workspace, bench }: Props) {
+  const panes = useRef<HTMLElement>(null);
+  // Not the editor: on a phone that would bring up the keyboard.
+  useEffect(() => focusIfLost(panes.current), []);
   return (
-    <main class="bench" style={{ "--source-share": `${sourceShare.value}%` }}>
+    <main class="bench" ref={panes} tabIndex={-1} style={{ "--source-share": `${sourceShare.value}%` }}>
       <bench.engine.Toolbar bench={bench} />
       <SourcePane workspace={workspace} bench={bench} />
       <Divider />
@@ -55,6 +68,7 @@ function Panes({ workspace, bench }: Props) {
             <ArrowLeft /> Back
           </button>
         )}
+        <SavedAnswer workspace={workspace} />
         <LessonPane workspace={workspace} bench={bench} />
         {bench.engine.Brief && <bench.engine.Brief bench={bench} />}
         <PreviewPane bench={bench} />
@@ -64,15 +78,24 @@ function Panes({ workspace, bench }: Props) {
   );
 }
 
+function SavedAnswer({ workspace }: { workspace: Workspace }) {
+  const answer = workspace.savedAnswer.value;
+  if (!answer) return null;
+  return (
+    <div class="saved-answer row">
+      <p>You have an answer to this exercise, from {dateAndTime(answer.editedAt ?? 0)}.</p>
+      <button type="button" class="primary" onClick={() => workspace.openDraft(answer)}>
+        Open my answer
+      </button>
+    </div>
+  );
+}
+
 function Masthead({ workspace, bench }: { workspace: Workspace; bench?: Bench }) {
-  const goHome = () => {
-    workspace.atHome.value = true;
-    workspace.lesson.value = undefined;
-  };
   return (
     <header class="masthead">
       <h1>
-        <button type="button" class="quiet brand" title="All examples" onClick={goHome}>
+        <button type="button" class="quiet brand" title="All examples" onClick={() => workspace.goHome()}>
           <img src={logo} alt="" width="26" height="26" />
           smallscope
         </button>

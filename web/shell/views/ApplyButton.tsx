@@ -14,15 +14,19 @@ interface Props {
 /** Offers edits only for the very text that they were found for, and Undo only for the text that they made. */
 export function ApplyButton({ bench, job, edits, label = "Apply" }: Props) {
   const editor = bench.files.named(mainFile(job).name);
-  const applied = useSignal<{ text: string; undo(): void } | undefined>(undefined);
+  const applied = useSignal<{ edits: TextEdit[]; text: string; undo(): void } | undefined>(undefined);
+  const standing = applied.value?.text === editor?.text.value ? applied.value : undefined;
   const apply = () => {
     if (!editor) return;
     bench.files.active.value = editor;
+    // Another repair of the same search takes the place of the one that was applied.
+    standing?.undo();
     const undo = editor.apply(edits);
-    applied.value = { text: editor.text.value, undo };
+    applied.value = { edits, text: editor.text.value, undo };
   };
+  const areOthersKept = bench.shows({ ...job, files: job.files.slice(1) });
 
-  if (bench.shows(job)) {
+  if (bench.shows(job) || (standing && standing.edits !== edits && areOthersKept)) {
     return (
       <div class="row">
         <button type="button" class="primary" onClick={apply}>
@@ -31,10 +35,10 @@ export function ApplyButton({ bench, job, edits, label = "Apply" }: Props) {
       </div>
     );
   }
-  if (applied.value && applied.value.text === editor?.text.value) {
+  if (standing?.edits === edits) {
     return (
       <div class="row">
-        <button type="button" onClick={applied.value.undo}>
+        <button type="button" onClick={standing.undo}>
           <Undo2 /> Undo
         </button>
         <span class="good">Applied to your text.</span>

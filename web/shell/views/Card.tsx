@@ -27,7 +27,11 @@ export function Card({ icon: Icon, title, tone, subject, aside, children }: Card
           <Icon />
         </span>
         <h2>{title}</h2>
-        {subject && <code class="subject ellipsis">{subject}</code>}
+        {subject && (
+          <code class="subject ellipsis" title={subject}>
+            {subject}
+          </code>
+        )}
         <span class="aside">{aside}</span>
       </header>
       {children}
@@ -44,9 +48,15 @@ const commonHeadlines: Partial<Record<Verdict, Headline>> = {
   error: { icon: TriangleAlert, title: "Error" },
 };
 
+/** What a result is of. */
+export function originOf(command: string, file: string) {
+  return [command, file].filter(Boolean).join(" · ");
+}
+
 interface ReportCardProps extends ReportProps {
   /** For a verdict of the engine's own. */
   headline?: Headline;
+  /** The command, check or test. Without it, the verb is named. */
   subject?: string;
   children?: ComponentChildren;
 }
@@ -56,7 +66,12 @@ export function ReportCard({ bench, job, report, headline, subject, children }: 
   const { verdict, status, ms, message, diagnostics, notes } = report;
   const shown = headline ?? commonHeadlines[verdict] ?? { icon: CircleHelp, title: verdict };
   return (
-    <Card {...shown} tone={status} subject={subject} aside={duration(ms)}>
+    <Card
+      {...shown}
+      tone={status}
+      subject={originOf(subject && subject !== report.file ? subject : job.verb, report.file)}
+      aside={duration(ms)}
+    >
       {message !== diagnostics[0]?.message && (
         <p class="sentence">
           <Prose text={message} />

@@ -1,27 +1,27 @@
-import { Upload } from "lucide-preact";
+import { FolderUp, Upload } from "lucide-preact";
 import { useRef } from "preact/hooks";
+import { chosenFiles } from "../dropping";
 
-export function FileChooser({
-  label,
-  quiet,
-  onFiles,
-}: {
+interface Props {
   label: string;
   quiet?: boolean;
+  isFolder?: boolean;
   onFiles(files: File[]): void;
-}) {
+}
+
+export function FileChooser({ label, quiet, isFolder = false, onFiles }: Props) {
   const input = useRef<HTMLInputElement>(null);
   const take = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
-    onFiles([...(currentTarget.files ?? [])]);
+    onFiles(chosenFiles(currentTarget));
     // Otherwise choosing the same file again is no change.
     currentTarget.value = "";
   };
   return (
     <>
       <button type="button" class={quiet ? "quiet" : undefined} onClick={() => input.current?.click()}>
-        <Upload /> {label}
+        {isFolder ? <FolderUp /> : <Upload />} {label}
       </button>
-      <input type="file" multiple hidden ref={input} onChange={take} />
+      <input type="file" multiple hidden {...{ webkitdirectory: isFolder }} ref={input} onChange={take} />
     </>
   );
 }

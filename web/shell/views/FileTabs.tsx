@@ -3,6 +3,7 @@ import { ArrowLeftToLine, Download, Ellipsis, Plus, Trash2 } from "lucide-preact
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Bench } from "../bench";
 import { messageOf } from "../format";
+import { scrollToMiddle } from "../scrolling";
 import { useShortcut } from "../shortcuts";
 import { downloadSource, readFiles, replacementWarning } from "../storage/disk";
 import { FileChooser } from "./FileChooser";
@@ -14,7 +15,7 @@ export function FileTabs({ bench }: { bench: Bench }) {
   useShortcut("Mod+S", () => downloadSource({ name: active.name, text: active.text.value }));
   const activeTab = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
-    if (active) activeTab.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (active) scrollToMiddle(activeTab.current);
   }, [active]);
   return (
     <div class="file-tabs">
@@ -87,7 +88,7 @@ function FileActions({ bench, close }: PanelProps) {
         action="Rename"
         present={editor.name}
         close={close}
-        onName={(name) => files.rename(editor, name)}
+        onName={(name) => bench.rename(editor, name)}
       />
       <div class="row">
         <button type="button" onClick={choose(() => downloadSource({ name: editor.name, text: editor.text.value }))}>

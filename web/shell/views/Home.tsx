@@ -1,16 +1,20 @@
 import { useSignal } from "@preact/signals";
 import { FilePlus, GraduationCap, Play } from "lucide-preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { ExampleExercise } from "../../exercise/entries";
+import type { File } from "../../generated/types";
 import type { Engine, Listing } from "../engine";
 import { messageOf } from "../format";
 import { importFiles } from "../importing";
 import { heading } from "../jobs";
+import { savedDrafts } from "../storage/drafts";
 import type { Workspace } from "../workspace";
+import { Choice, SavedChoice } from "./Choice";
 import { FileChooser } from "./FileChooser";
-import { Choice } from "./OpenMenu";
 
-/** The first screen: what smallscope is, and every engine's examples. */
+const SAVED_AT_FIRST = 4;
+
+/** The first screen: what smallscope is, the user's saved work, and every engine's examples. */
 export function Home({ workspace }: { workspace: Workspace }) {
   const query = useSignal("");
   const words = query.value.toLowerCase().split(/\s+/);
@@ -42,6 +46,7 @@ export function Home({ workspace }: { workspace: Workspace }) {
         </div>
       </header>
       <div class="gallery">
+        <SavedShelf workspace={workspace} words={words} />
         {workspace.engines.map((listing) => (
           <Shelf key={listing.id} workspace={workspace} listing={listing} words={words} />
         ))}
@@ -49,6 +54,42 @@ export function Home({ workspace }: { workspace: Workspace }) {
       {query.value && <p class="no-match muted">No example has these words.</p>}
     </main>
   );
+}
+
+function SavedShelf({ workspace, words }: { workspace: Workspace; words: string[] }) {
+  const drafts = useMemo(savedDrafts, []);
+  const isWhole = useSignal(false);
+  const nameOf = (id: string) => workspace.engines.find((listing) => listing.id === id)?.name;
+  const matches = drafts.filter(({ job }) => nameOf(job.engine) && hasWords([job.engine], job.files, words));
+  const showAll = () => {
+    isWhole.value = true;
+  };
+  if (matches.length === 0) return null;
+  return (
+    <div class="saved">
+      <header>
+        <h3>Your work</h3>
+        <p class="muted">Saved in this browser</p>
+        {!isWhole.value && matches.length > SAVED_AT_FIRST && (
+          <button type="button" class="quiet" onClick={showAll}>
+            Show all {matches.length}
+          </button>
+        )}
+      </header>
+      <ul aria-label="Your work">
+        {matches.slice(0, isWhole.value ? undefined : SAVED_AT_FIRST).map((draft) => (
+          <li key={draft.id}>
+            <SavedChoice draft={draft} engine={nameOf(draft.job.engine)} onClick={() => workspace.openDraft(draft)} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function hasWords(labels: string[], files: File[], words: string[]) {
+  const texts = [...labels, ...files.map((file) => file.text)];
+  return words.every((word) => !word || texts.some((text) => text.toLowerCase().includes(word)));
 }
 
 function Shelf({ workspace, listing, words }: { workspace: Workspace; listing: Listing; words: string[] }) {
@@ -64,10 +105,7 @@ function Shelf({ workspace, listing, words }: { workspace: Workspace; listing: L
     );
   }, [workspace, listing, loaded]);
   const engine = loaded.value;
-  const matches = engine?.examples.filter(({ files }) => {
-    const text = [listing.name, listing.purpose, ...files.map((file) => file.text)].join("\n").toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+  const matches = engine?.examples.filter(({ files }) => hasWords([listing.name, listing.purpose], files, words));
   if (!engine || !matches?.length) return null;
   return (
     <section aria-label={`${listing.name} examples`}>

@@ -1,19 +1,17 @@
 import { useSignal } from "@preact/signals";
 import { Download, FilePlus, FolderOpen, Trash2 } from "lucide-preact";
 import type { Bench } from "../bench";
-import { count } from "../format";
+import { count, dateAndTime } from "../format";
 import { importFiles } from "../importing";
 import { heading } from "../jobs";
-import { exportJobs } from "../storage/disk";
+import { exportDocuments } from "../storage/disk";
 import { type Draft, deleteDraft, newDraft, savedDrafts } from "../storage/drafts";
 import { historyOf, type Version } from "../storage/history";
 import { isPersistent } from "../storage/persistence";
 import type { Workspace } from "../workspace";
+import { Choice, SavedChoice } from "./Choice";
 import { FileChooser } from "./FileChooser";
 import { Popover } from "./Popover";
-import { Prose } from "./Prose";
-
-const timeFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 interface Props {
   workspace: Workspace;
@@ -50,12 +48,6 @@ function Actions({ workspace, bench: { engine }, choose }: ListProps) {
   const open = workspace.draft.value;
   // A text that storage has no room for is the one most in need of a copy.
   const drafts = [...(open?.isUnsaved ? [open] : []), ...savedDrafts()];
-  const exportAll = () =>
-    exportJobs(
-      "workspace",
-      drafts.map(({ job }) => job),
-      drafts.map(({ otherTasks = [] }) => otherTasks),
-    );
   return (
     <div class="actions">
       <button type="button" class="quiet" onClick={choose(() => workspace.openCase(engine, engine.blank))}>
@@ -67,7 +59,7 @@ function Actions({ workspace, bench: { engine }, choose }: ListProps) {
         class="quiet"
         title="Download every saved document, of all engines, as one file"
         disabled={drafts.length === 0}
-        onClick={choose(exportAll)}
+        onClick={choose(() => exportDocuments("workspace", drafts))}
       >
         <Download /> Export all
       </button>
@@ -92,11 +84,7 @@ function Saved({ workspace, bench: { engine }, choose }: ListProps) {
       <ul aria-label="Saved">
         {drafts.value.map((draft) => (
           <li key={draft.id}>
-            <Choice
-              title={titleOf(draft)}
-              detail={`Edited ${timeFormat.format(draft.editedAt ?? 0)}`}
-              onClick={choose(() => workspace.openDraft(draft))}
-            />
+            <SavedChoice draft={draft} onClick={choose(() => workspace.openDraft(draft))} />
             <button
               type="button"
               class="quiet icon"
@@ -126,7 +114,7 @@ function History({ workspace, bench, choose }: ListProps) {
         {versions.map(({ editedAt, files }) => (
           <li key={editedAt}>
             <Choice
-              title={timeFormat.format(editedAt)}
+              title={dateAndTime(editedAt)}
               detail={count(files.flatMap(({ text }) => text.split("\n")).length, "line")}
               onClick={choose(() => workspace.openDraft(withFiles(files)))}
             />
@@ -152,16 +140,5 @@ function Examples({ workspace, bench: { engine }, choose }: ListProps) {
         })}
       </ul>
     </>
-  );
-}
-
-export function Choice({ title, detail, onClick }: { title: string; detail: string; onClick(): void }) {
-  return (
-    <button type="button" class="quiet choice" onClick={onClick}>
-      <span class="ellipsis">{title}</span>
-      <small>
-        <Prose text={detail} />
-      </small>
-    </button>
   );
 }

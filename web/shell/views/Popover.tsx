@@ -17,6 +17,8 @@ export function Popover({ icon, label, iconOnly, children }: Props) {
   const panel = useRef<HTMLDivElement>(null);
   const anchor = useSignal<DOMRect | undefined>(undefined);
   const toggle = (event: ToggleEvent) => {
+    // The panel's controls are about to leave the page, and the focus must not go with them.
+    if (panel.current?.contains(document.activeElement)) button.current?.focus();
     anchor.value = event.newState === "open" ? button.current?.getBoundingClientRect() : undefined;
   };
   const place = anchor.value && { "--top": `${anchor.value.bottom}px`, "--right": `${anchor.value.right}px` };

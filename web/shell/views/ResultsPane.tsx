@@ -4,11 +4,13 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Bench } from "../bench";
 import type { SearchProps } from "../engine";
 import { count, duration } from "../format";
+import { mainFile } from "../jobs";
+import { scrollToTop } from "../scrolling";
 import type { Result, Search } from "../search";
 import { useShortcut } from "../shortcuts";
 import { SHOWN_RESULT, ShownScope, useShown } from "../shown";
 import type { Workspace } from "../workspace";
-import { Card } from "./Card";
+import { Card, originOf } from "./Card";
 
 /** Cards are heavy, so a long list of them grows on request. */
 const CARDS_AT_ONCE = 50;
@@ -17,15 +19,19 @@ export function ResultsPane({ workspace, bench }: { workspace: Workspace; bench:
   const search = bench.search.value;
   const pane = useRef<HTMLElement>(null);
   const scope = useMemo(() => search && { shown: search.shown, prefix: "" }, [search]);
-  // On a phone the results are below the editor.
+  const opening = useRef(search);
   useEffect(() => {
-    if (search) pane.current?.scrollIntoView({ block: "start" });
-  }, [search]);
+    pane.current?.scrollTo({ top: 0 });
+    const isTaskFirst = search === opening.current && bench.engine.Brief;
+    if (!search || search.isUnasked || isTaskFirst) return;
+    // On a phone the results are below the editor, and a lesson stays in sight above them.
+    scrollToTop(pane.current?.parentElement?.querySelector(".lesson") ?? pane.current);
+  }, [bench, search]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-    <section class="results" ref={pane} tabIndex={0} aria-label="Results" aria-busy={search?.running} key={search}>
+    <section class="results" ref={pane} tabIndex={0} aria-label="Results" aria-busy={search?.running}>
       {search ? (
-        <ShownScope.Provider value={scope}>
+        <ShownScope.Provider key={search} value={scope}>
           <ChangedSince bench={bench} search={search} />
           <SearchState bench={bench} search={search} />
           <Reports bench={bench} search={search} />
@@ -45,10 +51,11 @@ export function ResultsPane({ workspace, bench }: { workspace: Workspace; bench:
 }
 
 function ChangedSince({ bench, search }: SearchProps) {
-  if (bench.shows(search.job)) return null;
+  const changed = bench.changedSince(search.job);
+  if (!changed) return null;
   return (
     <p class="changed-since">
-      <History /> The text has changed since this search began.
+      <History /> The {changed} {changed === "text" ? "has" : "have"} changed since this search began.
     </p>
   );
 }
@@ -70,7 +77,7 @@ function ResultList({ bench, search }: SearchProps) {
   const list = useRef<HTMLDivElement>(null);
   const isLed = useRef(selected.peek() > 0);
   useEffect(() => {
-    const lead = () => isLed.current && list.current?.children[selected.peek() - 1]?.scrollIntoView({ block: "start" });
+    const lead = () => isLed.current && scrollToTop(list.current?.children[selected.peek() - 1]);
     const release = () => {
       isLed.current = false;
     };
@@ -134,6 +141,7 @@ function SearchProgress({ bench, search }: SearchProps) {
 function SearchState({ bench, search }: SearchProps) {
   const phase = search.phase.value;
   const progress = <SearchProgress bench={bench} search={search} />;
+  const subject = originOf(bench.engine.activity?.({ bench, search }) ?? search.job.verb, mainFile(search.job).name);
   const again = (
     <button type="button" onClick={() => bench.runAgain(search.job)}>
       <RotateCw /> Start again
@@ -142,20 +150,20 @@ function SearchState({ bench, search }: SearchProps) {
   switch (phase.is) {
     case "running":
       return (
-        <Card icon={LoaderCircle} title="Searching" tone="busy" aside={<Stop search={search} />}>
+        <Card icon={LoaderCircle} title="Searching" tone="busy" subject={subject} aside={<Stop search={search} />}>
           {progress}
         </Card>
       );
     case "stopped":
       return (
-        <Card icon={CircleSlash} title="Stopped" tone="undecided" aside={again}>
+        <Card icon={CircleSlash} title="Stopped" tone="undecided" subject={subject} aside={again}>
           <p>You stopped the search after {duration(phase.ms)}, before it was complete.</p>
           {progress}
         </Card>
       );
     case "failed":
       return (
-        <Card icon={Bug} title="The search failed" tone="invalid" aside={again}>
+        <Card icon={Bug} title="The search failed" tone="invalid" subject={subject} aside={again}>
           <p>{phase.cause}</p>
           <p class="muted">Your text is unharmed.</p>
         </Card>

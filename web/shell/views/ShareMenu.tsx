@@ -1,13 +1,13 @@
 import { useSignal } from "@preact/signals";
 import { Check, CodeXml, Copy, Download, Link, QrCode as QrIcon, Terminal } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { MakeExercise } from "../../exercise/entries";
+import { MakeExercise, MarkClass } from "../../exercise/entries";
 import { isTeachersCopy, jobForStudents, linkTo } from "../../exercise/handout";
 import type { Job } from "../../generated/types";
 import type { Bench } from "../bench";
 import { EMBED_QUERY } from "../embedding";
 import { messageOf } from "../format";
-import { exportJobs } from "../storage/disk";
+import { exportDocuments } from "../storage/disk";
 import type { Workspace } from "../workspace";
 import { Select } from "./fields";
 import { Popover } from "./Popover";
@@ -115,10 +115,11 @@ function Forms({ workspace, bench, isForStudents }: Props & { isForStudents: boo
         <button type="button" {...toggle("command")}>
           <Terminal /> Command
         </button>
-        <button type="button" disabled={!job} onClick={() => job && exportJobs("case", [job])}>
+        <button type="button" disabled={!job} onClick={() => job && exportDocuments("case", [{ job }])}>
           <Download /> Case file
         </button>
         <MakeExercise bench={bench} />
+        <MarkClass bench={bench} />
       </div>
       {form.value === "code" && <QrCode text={link.value} />}
       {form.value === "embed" && <Copyable label="HTML to embed" action="Copy HTML" text={frameOf(link.value)} />}

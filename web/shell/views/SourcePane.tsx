@@ -1,8 +1,9 @@
 import { CircleCheck, ExternalLink } from "lucide-preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Bench } from "../bench";
 import { isEmbedded } from "../embedding";
 import { count, messageOf } from "../format";
+import { matches } from "../shortcuts";
 import type { Workspace } from "../workspace";
 import { Diagnostics } from "./Diagnostics";
 import { FileTabs } from "./FileTabs";
@@ -11,6 +12,7 @@ export function SourcePane({ workspace, bench }: { workspace: Workspace; bench: 
   const { editor } = bench;
   const host = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => host.current?.replaceChildren(editor.element), [editor]);
+  useHistoryKeys(bench);
   return (
     <section class="source" aria-label="Source">
       <FileTabs bench={bench} />
@@ -22,6 +24,21 @@ export function SourcePane({ workspace, bench }: { workspace: Workspace; bench: 
       </footer>
     </section>
   );
+}
+
+/** Buttons change the text too, so Undo and Redo reach the editor from anywhere but another text field. */
+function useHistoryKeys(bench: Bench) {
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => {
+      if (event.target instanceof Element && event.target.closest("input, textarea, .editor")) return;
+      if (matches("Mod+Z", event)) bench.editor.undo();
+      else if (matches("Mod+Shift+Z", event) || matches("Mod+Y", event)) bench.editor.redo();
+      else return;
+      event.preventDefault();
+    };
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, [bench]);
 }
 
 function Problems({ bench }: { bench: Bench }) {

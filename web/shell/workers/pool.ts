@@ -3,6 +3,9 @@
 
 import type { Answer, Argument, CallName, JobEvent, Reply, Request } from "./protocol";
 
+/** Each worker has its own memory, so their number is capped whatever the machine. */
+export const WORKERS = Math.min(navigator.hardwareConcurrency || 2, 8);
+
 const MAX_IDLE_WORKERS = 2;
 
 /** Wasm memory never shrinks, so a worker that has grown past this is replaced, not kept. */
@@ -11,6 +14,15 @@ const MAX_IDLE_MEMORY_BYTES = 256 << 20;
 interface CallOptions {
   signal?: AbortSignal;
   onEvent?: (event: JobEvent) => void;
+}
+
+/** Works through the items in order, as many at once as there are workers. */
+export async function onAllCores<T>(items: T[], work: (item: T, index: number) => Promise<void>) {
+  const queue = items.entries();
+  const drain = async () => {
+    for (const [index, item] of queue) await work(item, index);
+  };
+  await Promise.all(Array.from({ length: WORKERS }, drain));
 }
 
 export class WorkerPool {

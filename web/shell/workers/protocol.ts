@@ -1,9 +1,12 @@
+import type { ClassModule } from "../../class/calls";
 import type { EngineModule, Progress, Report } from "../../generated/types";
 
 /** The exports of `crates/wasm` that the page may call. */
-export type CallName = "run" | "stream" | "encodeLink" | "decodeLink" | "linkEngine" | "commandLine";
-export type Argument<Name extends CallName> = Parameters<EngineModule[Name]>[0];
-export type Answer<Name extends CallName> = ReturnType<EngineModule[Name]>;
+export type Calls = Pick<EngineModule, "run" | "stream" | "encodeLink" | "decodeLink" | "linkEngine" | "commandLine"> &
+  ClassModule;
+export type CallName = keyof Calls;
+export type Argument<Name extends CallName> = Parameters<Calls[Name]>[0];
+export type Answer<Name extends CallName> = ReturnType<Calls[Name]>;
 
 export interface Request {
   name: CallName;

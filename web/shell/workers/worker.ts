@@ -1,9 +1,11 @@
 // The Web Worker in which an engine runs. The worker's name says which.
 
 import type { EngineModule } from "../../generated/types";
-import type { Reply, Request } from "./protocol";
+import type { Calls, Reply, Request } from "./protocol";
 
-const modules = import.meta.glob<EngineModule>("../../generated/*/engine.js");
+type Module = EngineModule & Calls;
+
+const modules = import.meta.glob<Module>("../../generated/*/engine.js");
 
 function reply(message: Reply) {
   self.postMessage(message);
@@ -14,7 +16,7 @@ function isRefusal(error: unknown): error is Error {
   return error instanceof Error && error.constructor === Error;
 }
 
-async function serve(load: (() => Promise<EngineModule>) | undefined) {
+async function serve(load: (() => Promise<Module>) | undefined) {
   if (!load) throw new Error(`this build has no engine called ${self.name}`);
   const engine = await load();
   // Chromium now and then aborts the download when several workers start together, so it gets a second try.

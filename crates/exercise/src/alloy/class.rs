@@ -1,5 +1,8 @@
 //! What marking a class asks of Alloy: the meanings of answers, the smallest counterexample, and trivial answers.
 
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use smallscope_alloy::model::{Command, Op, ROOT_FILE};
 use smallscope_alloy::verbs::instance;
 use smallscope_alloy::{Analysis, Options, satisfies};
@@ -25,14 +28,29 @@ fn solving(options: &RunOptions) -> Options {
     Options { symmetry, prevent_overflow: no_overflow, unrolls, ..Options::default() }
 }
 
-/// For each of these goals, by its number: what the answer means for it, and the student's code that bears on it.
-pub(crate) fn meanings(attempt: &Attempt<'_>, goals: &[usize]) -> Option<Vec<(Meaning, String)>> {
-    let answer = Reading::of(attempt).ok()?;
-    let of_goal = |&number: &usize| {
-        let command = answer.goals().nth(number)?;
-        Some((Meaning::of(&answer, command), excerpt(attempt, &answer, command)))
-    };
-    goals.iter().map(of_goal).collect()
+/// The meanings of a class's answers. Many are written alike, and each of those is held once.
+#[derive(Default)]
+pub(crate) struct Meanings(Mutex<HashSet<Arc<Meaning>>>);
+
+impl Meanings {
+    /// For each of these goals, by its number: what the answer means for it, and the student's code that bears on it.
+    pub fn of(&self, attempt: &Attempt<'_>, goals: &[usize]) -> Option<Vec<(Arc<Meaning>, String)>> {
+        let answer = Reading::of(attempt).ok()?;
+        let of_goal = |&number: &usize| {
+            let command = answer.goals().nth(number)?;
+            Some((self.shared(Meaning::of(&answer, command)), excerpt(attempt, &answer, command)))
+        };
+        goals.iter().map(of_goal).collect()
+    }
+
+    fn shared(&self, meaning: Meaning) -> Arc<Meaning> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get(&meaning).cloned().unwrap_or_else(|| {
+            let new = Arc::new(meaning);
+            known.insert(Arc::clone(&new));
+            new
+        })
+    }
 }
 
 pub(crate) fn classes(meanings: &[&Meaning], options: &RunOptions, runner: &Runner<'_>) -> Vec<Class> {

@@ -1,7 +1,7 @@
 //! What an answer means for one goal: the set of instances, within the goal's scope, that are counterexamples to it.
 //! Where the student writes only facts, or the goal wants an instance and has none, it is the instances of the facts.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use smallscope_alloy::model::{Command, ExprId, Formula, Op, Type};
 use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Model, Options, is_temporal, satisfies};
@@ -45,14 +45,30 @@ impl Extent {
     }
 }
 
+/// Two are equal if they are written alike.
+impl PartialEq for Meaning {
+    fn eq(&self, other: &Self) -> bool {
+        self.spelling() == other.spelling()
+    }
+}
+
+impl Eq for Meaning {}
+
+impl Hash for Meaning {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.spelling().hash(state);
+    }
+}
+
 impl Meaning {
     pub(super) fn of(answer: &Reading, command: &Command) -> Self {
         let model = &answer.model;
-        let mut bare = Model::default();
-        bare.sources = model.sources.clone();
-        bare.sigs = model.sigs.clone();
-        bare.fields = model.fields.clone();
-        bare.texts = model.texts.clone();
+        let bare = Model {
+            sigs: model.sigs.clone(),
+            fields: model.fields.clone(),
+            texts: model.texts.clone(),
+            ..Model::default()
+        };
         let mut graft = Graft::new(model, bare);
         for (index, field) in model.fields.iter().enumerate() {
             graft.onto.fields[index].this = graft.variable(field.this);
@@ -88,6 +104,7 @@ impl Meaning {
         }
         let whole = own.push(Op::And, &parts, Type::formula(), command.span);
         own.commands.push(Command { goal, is_check: false, expect: None, ..command.clone() });
+        own.exprs.shrink_to_fit();
         Self { model: own, universe: universe(model, command, is_trace), declarations, facts, whole }
     }
 
@@ -96,13 +113,12 @@ impl Meaning {
         (&self.universe, self.shape(self.declarations))
     }
 
-    /// Equal for two meanings in one setting that are written alike.
-    pub(super) fn spelling(&self) -> impl Hash + Eq {
-        self.shape(Extent::of(&self.model))
-    }
-
     pub(super) fn size(&self) -> usize {
         self.model.exprs.len()
+    }
+
+    fn spelling(&self) -> impl Hash + Eq {
+        (&self.universe, self.shape(Extent::of(&self.model)))
     }
 
     fn shape(&self, extent: Extent) -> impl Hash + Eq {

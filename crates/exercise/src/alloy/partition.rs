@@ -20,6 +20,7 @@ const POLLS_PER_COMPARISON: u64 = 20_000;
 const EVALUATIONS_PER_TASK: usize = 32;
 
 pub(super) struct Partition<'a> {
+    /// Those that are written alike should be one and the same, or they cost a comparison.
     pub meanings: &'a [&'a Meaning],
     pub options: Options,
     pub workers: &'a dyn Workers,
@@ -30,16 +31,13 @@ pub(super) struct Partition<'a> {
 /// Classes that no instance has told apart yet, the simplest first.
 type Block = Vec<Class>;
 
-impl Partition<'_> {
+impl<'a> Partition<'a> {
     pub fn classes(&self) -> Vec<Class> {
         let mut simplest_first = Vec::from_iter(0..self.meanings.len());
         order_by(&mut simplest_first, |&index| self.meanings[index].size());
-        let block_of = |members: Vec<usize>| {
-            let alike = grouped(members, |&index| self.meanings[index].spelling());
-            alike.into_iter().map(|members| Class { members, is_compared: true }).collect()
-        };
-        let settings = grouped(simplest_first, |&index| self.meanings[index].setting());
-        let mut blocks: Vec<Block> = settings.into_iter().map(block_of).collect();
+        let alike = grouped(simplest_first, |&index| std::ptr::from_ref(self.meanings[index]));
+        let classes = alike.into_iter().map(|members| Class { members, is_compared: true });
+        let mut blocks: Vec<Block> = grouped(classes, |class| self.meaning(class).setting());
         let mut classes = Vec::new();
         while !blocks.is_empty() {
             let round: Vec<Mutex<Block>> = blocks.drain(..).map(Mutex::new).collect();
@@ -98,7 +96,7 @@ impl Partition<'_> {
         blocks
     }
 
-    fn meaning(&self, class: &Class) -> &Meaning {
+    fn meaning(&self, class: &Class) -> &'a Meaning {
         self.meanings[class.members[0]]
     }
 }
