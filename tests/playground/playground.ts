@@ -114,14 +114,7 @@ export class Playground {
   }
 
   async drop(name: string, bytes: Uint8Array) {
-    await this.page.getByRole("main").evaluate(
-      (target, [name, bytes]) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
-        target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-      },
-      [name, [...bytes]] as const,
-    );
+    await this.page.evaluate(dropFile, { name, bytes: [...bytes] });
   }
 
   /** The fragment that Share shows. */
@@ -141,6 +134,14 @@ export class Playground {
     await this.page.keyboard.press("Escape");
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
+}
+
+/** Runs in the page. */
+export function dropFile({ name, bytes }: { name: string; bytes: number[] }) {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+  const drop = Object.defineProperty(new Event("drop", { bubbles: true }), "dataTransfer", { value: dataTransfer });
+  document.querySelector("main")?.dispatchEvent(drop);
 }
 
 /** A link made as the manual describes, without the code under test. */

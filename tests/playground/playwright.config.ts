@@ -9,23 +9,11 @@ export default defineConfig({
   // These only bound a test that has already failed, so they are generous enough for a busy machine.
   timeout: 180_000,
   expect: { timeout: 60_000 },
-  use: { viewport: { width: 1280, height: 900 }, screenshot: "only-on-failure" },
-  projects: [
-    {
-      name: "chromium",
-      testIgnore: "firefox.spec.ts",
-      use: {
-        permissions: ["clipboard-read", "clipboard-write"],
-        serviceWorkers: "block",
-        launchOptions: { executablePath: process.env.CHROMIUM },
-      },
-    },
-    {
-      name: "firefox",
-      testMatch: process.env.FIREFOX ? "firefox.spec.ts" : [],
-      fullyParallel: false,
-      // This channel drives an ordinary Firefox, over WebDriver BiDi.
-      use: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: process.env.FIREFOX } },
-    },
-  ],
+  use: {
+    viewport: { width: 1280, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    serviceWorkers: "block",
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
 });

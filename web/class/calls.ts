@@ -1,4 +1,4 @@
-// The wasm module that marks a class: `crates/wasm/src/class.rs`. Only teachers load it.
+// The wasm module that marks a class: `crates/wasm/src/class.rs`. It holds every engine, and loads late.
 
 import type { MarkedAnswer, Mistakes, Row, Scheme, Submission } from "../generated/class";
 import type { ExerciseGoal, Job } from "../generated/types";

@@ -93,7 +93,7 @@ function keepLocks(edit: Transaction) {
   const [first] = emptied;
   if (first === undefined) return edit;
   const changes = emptied.map((from) => ({ from, insert: "\n" }));
-  const isAtCursor = Math.abs(edit.newSelection.main.head - first) <= 1;
+  const isAtCursor = edit.changes.invertedDesc.touchesRange(first - 1, first + 1) !== false;
   return [edit, { changes, sequential: true, ...(isAtCursor && { selection: { anchor: first && first + 1 } }) }];
 }
 

@@ -124,9 +124,7 @@ function useLiveMatrix(bench: Bench) {
   const inspection = bench.soundInspection.value;
   useEffect(() => {
     const shown = bench.search.peek()?.job;
-    // On a phone, a new search would scroll the editor away.
-    const isBesideEditor = matchMedia("(width >= 760px)").matches;
-    if (!inspection || !isBesideEditor || (shown && sameFiles(shown.files, inspection.job.files))) return;
-    bench.run({ engine: "go", verb: "synth", options: defaultGoSynth });
+    if (!inspection || (shown && sameFiles(shown.files, inspection.job.files))) return;
+    bench.run({ engine: "go", verb: "synth", options: defaultGoSynth }, { isUnasked: true });
   }, [bench, inspection]);
 }

@@ -13,10 +13,10 @@ export function scrollToTop(element: Element | null | undefined) {
   }
 }
 
-/** Centres an element in the row that it scrolls in sideways. */
+/** Centres an element in the list that it scrolls in. */
 export function scrollToMiddle(element: Element | null) {
-  const row = element?.parentElement;
-  if (!element || !row) return;
-  const middleOf = (box: DOMRect) => box.left + box.width / 2;
-  row.scrollLeft += middleOf(element.getBoundingClientRect()) - middleOf(row.getBoundingClientRect());
+  const list = element?.parentElement;
+  if (!element || !list) return;
+  const middleOf = (box: DOMRect) => box.top + box.height / 2;
+  list.scrollTop += middleOf(element.getBoundingClientRect()) - middleOf(list.getBoundingClientRect());
 }

@@ -5,7 +5,8 @@ import type { Calls, Reply, Request } from "./protocol";
 
 type Module = EngineModule & Calls;
 
-const modules = import.meta.glob<Module>("../../generated/*/engine.js");
+// The bindings are small. Firefox logs an error for a worker that is ended while it imports a script.
+const modules = import.meta.glob<Module>("../../generated/*/engine.js", { eager: true });
 
 function reply(message: Reply) {
   self.postMessage(message);
@@ -16,9 +17,8 @@ function isRefusal(error: unknown): error is Error {
   return error instanceof Error && error.constructor === Error;
 }
 
-async function serve(load: (() => Promise<Module>) | undefined) {
-  if (!load) throw new Error(`this build has no engine called ${self.name}`);
-  const engine = await load();
+async function serve(engine: Module | undefined) {
+  if (!engine) throw new Error(`this build has no engine called ${self.name}`);
   // Chromium now and then aborts the download when several workers start together, so it gets a second try.
   const { memory } = await engine.default().catch(() => engine.default());
   self.onmessage = ({ data }: MessageEvent<Request>) => {

@@ -63,12 +63,16 @@ impl Hash for Meaning {
 impl Meaning {
     pub(super) fn of(answer: &Reading, command: &Command) -> Self {
         let model = &answer.model;
-        let bare = Model {
+        let mut bare = Model {
             sigs: model.sigs.clone(),
             fields: model.fields.clone(),
             texts: model.texts.clone(),
             ..Model::default()
         };
+        // The translator asks which files are the library's, but needs no text.
+        for source in model.sources.iter() {
+            bare.sources.add(&source.name, "");
+        }
         let mut graft = Graft::new(model, bare);
         for (index, field) in model.fields.iter().enumerate() {
             graft.onto.fields[index].this = graft.variable(field.this);

@@ -139,7 +139,7 @@ fn wrong_answers_are_grouped_by_meaning_with_the_commonest_first() {
 }
 
 #[test]
-fn meaning_takes_in_parameters_facts_and_time() {
+fn meaning_takes_in_parameters_facts_orders_and_time() {
     let calling =
         "sig A { r: set A }\npred p { all a: A | some b: A | h[a, b] }\nANSWER\n// HIDDEN\ncheck { p iff no A }";
     let helpers = ["pred h[x, y: A] { x in y.r }", "pred h[y, x: A] { x in y.r }", "pred h[x, y: A] { y in r.x }"];
@@ -148,6 +148,9 @@ fn meaning_takes_in_parameters_facts_and_time() {
 
     let facts = "// LOCKED\nsig A { r: lone A }\n// OPEN\nfact { ANSWER }\n// HIDDEN\ncheck { no iden & ^r }";
     assert_eq!(members(facts, &["no r & iden", "", "all a: A | a.r != a", "some r"]), [vec![0, 2], vec![1], vec![3]]);
+
+    let ordered = "open util/ordering[A]\nsig A {} sig B in A {}\npred p { ANSWER }\n// HIDDEN\ncheck { p iff no B }";
+    assert_eq!(members(ordered, &["first in B", "last in B", "some b: B | no b.prev"]), [vec![0, 2], vec![1]]);
 
     let time = "var sig A {}\npred p { ANSWER }\n// HIDDEN\ncheck { p iff always eventually some A } for 2 but 4 steps";
     let answers = ["eventually some A", "some A", "not always no A", "some A or after eventually some A"];

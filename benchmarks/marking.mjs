@@ -1,5 +1,5 @@
 // Marks a class in the built site, in Chromium: the time, the longest task and the memory.
-// Usage: CHROMIUM=/path/to/chromium node benchmarks/class.mjs TEACHERS.als CLASS.zip. See benchmarks/class.md.
+// Usage: CHROMIUM=/path/to/chromium node benchmarks/marking.mjs TEACHERS.als CLASS.zip, as marking.py does.
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";

@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""Marks classes and groups their wrong answers, in the playground and with `smallscope grade`.
+
+CORPUS/alloy-class has `tasks.tsv` (task, oracle, declarations), and `wrong.tsv` and `right.tsv` (task, answer). A task is
+named MODEL/PREDICATE. GROUPED is a file of `prepare/results/` in haslab/Alloy-LLM-Testing, and TASK the task that it is of.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import subprocess
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+from measuring import HERE, SMALLSCOPE, run
+
+CLASS_SIZE = 500
+Row = dict[str, str]
+
+
+def read(name: str) -> list[Row]:
+    with open(Path(os.environ["CORPUS"]) / "alloy-class" / name) as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def predicate(task: Row) -> str:
+    return task["task"].split("/")[1]
+
+
+def model(tasks: list[Row], answers: dict[str, str]) -> str:
+    bodies = [f"pred {predicate(task)} {{\n{answers.get(task['task'], '')}\n}}\n" for task in tasks]
+    return tasks[0]["declarations"] + "\n" + "".join(bodies)
+
+
+def write_class(stem: Path, tasks: list[Row], students: list[dict[str, str]]) -> list[Path]:
+    """The teacher's file, and a zip with a file for each student."""
+    checks = [f"//SECRET\ncheck {{ {predicate(task)} iff ({task['oracle']}) }} for 3\n" for task in tasks]
+    paths = [stem.with_suffix(".als"), stem.with_suffix(".zip")]
+    paths[0].write_text(model(tasks, {}) + "".join(checks))
+    with zipfile.ZipFile(paths[1], "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, answers in enumerate(students):
+            archive.writestr(f"{number}.als", model(tasks, answers))
+    return paths
+
+
+def page(folder: Path, _: argparse.Namespace) -> None:
+    tasks, wrong, right = read("tasks.tsv"), read("wrong.tsv"), read("right.tsv")
+    chance = random.Random(1)
+    classes = []
+    for name in dict.fromkeys(task["task"].split("/")[0] for task in tasks):
+        own = [task for task in tasks if task["task"].startswith(f"{name}/")]
+        students = [{row["task"]: row["answer"]} for row in wrong if row["task"].startswith(f"{name}/")]
+        classes.append(write_class(folder / name, own, students))
+
+    # A full class: each student answers every task of the last model, half of them wrongly.
+    def any_answer(task: str) -> str:
+        return chance.choice([row["answer"] for row in chance.choice([wrong, right]) if row["task"] == task])
+
+    students = [{task["task"]: any_answer(task["task"]) for task in own} for _ in range(CLASS_SIZE)]
+    classes.append(write_class(folder / "full", own, students))
+    print("| Class | Result | Marked and grouped | CPU | Longest task | Peak memory |")
+    print("| --- | --- | ---: | ---: | ---: | ---: |", flush=True)
+    for paths in classes:
+        subprocess.run(["node", HERE / "marking.mjs", *paths], cwd=HERE.parent, check=True)
+
+
+def native(folder: Path, arguments: argparse.Namespace) -> None:
+    task = next(task for task in read("tasks.tsv") if task["task"] == arguments.task)
+    theirs = json.loads(arguments.grouped.read_text())["groups"]
+    answers = [(index, each["code"]) for index, group in enumerate(theirs) for each in group["elems"]]
+    paths = write_class(folder / "class", [task], [{task["task"]: code} for _, code in answers])
+    start = time.perf_counter()
+    outcome = run(SMALLSCOPE, "grade", *paths, "--mistakes=0", "--json")
+    seconds = time.perf_counter() - start
+    ours = [{answers[int(Path(name).stem)][0] for name in group["submissions"]} for group in outcome.report["groups"]]
+    agree = sorted(map(sorted, ours)) == [[index] for index, group in enumerate(theirs) if not group["correct"]]
+    print("| Answers | Wrong groups | As the authors' | Time | CPU | Peak memory |")
+    print("| ---: | ---: | --- | ---: | ---: | ---: |")
+    costs = f"{seconds:.1f} s | {outcome.seconds:.1f} s | {outcome.megabytes:.0f} MB"
+    print(f"| {len(answers)} | {len(ours)} | {'yes' if agree else 'no'} | {costs} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = parser.add_subparsers(required=True)
+    parts.add_parser("page").set_defaults(measure=page)
+    grouping = parts.add_parser("native")
+    grouping.add_argument("grouped", type=Path)
+    grouping.add_argument("task")
+    grouping.set_defaults(measure=native)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        given.measure(Path(scratch), given)
