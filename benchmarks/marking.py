@@ -6,7 +6,6 @@ named MODEL/PREDICATE. GROUPED is a file of `prepare/results/` in haslab/Alloy-L
 """
 
 import argparse
-import csv
 import json
 import os
 import random
@@ -16,15 +15,14 @@ import time
 import zipfile
 from pathlib import Path
 
-from measuring import HERE, SMALLSCOPE, run
+from measuring import HERE, SMALLSCOPE, cases, header, row, run
 
 CLASS_SIZE = 500
 Row = dict[str, str]
 
 
 def read(name: str) -> list[Row]:
-    with open(Path(os.environ["CORPUS"]) / "alloy-class" / name) as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    return cases(Path(os.environ["CORPUS"]) / "alloy-class" / name)
 
 
 def predicate(task: Row) -> str:
@@ -53,17 +51,16 @@ def page(folder: Path, _: argparse.Namespace) -> None:
     classes = []
     for name in dict.fromkeys(task["task"].split("/")[0] for task in tasks):
         own = [task for task in tasks if task["task"].startswith(f"{name}/")]
-        students = [{row["task"]: row["answer"]} for row in wrong if row["task"].startswith(f"{name}/")]
+        students = [{each["task"]: each["answer"]} for each in wrong if each["task"].startswith(f"{name}/")]
         classes.append(write_class(folder / name, own, students))
 
     # A full class: each student answers every task of the last model, half of them wrongly.
     def any_answer(task: str) -> str:
-        return chance.choice([row["answer"] for row in chance.choice([wrong, right]) if row["task"] == task])
+        return chance.choice([each["answer"] for each in chance.choice([wrong, right]) if each["task"] == task])
 
     students = [{task["task"]: any_answer(task["task"]) for task in own} for _ in range(CLASS_SIZE)]
     classes.append(write_class(folder / "full", own, students))
-    print("| Class | Result | Marked and grouped | CPU | Longest task | Peak memory |")
-    print("| --- | --- | ---: | ---: | ---: | ---: |", flush=True)
+    header("Class", "Result", "Marked and grouped", "CPU", "Longest task", "Peak memory", words=2)
     for paths in classes:
         subprocess.run(["node", HERE / "marking.mjs", *paths], cwd=HERE.parent, check=True)
 
@@ -78,10 +75,9 @@ def native(folder: Path, arguments: argparse.Namespace) -> None:
     seconds = time.perf_counter() - start
     ours = [{answers[int(Path(name).stem)][0] for name in group["submissions"]} for group in outcome.report["groups"]]
     agree = sorted(map(sorted, ours)) == [[index] for index, group in enumerate(theirs) if not group["correct"]]
-    print("| Answers | Wrong groups | As the authors' | Time | CPU | Peak memory |")
-    print("| ---: | ---: | --- | ---: | ---: | ---: |")
-    costs = f"{seconds:.1f} s | {outcome.seconds:.1f} s | {outcome.megabytes:.0f} MB"
-    print(f"| {len(answers)} | {len(ours)} | {'yes' if agree else 'no'} | {costs} |")
+    header("Groups as the authors'", "Answers", "Wrong groups", "Time", "CPU", "Peak memory")
+    costs = [f"{seconds:.1f} s", f"{outcome.seconds:.1f} s", f"{outcome.megabytes:.0f} MB"]
+    row("yes" if agree else "no", len(answers), len(ours), *costs)
 
 
 if __name__ == "__main__":

@@ -138,7 +138,8 @@ impl Exercise {
         let stripped = |file: &File| Sheet::new(&file.name, &normalised(&file.text)).without_marking();
         let files: Vec<File> = self.files.iter().filter_map(stripped).collect();
         Self {
-            brief: self.brief.clone(),
+            // The teacher's own options may name a goal that is left out.
+            brief: ExerciseBrief { judge: Some(self.engine.task()), ..self.brief.clone() },
             withholds: true,
             engine: self.engine.clone(),
             sources: files.iter().map(|file| Source::new(file, &self.engine)).collect(),

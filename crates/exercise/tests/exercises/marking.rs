@@ -50,13 +50,15 @@ fn members(teachers: &str, answers: &[&str]) -> Vec<Vec<u32>> {
 
 #[test]
 fn goals_for_marking_only_count_in_marking_and_are_in_no_students_file() {
-    let copy = Copy::of_text("m.als", EXAM);
+    let brief = json!({ "judge": { "engine": "alloy", "verb": "run", "options": { "command": "classified" } } });
+    let teachers = vec![file("m.als", EXAM), file("exercise.json", &brief.to_string())];
+    let copy = Copy::of(teachers.clone());
     let all = unsealed(&copy.0);
     assert!(all.contains("sound") && !all.contains("classified") && !all.contains("MARKING"), "{all}");
     let too_strong = copy.with("some r", "no r");
     assert_eq!(too_strong.summary(), "solved: The goal is met. Further goals are checked only when it is marked.");
 
-    let scheme = scheme(vec![file("m.als", EXAM)]);
+    let scheme = scheme(teachers);
     assert_eq!((&scheme.marking_only[..], scheme.is_partial), (&["classified".to_owned()][..], false));
     let marks = |copy: Copy| marked(&scheme, copy.0.files[..1].to_vec()).marks;
     assert_eq!(marks(too_strong), [Mark::Met, Mark::Missed(String::new())]);
