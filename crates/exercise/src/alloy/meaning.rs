@@ -102,7 +102,8 @@ impl Meaning {
         let timing = is_trace.then(|| formula(ALWAYS, &[truth]));
         let goal = formula(Op::And, &Vec::from_iter(sought.into_iter().chain(timing)));
         let mut parts = vec![goal];
-        for Formula { body, invariant, .. } in own.facts[declarations.facts..].to_vec() {
+        for index in declarations.facts..facts.facts {
+            let Formula { body, invariant, .. } = own.facts[index];
             let is_always = invariant && is_trace;
             parts.push(if is_always { own.push(ALWAYS, &[body], Type::formula(), command.span) } else { body });
         }
