@@ -73,8 +73,11 @@ def native(folder: Path, arguments: argparse.Namespace) -> None:
     start = time.perf_counter()
     outcome = run(SMALLSCOPE, "grade", *paths, "--mistakes=0", "--json")
     seconds = time.perf_counter() - start
-    ours = [{answers[int(Path(name).stem)][0] for name in group["submissions"]} for group in outcome.report["groups"]]
-    agree = sorted(map(sorted, ours)) == [[index] for index, group in enumerate(theirs) if not group["correct"]]
+    ours = [frozenset(int(Path(name).stem) for name in group["submissions"]) for group in outcome.report["groups"]]
+    # The answers that are in no group are right. The authors' `correct` is not used, as it goes by another oracle.
+    right = frozenset(range(len(answers))).difference(*ours)
+    expected = {frozenset(n for n, (group, _) in enumerate(answers) if group == index) for index in range(len(theirs))}
+    agree = {*ours, right} == expected
     header("Groups as the authors'", "Answers", "Wrong groups", "Time", "CPU", "Peak memory")
     costs = [f"{seconds:.1f} s", f"{outcome.seconds:.1f} s", f"{outcome.megabytes:.0f} MB"]
     row("yes" if agree else "no", len(answers), len(ours), *costs)

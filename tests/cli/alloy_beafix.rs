@@ -31,7 +31,7 @@ fn a_batch_leaves_a_summary_for_every_model() {
     let hopeless = format!("{FAULTY} check {{ no Node }}");
     let unmarked = FAULTY.replace("#m#()", "");
     let scratch =
-        Scratch::with(&[("in/a.als", FAULTY), ("in/b.als", &hopeless), ("in/c.als", &unmarked), ("in/d.als", "sig")]);
+        Scratch::with(&[("in/a.als", FAULTY), ("in/b.als", &hopeless), ("in/c.als", &unmarked), ("in/d.ALS", "sig")]);
     assert_eq!(scratch.run("alloy beafix-batch in 2 1 1 results").code, 2);
     let fields = |name: &str| -> Vec<String> {
         let summary = scratch.read(&format!("results/{name}.summary"));
@@ -49,7 +49,7 @@ fn a_batch_leaves_a_summary_for_every_model() {
     assert_eq!(fields("c"), ["c", "false", "N/A", "real", "N/A", "depth 2", "NOT REPAIRED"]);
     assert_eq!(fields("d"), ["d", "FAILED WITH CODE (1)", "SEE LOGS", "depth 2", "NOT REPAIRED"]);
     assert_eq!(scratch.read("results/a_repair.verification"), "VALID");
-    assert_contains(&scratch.read("results/d_summaryLog.log"), "in/d.als:1:");
+    assert_contains(&scratch.read("results/d_summaryLog.log"), "in/d.ALS:1:");
 }
 
 #[test]

@@ -120,3 +120,15 @@ fn limits_leave_a_command_undecided() {
     let huge = on_model("sig A { f: A -> A -> A } run {} for 60", "alloy run m.als --json --memory 1");
     assert_eq!((huge.code, huge.column("verdict")), (3, vec!["unknown".to_owned()]));
 }
+
+#[test]
+fn a_file_without_a_model_is_an_error() {
+    let scratch = crate::Scratch::with(&[("empty.als", "// Nothing yet\n"), ("notes.md", "# Notes\n\nNo fence.\n")]);
+    let outcome = scratch.run("alloy run empty.als notes.md --json");
+    assert_eq!((outcome.code, outcome.column("verdict")), (2, vec!["error".to_owned(); 2]));
+}
+
+#[test]
+fn a_missing_module_names_its_file_beside_a_near_one_of_the_library() {
+    crate::assert_contains(&crate::on_model("open lib/graph\n", "alloy run m.als").stderr, "lib/graph.als");
+}

@@ -41,6 +41,28 @@ fn expected(count: usize) -> Vec<String> {
 }
 
 #[test]
+fn a_batch_of_nothing_but_errors_fails_each_time_and_a_path_keeps_its_backslash() {
+    let scratch = Scratch::with(&[("jobs.txt", "alloy run m\\m1.als\nalloy run 'n\\n1.als'\nalloy run a\\ b.als\n")]);
+    for _ in 0..2 {
+        assert_eq!(scratch.run("batch --manifest jobs.txt --out r.jsonl").code, 2);
+    }
+    assert_eq!(verdicts(&scratch, "r.jsonl"), ["a b.als error", "m\\m1.als error", "n\\n1.als error"]);
+}
+
+#[test]
+fn a_job_of_several_multi_traces_is_named_for_their_folder() {
+    let scratch = Scratch::with(&[
+        ("s.hsf", "@message{m} @lifeline{a;b}"),
+        ("m.hif", "a -- m -> b"),
+        ("runs/good.htf", "{[a] a!m; [b] b?m}"),
+        ("runs/wrong.htf", "{[a] a?m; [b] b?m}"),
+        ("jobs.txt", "traces analyze s.hsf m.hif runs"),
+    ]);
+    scratch.run("batch --manifest jobs.txt --out r.jsonl");
+    assert_eq!(verdicts(&scratch, "r.jsonl"), [format!("runs{} Fail", std::path::MAIN_SEPARATOR)]);
+}
+
+#[test]
 fn a_manifest_runs_every_engine_and_each_record_repeats_its_job() {
     let scratch = Scratch::with(&[
         ("my model.als", "open lib\nrun { some A }\ncheck { no A and some A implies no A }"),
@@ -269,6 +291,17 @@ mod processes {
                       (kill -s HUP $!; sleep 0.2; echo '? true.') > pipe; wait $!";
         succeeds(Command::new("sh").args(["-c", script, crate::BINARY]).current_dir(scratch.path("")));
         assert_eq!(verdicts(&scratch, "r.jsonl"), ["in/1.apl no", "pipe yes"]);
+    }
+
+    #[test]
+    fn a_slurm_task_runs_several_shards_if_an_array_cannot_hold_them() {
+        let scratch = with_queries(1);
+        let script = scratch.run("batch --slurm 2001 in/0.apl -o r.jsonl -- alpha run").stdout;
+        assert_contains(&script, "#SBATCH --array=1-1000\n");
+        scratch.write("job.sh", script);
+        succeeds(Command::new("sh").arg(scratch.path("job.sh")).env("SLURM_ARRAY_TASK_ID", "1"));
+        let is_made = [1, 2, 1001, 2001].map(|shard| scratch.path(&format!("r.shard-{shard}.jsonl")).exists());
+        assert_eq!(is_made, [true, false, true, true]);
     }
 
     #[test]

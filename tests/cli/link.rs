@@ -213,3 +213,25 @@ fn files_are_extracted_only_into_a_new_folder() {
     assert_contains(&extract("../out.als", "new").stderr, "outside the folder");
     assert!(!scratch.path("out.als").exists() && !scratch.path("new").exists());
 }
+
+#[test]
+fn a_link_has_no_absolute_path_even_if_only_some_were_given_so() {
+    let scratch = every_engine();
+    let job = linked(&scratch, &format!("traces analyze s.hsf {} t.htf", scratch.path("m.hif").display()));
+    let mut names = Vec::from_iter(job.files.iter().map(|file| &*file.name));
+    names.sort_unstable();
+    assert_eq!(names, ["m.hif", "s.hsf", "t.htf"]);
+    assert_eq!(
+        Scratch::with(&[]).run(&format!("run {} --json", link::encode(&job).unwrap())).column("verdict"),
+        ["Pass"]
+    );
+}
+
+#[test]
+fn the_command_for_an_extracted_answer_judges_it() {
+    let scratch = Scratch::with(&[("m.als", "sig A {}\npred p { some A }\n// HIDDEN\ncheck { p iff no A }\n")]);
+    scratch.write("link.txt", scratch.run("link alloy run m.als").stdout);
+    let line = scratch.run("run link.txt --extract case").stdout;
+    let mut judging = scratch.command(line.strip_prefix("smallscope ").unwrap());
+    assert_contains(&Outcome::of(judging.current_dir(scratch.path("case"))).stdout, "m.als,unsolved,0,1,0,\n");
+}

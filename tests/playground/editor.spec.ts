@@ -17,6 +17,28 @@ test("a misspelt name is underlined as it is typed, with the near name", async (
   await expect(underline).toHaveCount(0);
 });
 
+test("warnings are underlined, and told once among the results", async ({ playground, page }) => {
+  await playground.visit(
+    linkTo("run", "sig Door {}\nfact { all spare: Door | one Door }\nrun {}\ncheck { lone Door }"),
+  );
+  const underlines = page.locator(".cm-lintRange-warning");
+  await expect(playground.card("Instance found")).toContainText(/2:12Warning: .*spare/);
+  await expect(playground.card("No counterexample")).not.toContainText("spare");
+  await expect(playground.problems).toContainText("spare");
+  await expect(page.getByText("No problems")).toHaveCount(0);
+  await underlines.filter({ hasText: "spare" }).hover();
+  await expect(page.locator(".cm-diagnostic-warning code").first()).toHaveText("spare");
+
+  // Only a search can tell that a premise is never met, so that underline goes with the next edit.
+  await playground.paste("sig Door {}\nfact { lone Door }\ncheck { #Door = 2 implies no Door }");
+  await expect(page.getByText("No problems")).toBeVisible();
+  await playground.button("Run").click();
+  await expect(playground.card("No counterexample")).toContainText("Warning:");
+  await expect(underlines).toHaveCount(1);
+  await playground.append("\n");
+  await expect(underlines).toHaveCount(0);
+});
+
 test("keywords, names and comments have different colours", async ({ playground }) => {
   await playground.visit(linkTo("run", "sig Node {} -- note"));
   const colourOf = (word: string) =>

@@ -54,6 +54,7 @@ test("the evaluator follows the state, knows the past, and explains a slip", asy
   await playground.button("Next state").click();
   expect(await values(page)).toEqual(["{Station$1}", "true"]);
   expect((await evaluate(playground, "Holdr"))[2]).toContain("Holder");
+  expect((await evaluate(playground, "#Int"))[3]).toContain("overflowed");
 });
 
 test("each way of exploring changes what it says and keeps the rest, and a link repeats it", async ({

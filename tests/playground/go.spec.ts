@@ -112,6 +112,13 @@ test("a fault in a snippet is reported in its file", async ({ playground }) => {
   await expect(playground.card("Error")).toContainText("CHANNEL");
 });
 
+test("a comment that looks like a snippet's type leaves a program a program", async ({ playground, page }) => {
+  const files = [{ name: "main.go", text: `// type = the kind of query\n${STUCK}` }];
+  await playground.visit(linkToJob({ engine: "go", verb: "check", options: {}, files }));
+  await expect(page.getByText("No problems")).toBeVisible();
+  await expect(playground.button("Check")).toBeVisible();
+});
+
 test("the suite downloads as a zip", async ({ playground, page }) => {
   await playground.visit(suite("receive", "// type = CH\n<-ch\n"));
   const [download] = await Promise.all([page.waitForEvent("download"), playground.button("Download suite").click()]);

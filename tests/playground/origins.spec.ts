@@ -1,6 +1,5 @@
 // What a result is of, and whether that still stands.
 
-import { readFileSync } from "node:fs";
 import { expect, linkTo, test } from "./playground";
 
 test("a result names its file and command, and says what has changed since", async ({ playground, page }) => {
@@ -36,8 +35,7 @@ test("a long search names the command that it is at", async ({ playground }) => 
 });
 
 test("a second repair takes the place of the first, and the keyboard undoes it", async ({ playground, page }) => {
-  const courses = readFileSync(new URL("../../examples/alloy/03-courses.als", import.meta.url), "utf8");
-  const marked = courses.replace(/requires\.course(?!`)/, "{#m#() $&}");
+  const marked = "// Mark the fault\nsig A { r: set A }\npred p { {#m#() no r} }\ncheck { p implies some A }\nrun p";
   await playground.visit(linkTo("repair", marked));
   await playground.button("Apply").click();
   await expect(playground.button("Undo")).toBeVisible();

@@ -130,12 +130,15 @@ test("methods and earlier tables are plotted together, and their names stay text
   const files = [
     ...SMALL.files,
     { name: "strict.hcf", text: "@analyze_option{ analysis_kind = accept }" },
-    { name: "<b>old.csv", text: "name;kind;verdict;trace_length;hibou_time_median\nt1;ACPT;Pass;4;0.5\n" },
+    ...["<b>old.csv", "exact.csv"].map((name) => ({
+      name,
+      text: "name;kind;verdict;trace_length;hibou_time_median\nt1;ACPT;Pass;4;0.5\n",
+    })),
   ];
   await playground.visit(
     linkToJob({ ...SMALL, files, options: { ...SMALL.options, methods: ["exact", "strict.hcf"] } }),
   );
-  await expect(playground.results.locator("caption")).toHaveText(["exact", "strict", "<b>old"]);
+  await expect(playground.results.locator("caption")).toHaveText(["exact", "strict", "<b>old", "exact (saved)"]);
   await expect(playground.problems).toHaveCount(0);
 });
 

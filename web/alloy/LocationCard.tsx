@@ -53,7 +53,8 @@ export function LocationCard(props: ReportProps<Report & Location>) {
 
 function SuspectView({ bench, job, suspect }: ReportProps & { suspect: Suspect }) {
   const { file, range, paragraph, text, score, operator, sufficient, missing } = suspect;
-  const canMark = bench.shows(job) && file === mainFile(job).name && !mainFile(job).text.includes("#m#") && operator.name !== "DECL";
+  const canMark =
+    bench.shows(job) && file === mainFile(job).name && !mainFile(job).text.includes("#m#") && operator.name !== "DECL";
   return (
     <li>
       <div class="row">

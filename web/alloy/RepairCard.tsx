@@ -1,6 +1,16 @@
 import { Ban, BellOff, CheckCheck, SearchX, Wrench } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { Change, Difference, Fix, Instance, Job, RejectedFix, Repair, RepairKind, Report, Verdict } from "../generated/types";
+import type {
+  Change,
+  Difference,
+  Fix,
+  Instance,
+  Job,
+  RejectedFix,
+  Repair,
+  RepairKind,
+  Report,
+} from "../generated/types";
 import type { Bench } from "../shell/bench";
 import type { ReportProps } from "../shell/engine";
 import { count } from "../shell/format";

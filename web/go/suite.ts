@@ -27,9 +27,10 @@ export const builtInSuite: Case = {
   })),
 };
 
-/** By the engine's own rule: programs have no `// type =` line. */
+/** By the engine's own rule: a `// type =` line counts unless the file has a package clause and no hole `CS`. */
 export function isSuite(files: File[]) {
-  return files.some(({ text }) => /^\s*\/\/\s*type\s*=/m.test(text));
+  const isProgram = (text: string) => /^\s*package\s/m.test(text) && !/\bCS\b/.test(text);
+  return files.some(({ text }) => /^\s*\/\/\s*type\s*=/m.test(text) && !isProgram(text));
 }
 
 const programOfPart = new WeakMap<Job, GoProgram>();

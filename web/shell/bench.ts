@@ -9,6 +9,7 @@ import { isEqual, sameFiles, taskOf } from "./jobs";
 import { Search } from "./search";
 import { SHOWN_FILE } from "./shown";
 import type { Draft } from "./storage/drafts";
+import { distinct } from "./warnings";
 import type { WorkerPool } from "./workers/pool";
 
 const TYPING_PAUSE_MS = 200;
@@ -82,6 +83,7 @@ export class Bench {
     for (const task of draft.otherTasks ?? []) this.lastTaskOfVerb.set(task.verb, task);
     this.subscriptions = [
       this.task.subscribe((task) => this.lastTaskOfVerb.set(task.verb, task)),
+      computed(() => JSON.stringify(this.search.value?.warnings ?? [])).subscribe(() => this.annotate()),
       this.files.all.subscribe(() => {
         clearTimeout(this.typingTimer);
         this.typingTimer = setTimeout(() => this.inspect(), this.inspector ? TYPING_PAUSE_MS : 0);
@@ -259,16 +261,23 @@ export class Bench {
       if (!report || !sameFiles(job.files, this.jobFor(job).files)) return;
       this.inspection.value = { job, report };
       if (report.verdict !== "error") this.soundInspection.value = { job, report };
-      const shaded = this.engine.shadedRanges?.(report) ?? [];
-      for (const editor of this.files.editors.value) {
-        const diagnostics = report.diagnostics.filter(({ file }) => file === editor.name);
-        editor.annotate(
-          diagnostics,
-          shaded.filter(({ file = report.file }) => file === editor.name),
-        );
-      }
+      this.annotate();
     } catch (error) {
       if (!signal.aborted) this.notify(messageOf(error));
+    }
+  }
+
+  /** Underlines and shades what the inspection and the search have found, where they are about the present texts. */
+  private annotate() {
+    const inspection = this.inspection.value;
+    if (!inspection || !this.shows(inspection.job)) return;
+    const { report } = inspection;
+    const search = this.search.value;
+    const warnings = distinct([...report.warnings, ...(search && this.shows(search.job) ? search.warnings : [])]);
+    const shaded = this.engine.shadedRanges?.(report) ?? [];
+    for (const editor of this.files.editors.value) {
+      const isHere = ({ file = report.file }: { file?: string }) => file === editor.name;
+      editor.annotate(report.diagnostics.filter(isHere), warnings.filter(isHere), shaded.filter(isHere));
     }
   }
 

@@ -2,6 +2,7 @@ import { batch, signal } from "@preact/signals";
 import type { Job, Progress, Report } from "../generated/types";
 import type { Engine } from "./engine";
 import { messageOf } from "./format";
+import { distinct } from "./warnings";
 import { onAllCores, WORKERS, type WorkerPool } from "./workers/pool";
 import type { JobEvent } from "./workers/protocol";
 
@@ -47,6 +48,11 @@ export class Search {
       () => this.finish({ is: "done", ms: performance.now() - this.startedAt }),
       (error) => this.finish({ is: "failed", cause: messageOf(error) }),
     );
+  }
+
+  /** Of all results so far, each once. */
+  get warnings() {
+    return distinct(this.results.value.flatMap(({ report }) => report.warnings));
   }
 
   get running() {

@@ -31,6 +31,13 @@ function joinedTables(results: Result[]) {
   return [...pieces].map(([name, files]) => ({ name, text: files.map(rows).join("") }));
 }
 
+/** The plot tells tables apart by name, and one that was saved from an earlier experiment may have a new one's. */
+function apartFrom(own: File[], saved: File) {
+  const stem = (name: string) => name.replace(/^.*\/|\.[^./]*$/g, "");
+  const isTaken = own.some(({ name }) => stem(name) === stem(saved.name));
+  return isTaken ? { ...saved, name: saved.name.replace(/(\.[^./]*)?$/, " (saved)$1") } : saved;
+}
+
 export function useLivePlot({ bench, search }: SearchProps) {
   const drawn = useSignal<Drawn | undefined>(undefined);
   useEffect(() => {
@@ -41,7 +48,7 @@ export function useLivePlot({ bench, search }: SearchProps) {
       const tables = joinedTables(results);
       shown = results.length;
       if (tables.length === 0) return;
-      const files = [...tables, ...search.job.files.filter(isTable)];
+      const files = [...tables, ...search.job.files.filter(isTable).map((saved) => apartFrom(tables, saved))];
       const job = { ...search.job, engine: "traces", verb: "plot", options: { pick: null }, files } as const;
       const [report] = await bench.ask(job);
       const plot = detailsOf(report, "plot");

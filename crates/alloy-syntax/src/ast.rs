@@ -31,6 +31,15 @@ pub struct Module {
     pub unbracketed: Vec<Span>,
 }
 
+impl Module {
+    /// Whether it has no header, `open` or paragraph. An implicit `open` has an empty span.
+    pub fn is_blank(&self) -> bool {
+        let Self { name, opens, sigs, facts, assertions, functions, macros, commands, .. } = self;
+        let paragraphs = sigs.len() + facts.len() + assertions.len() + functions.len() + macros.len() + commands.len();
+        name.is_none() && paragraphs == 0 && opens.iter().all(|open| open.path.span.range().is_empty())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Name,

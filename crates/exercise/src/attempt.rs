@@ -139,7 +139,9 @@ impl<'a> Attempt<'a> {
     }
 
     /// Moves each diagnostic on a hidden line to the marker before it, or to the start if the student has no such line.
+    /// Only warnings about open lines are kept: the others are not the student's to mend, and may quote hidden text.
     pub fn placed(&self, mut report: Report) -> Report {
+        report.warnings.retain(|warning| self.access(&warning.file, warning.line) == Some(Access::Open));
         for diagnostic in &mut report.diagnostics {
             let Some(index) = self.sheets.iter().position(|sheet| sheet.name == diagnostic.file) else { continue };
             let sheet = &self.sheets[index];
@@ -188,7 +190,9 @@ pub(super) fn first_report(name: &str, runner: &Runner<'_>, work: impl FnOnce(&d
 }
 
 fn renamed(mut report: Report, old: &str, new: &str) -> Report {
-    report.diagnostics.iter_mut().filter(|fault| fault.file == old).for_each(|fault| new.clone_into(&mut fault.file));
+    let of_faults = report.diagnostics.iter_mut().map(|fault| &mut fault.file);
+    let names = of_faults.chain(report.warnings.iter_mut().map(|warning| &mut warning.file));
+    names.filter(|name| *name == old).for_each(|name| new.clone_into(name));
     report
 }
 

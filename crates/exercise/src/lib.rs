@@ -42,7 +42,7 @@ use smallscope_jobs::exercise::{
     BRIEF_FILE, ExerciseBrief, ExerciseDetails, ExerciseExpectation, ExerciseGoal, ExerciseHandout, ExerciseJudgement,
     ExerciseTask, SEALED_FILE,
 };
-use smallscope_jobs::{Details, File, Host, Job, Report, Status, Task, Verdict};
+use smallscope_jobs::{Details, File, Host, Job, Report, Status, Task, Verdict, command};
 
 /// The error is the report of bad input.
 type Refusable<T> = Result<T, Box<Report>>;
@@ -62,6 +62,23 @@ pub fn is_teachers_copy(files: &[File]) -> bool {
 pub fn has_markers(files: &[File]) -> bool {
     let is_marked = |source: &setting::Source| source.has_hidden_text() || source.sheet.has(parts::Access::Marker);
     Exercise::read(files).is_ok_and(|exercise| exercise.sources.iter().any(is_marked))
+}
+
+/// As [`command::line`], but for an answer the line that judges it. `grade` takes each source that it is given for one
+/// student's, so an answer of several files has none.
+pub fn command_line(job: &Job) -> Option<String> {
+    if job.files.iter().all(|file| file.name != SEALED_FILE) {
+        return command::line(job);
+    }
+    let exercise = Exercise::read(&job.files).ok()?;
+    let found = answers::find(&exercise, &job.files).ok()?;
+    let mut edited = exercise.sources.iter().zip(found).filter(|(source, _)| source.is_editable());
+    match (edited.next(), edited.next()) {
+        (Some((_, Some(only))), None) => {
+            Some(format!("smallscope grade . {}", command::quoted(&format!("./{}", only.name))?))
+        }
+        _ => None,
+    }
 }
 
 fn is_own_file(file: &File) -> bool {

@@ -34,7 +34,7 @@ pub fn line(job: &Job) -> Option<String> {
 }
 
 /// A control character could act on the terminal that the line is pasted into, so a word with one has no quoted form.
-fn quoted(word: &str) -> Option<String> {
+pub fn quoted(word: &str) -> Option<String> {
     if !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./,".contains(letter)) {
         return Some(word.to_owned());
     }

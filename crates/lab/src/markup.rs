@@ -1,5 +1,6 @@
 //! Keeps users' text text in LaTeX and in spreadsheets.
 
+use smallscope_class::inert;
 use smallscope_native::terminal::text::one_line;
 
 pub fn latex_text(text: &str) -> String {
@@ -20,13 +21,9 @@ pub fn latex_text(text: &str) -> String {
 }
 
 pub fn csv(records: impl Iterator<Item = Vec<String>>) -> String {
-    // A spreadsheet would take these for the start of a formula.
-    let as_text = |text: &str| {
-        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
-    };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for record in records {
-        writer.write_record(record.iter().map(|field| as_text(field))).expect("records are of one length");
+        writer.write_record(record.iter().map(|field| inert(field))).expect("records are of one length");
     }
     String::from_utf8_lossy(&writer.into_inner().expect("a vector takes any write")).into_owned()
 }

@@ -1,7 +1,7 @@
 //! A job together with every file that it would read, as a link must carry it.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
@@ -51,10 +51,18 @@ pub fn self_contained(job: &Job) -> Result<Job, Box<Report>> {
         files.extend(recorder.imports.into_inner().unwrap_or_default());
     }
 
-    let folder = shared_folder(&files);
+    // Relative paths share no folder with absolute ones, which would then stay in the link.
+    let has_absolute = files.iter().any(|file| Path::new(&file.name).is_absolute());
+    let full = |name: &str| match std::path::absolute(name) {
+        Ok(path) if has_absolute && path.exists() => path,
+        _ => PathBuf::from(name),
+    };
+    let on_disk = files.iter().filter(|file| !is_standard_stream(Path::new(&file.name)));
+    let folder = shared_folder(&Vec::from_iter(on_disk.map(|file| full(&file.name))));
     let shorten = |name: &str| {
-        let short = Path::new(name).strip_prefix(&folder).ok().and_then(Path::to_str);
-        short.filter(|_| !folder.is_empty()).unwrap_or(name).replace(std::path::MAIN_SEPARATOR, "/")
+        let path = full(name);
+        let short = folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok()?.to_str());
+        short.unwrap_or(name).replace(std::path::MAIN_SEPARATOR, "/")
     };
     for file in &mut files {
         file.name = shorten(&file.name);
@@ -109,10 +117,10 @@ fn rename(options: &mut Value, shorten: &dyn Fn(&str) -> String) {
     }
 }
 
-fn shared_folder(files: &[File]) -> String {
-    let mut folders = Path::new(&files[0].name).ancestors().skip(1);
-    let shared = folders.find(|folder| files.iter().all(|file| Path::new(&file.name).starts_with(folder)));
-    shared.map(|folder| folder.to_string_lossy().into_owned()).unwrap_or_default()
+/// The deepest that all these files are in, unless that is only the current one.
+pub fn shared_folder(files: &[PathBuf]) -> Option<PathBuf> {
+    let mut folders = files.first()?.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+    folders.find(|folder| files.iter().all(|file| file.starts_with(folder))).map(Path::to_owned)
 }
 
 /// Notes the files that a job asks for. Faults in them are left for the playground to show.

@@ -5,7 +5,7 @@ mod class;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use smallscope_jobs::{Host, Job, Progress, Report, command, link};
+use smallscope_jobs::{Host, Job, Progress, Report, link};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
@@ -54,7 +54,7 @@ pub fn link_engine(link: &str) -> Result<String, JsError> {
 /// The command line that runs a job on files of the same names, if there is one.
 #[wasm_bindgen(js_name = commandLine)]
 pub fn command_line(#[wasm_bindgen(unchecked_param_type = "Job")] job: JsValue) -> Result<Option<String>, JsError> {
-    Ok(command::line(&from_js(job)?))
+    Ok(smallscope_exercise::command_line(&from_js(job)?))
 }
 
 fn runnable(job: JsValue) -> Result<Job, JsError> {

@@ -28,7 +28,7 @@ pub fn wasm_target(shell: &Shell) -> Result<()> {
 }
 
 pub fn node_packages(shell: &Shell) -> Result<()> {
-    const INSTALLED_LOCK: &str = "node_modules/.installed-lock.json";
+    const INSTALLED_LOCK: &str = "node_modules/.installed-package-lock.json";
     let lock = shell.read_file("package-lock.json")?;
     if shell.read_file(INSTALLED_LOCK).is_ok_and(|installed| installed == lock) {
         return Ok(());

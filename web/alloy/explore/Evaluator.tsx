@@ -83,7 +83,14 @@ export function Evaluator({ bench, job, run, state, children }: Props) {
 }
 
 function Value({ report, failure }: { report?: Report; failure?: string }) {
-  if (report?.verdict === "ok") return <samp>{report.message}</samp>;
+  if (report?.verdict === "ok") {
+    return (
+      <samp>
+        {report.message}
+        {report.notes.length > 0 && <small class="muted"> {report.notes.join(" ")}</small>}
+      </samp>
+    );
+  }
   const fault = report ? [report.message, report.diagnostics[0]?.help].filter(Boolean).join(" — ") : failure;
   return <span class={fault ? "bad" : "muted"}>{fault ? <Prose text={fault} /> : "…"}</span>;
 }

@@ -5,10 +5,10 @@ import { searchKeymap } from "@codemirror/search";
 import { type ChangeSet, type Extension, StateEffect } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { type Signal, signal } from "@preact/signals";
-import type { Diagnostic, File, Range, TextEdit } from "../../generated/types";
+import type { Diagnostic, File, Range, TextEdit, Warning } from "../../generated/types";
 import { proseOf } from "../views/Prose";
 import { lights, pointAt, tintSpans } from "./lights";
-import { rangeOf, spanOf } from "./positions";
+import { rangeOf, type Span, spanOf, tokenAt } from "./positions";
 import { setShading, shading } from "./shading";
 import { theme } from "./theme";
 
@@ -130,17 +130,20 @@ export class Editor {
     return () => this.change(changes.invert(state.doc));
   }
 
-  annotate(diagnostics: Diagnostic[], shaded: Range[]) {
+  annotate(diagnostics: Diagnostic[], warnings: Warning[], shaded: Range[]) {
     const { state } = this.view;
-    const underlines = diagnostics.map((diagnostic) => {
-      const message = [diagnostic.message, diagnostic.help].filter(Boolean).join("\n");
-      return {
-        ...spanOf(state.doc, diagnostic),
-        severity: "error" as const,
-        message,
-        renderMessage: () => proseOf(message),
-      };
+    const underline = (severity: "error" | "warning", span: Span, message: string) => ({
+      ...span,
+      severity,
+      message,
+      renderMessage: () => proseOf(message),
     });
+    const underlines = [
+      ...diagnostics.map((fault) =>
+        underline("error", spanOf(state.doc, fault), [fault.message, fault.help].filter(Boolean).join("\n")),
+      ),
+      ...warnings.map((warning) => underline("warning", tokenAt(state.doc, warning), warning.message)),
+    ];
     const effects = setShading.of(shaded.map((range) => spanOf(state.doc, range)));
     this.view.dispatch(setDiagnostics(state, underlines), { effects });
   }

@@ -12,6 +12,13 @@ export function spanOf(doc: Text, range: Range): Span {
   return { from: offsetOf(doc, range.line, range.column), to: offsetOf(doc, range.end_line, range.end_column) };
 }
 
+/** For a place that has no end: the word that starts there, or else the signs up to the next word or space. */
+export function tokenAt(doc: Text, { line, column }: { line: number; column: number }): Span {
+  const from = offsetOf(doc, line, column);
+  const token = /^(?:[\p{L}\p{N}_]+|[^\p{L}\p{N}_\s]+)/u.exec(doc.sliceString(from, doc.lineAt(from).to));
+  return { from, to: from + (token?.[0].length ?? 0) };
+}
+
 export function rangeOf(doc: Text, span: Span): Range {
   const [start, end] = [positionOf(doc, span.from), positionOf(doc, span.to)];
   return { ...start, end_line: end.line, end_column: end.column };

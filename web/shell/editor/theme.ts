@@ -27,9 +27,10 @@ const layout = EditorView.theme({
   },
   ".cm-pointed": { background: "var(--accent-soft)", boxShadow: "inset 2px 0 var(--accent)" },
   ".cm-tinted": { background: "color-mix(in srgb, var(--bad) calc(var(--strength) * 11%), transparent)" },
-  ".cm-lintRange-error": {
+  ".cm-lintRange-warning": { textDecoration: "underline wavy var(--finding) 1px" },
+  ".cm-lintRange-error": { textDecoration: "underline wavy var(--bad) 1.5px" },
+  ".cm-lintRange-error, .cm-lintRange-warning": {
     backgroundImage: "none",
-    textDecoration: "underline wavy var(--bad) 1.5px",
     textDecorationSkipInk: "none",
     textUnderlineOffset: "3px",
   },
@@ -43,6 +44,7 @@ const layout = EditorView.theme({
   ".cm-diagnostic": { maxWidth: "60ch", padding: "8px 12px", font: "13px/1.5 var(--sans)" },
   ".cm-diagnostic code": { fontFamily: "var(--mono)", fontVariantLigatures: "none" },
   ".cm-diagnostic-error": { borderLeft: "3px solid var(--bad)" },
+  ".cm-diagnostic-warning": { borderLeft: "3px solid var(--finding)" },
   ".cm-panels": { background: "var(--page)", color: "var(--text)", fontFamily: "var(--sans)" },
   ".cm-panels-bottom": { borderTop: "1px solid var(--border)" },
   ".cm-textfield, .cm-button": {

@@ -2,9 +2,13 @@ import { CircleHelp, CircleSlash, Hourglass, type LucideIcon, TriangleAlert } fr
 import type { ComponentChildren } from "preact";
 import type { Status, Verdict } from "../../generated/types";
 import type { ReportProps } from "../engine";
-import { duration } from "../format";
+import { count, duration } from "../format";
+import { firstToldIn } from "../warnings";
 import { Diagnostics } from "./Diagnostics";
 import { Prose } from "./Prose";
+
+/** More would push the result itself out of sight. */
+const WARNINGS_UNFOLDED = 3;
 
 export interface Headline {
   icon: LucideIcon;
@@ -78,6 +82,7 @@ export function ReportCard({ bench, job, report, headline, subject, children }: 
         </p>
       )}
       {diagnostics.length > 0 && <Diagnostics bench={bench} diagnostics={diagnostics} job={job} />}
+      <Warnings bench={bench} job={job} report={report} />
       {notes.map((note) => (
         <p class="note sentence" key={note}>
           <Prose text={note} />
@@ -85,5 +90,22 @@ export function ReportCard({ bench, job, report, headline, subject, children }: 
       ))}
       {children}
     </Card>
+  );
+}
+
+function Warnings({ bench, job, report }: ReportProps) {
+  const warnings = firstToldIn(report, bench.search.peek()?.results.peek() ?? []);
+  const folded = warnings.slice(WARNINGS_UNFOLDED);
+  if (warnings.length === 0) return null;
+  return (
+    <div>
+      <Diagnostics bench={bench} warnings={warnings.slice(0, WARNINGS_UNFOLDED)} job={job} />
+      {folded.length > 0 && (
+        <details>
+          <summary>{count(folded.length, "more warning")}</summary>
+          <Diagnostics bench={bench} warnings={folded} job={job} />
+        </details>
+      )}
+    </div>
   );
 }

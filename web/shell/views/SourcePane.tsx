@@ -43,18 +43,21 @@ function useHistoryKeys(bench: Bench) {
 
 function Problems({ bench }: { bench: Bench }) {
   const inspection = bench.inspection.value;
-  if (!inspection?.report.diagnostics.length) return null;
+  if (!inspection) return null;
+  const { diagnostics, warnings } = inspection.report;
+  if (diagnostics.length + warnings.length === 0) return null;
   return (
     <section class="problems" aria-label="Problems">
-      <Diagnostics bench={bench} diagnostics={inspection.report.diagnostics} job={inspection.job} />
+      <Diagnostics bench={bench} diagnostics={diagnostics} warnings={warnings} job={inspection.job} />
     </section>
   );
 }
 
 function ProblemCount({ bench }: { bench: Bench }) {
-  const problems = bench.inspection.value?.report.diagnostics.length;
-  if (problems === undefined) return <span>Loading the engine…</span>;
-  if (problems > 0) return <span class="bad">{count(problems, "problem")}</span>;
+  const report = bench.inspection.value?.report;
+  if (!report) return <span>Loading the engine…</span>;
+  if (report.diagnostics.length > 0) return <span class="bad">{count(report.diagnostics.length, "problem")}</span>;
+  if (report.warnings.length > 0) return <span class="doubtful">{count(report.warnings.length, "warning")}</span>;
   return (
     <span>
       <CircleCheck /> No problems

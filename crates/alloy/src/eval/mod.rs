@@ -12,6 +12,7 @@ mod terms;
 mod time;
 mod witnesses;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 pub(crate) use functions::{Course, function_course};
@@ -125,6 +126,8 @@ struct Evaluator<'a> {
     calls: Vec<FunctionId>,
     bound_variables: usize,
     steps: u32,
+    /// Whether any integer has been too large for the bit width.
+    has_wrapped: Cell<bool>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -158,6 +161,7 @@ impl<'a> Evaluator<'a> {
             calls: Vec::new(),
             bound_variables: 0,
             steps: 0,
+            has_wrapped: Cell::new(false),
         }
     }
 

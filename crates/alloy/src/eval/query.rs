@@ -18,6 +18,13 @@ pub enum Answer {
 }
 
 #[derive(Debug)]
+pub(crate) struct Answered {
+    pub value: Answer,
+    /// Whether some integer overflowed on the way to it.
+    pub has_wrapped: bool,
+}
+
+#[derive(Debug)]
 pub enum Unanswered {
     Rejected(Rejected),
     Stopped(Stop),
@@ -35,6 +42,7 @@ pub fn answer(
     budget: &Budget,
 ) -> Result<Answer, Unanswered> {
     answer_in(model, &Scene::bare(model, bounds, instance), position, text, unrolls, budget)
+        .map(|answered| answered.value)
 }
 
 /// As [`answer`], with all the names of a scene.
@@ -45,7 +53,7 @@ pub(crate) fn answer_in(
     text: &str,
     unrolls: Option<u32>,
     budget: &Budget,
-) -> Result<Answer, Unanswered> {
+) -> Result<Answered, Unanswered> {
     let Scene { bounds, instance, .. } = scene;
     let mut names = Vec::new();
     let mut values: Vec<Value> = Vec::new();
@@ -71,11 +79,12 @@ pub(crate) fn answer_in(
         .zip(values)
         .for_each(|(variable, value)| evaluator.variables[variable.index()] = Some(value));
     let value = evaluator.at(position, query.body, TOP.exact()).map_err(Unanswered::Stopped)?;
-    Ok(match value.content {
+    let value = match value.content {
         Content::Truth(truth) => Answer::Truth(truth),
         Content::Number(number) => Answer::Number(number),
         _ => Answer::Relation(scene.tuples(&evaluator.set(&value))),
-    })
+    };
+    Ok(Answered { value, has_wrapped: evaluator.has_wrapped.get() })
 }
 
 /// The facts that are false in an instance that no solver of ours has found. Those that cannot be evaluated are passed over.

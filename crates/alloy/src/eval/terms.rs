@@ -23,6 +23,7 @@ impl Evaluator<'_> {
     pub(super) fn wrapped(&self, exact: i128) -> Value {
         let least = -(1 << (self.bounds.number_width() - 1));
         let wrapped = (exact - least).rem_euclid(-2 * least) + least;
+        self.has_wrapped.set(self.has_wrapped.get() || wrapped != exact);
         Value {
             overflowed: self.options.prevent_overflow && wrapped != exact,
             ..Content::Number(wrapped as i64).into()

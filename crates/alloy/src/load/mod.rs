@@ -104,7 +104,7 @@ impl Loader<'_> {
         }
         Err(error(format!("cannot find the module `{path}`")).with_help(
             match nearest_name(&path.text, library::names()) {
-                Some(near) => format!("did you mean `{near}`?"),
+                Some(near) => format!("it should be in {stem}.als, or did you mean `{near}`?"),
                 None => format!("it should be in {stem}.als"),
             },
         ))

@@ -110,8 +110,9 @@ fn evaluate(case: &Case<'_>, scene: &Scene, wanted: &EvalOptions, runner: &Runne
         let expression = wanted.expressions[index].clone();
         let budget = case.context.budget();
         let value = |message: String| Report::new(case.file, Verdict::Ok, Status::Success, message);
-        let answer = answer_in(case.model, scene, wanted.state as usize, &expression, wanted.run.unrolls, &budget);
-        let (report, tuples) = match answer {
+        let answered = answer_in(case.model, scene, wanted.state as usize, &expression, wanted.run.unrolls, &budget);
+        let has_wrapped = answered.as_ref().is_ok_and(|answered| answered.has_wrapped);
+        let (mut report, tuples) = match answered.map(|answered| answered.value) {
             Ok(Answer::Truth(truth)) => (value(truth.to_string()), None),
             Ok(Answer::Number(number)) => (value(number.to_string()), None),
             Ok(Answer::Relation(tuples)) => (value(in_braces(&tuples)), Some(tuples)),
@@ -120,6 +121,10 @@ fn evaluate(case: &Case<'_>, scene: &Scene, wanted: &EvalOptions, runner: &Runne
             }
             Err(Unanswered::Stopped(stop)) => (case.context.stopped(case.file, stop, "the value is not known."), None),
         };
+        if has_wrapped {
+            let limit = 1_i64 << (scene.bounds.number_width() - 1);
+            report.notes.push(format!("An integer overflowed: in this scope they go from -{limit} to {}.", limit - 1));
+        }
         report.with(Evaluation { expression, tuples })
     });
 }

@@ -165,6 +165,9 @@ fn select(mut commands: Vec<Command>, wanted: Option<&str>) -> Result<Vec<Comman
 
 /// The commands that are asked for, and how to solve them; or else a mistake of usage.
 pub(super) fn prepare(model: &Model, wanted: &RunOptions) -> Result<(Vec<Command>, crate::Options), String> {
+    if model.syntax.is_blank() {
+        return Err("this file holds no Alloy model".to_owned());
+    }
     let backend = Case::backend(wanted.solver.as_deref())?;
     let RunOptions { symmetry, no_overflow: prevent_overflow, unrolls, dimacs: keep_dimacs, certify, .. } = *wanted;
     let options = crate::Options {

@@ -170,7 +170,7 @@ impl BeafixBatch {
         let mut paths = vec![self.model.clone()];
         if let Ok(entries) = fs::read_dir(&self.model) {
             let is_model = |path: &PathBuf| {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
                 name.ends_with(".als") && !name.contains("_repair.")
             };
             paths = entries.flatten().map(|entry| entry.path()).filter(is_model).collect();

@@ -16,6 +16,9 @@ use crate::Cli;
 /// Where `cargo xtask serve` puts the playground.
 const LOCAL_SITE: &str = "http://127.0.0.1:4173/";
 
+/// Chromium opens no longer address, and Share gives none.
+const MAX_URL_BYTES: usize = 2 << 20;
+
 const EXAMPLES: &str = "\
 Examples:
   smallscope link alloy repair model.als --depth 2
@@ -54,8 +57,8 @@ impl Link {
         let plan = command.into_work()?.plan.expect("each of these verbs is a job");
         let console = Console::new(plan.paths.len(), Default::default());
         for (index, path) in plan.paths.iter().enumerate() {
-            let output = match stacker::grow(STACK_BYTES, || fragment(&plan, path, self.teacher)) {
-                Ok(fragment) => Output { verbatim: format!("{site}{fragment}\n"), ..Output::new(Status::Success) },
+            let output = match stacker::grow(STACK_BYTES, || address(site, &plan, path, self.teacher)) {
+                Ok(address) => Output { verbatim: address + "\n", ..Output::new(Status::Success) },
                 Err(report) if plan.json => Output { verbatim: json_line(&report), ..Output::new(report.status) },
                 Err(report) => Output {
                     messages: report.diagnostics.iter().map(|fault| diagnostic::render(fault, None)).collect(),
@@ -69,7 +72,7 @@ impl Link {
     }
 }
 
-fn fragment(plan: &Plan, path: &Path, is_for_teacher: bool) -> Result<String, Box<Report>> {
+fn address(site: &str, plan: &Plan, path: &Path, is_for_teacher: bool) -> Result<String, Box<Report>> {
     let name = path.to_string_lossy();
     let mut job = Job::new(plan.task.clone(), vec![read(&name).map_err(|error| error.to_report(&name))?]);
     job.limits = plan.limits.clone();
@@ -79,5 +82,10 @@ fn fragment(plan: &Plan, path: &Path, is_for_teacher: bool) -> Result<String, Bo
         job = handout::for_students(&job)?;
         eprintln!("This is the link for students. `link --teacher` gives your copy, with nothing hidden.");
     }
-    link::encode(&job).map_err(|error| Box::new(Report::unreadable(&name, &error.to_string())))
+    let fragment = link::encode(&job).map_err(|error| Report::unreadable(&name, &error.to_string()))?;
+    if site.len() + fragment.len() > MAX_URL_BYTES {
+        let cause = format!("This case is too large: a browser opens a link of at most {} MiB.", MAX_URL_BYTES >> 20);
+        return Err(Report::unreadable(&name, &cause).into());
+    }
+    Ok(format!("{site}{fragment}"))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, io};
 
 use clap::Args;
-use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, Workers, command};
+use smallscope_jobs::{File, Host, Job, Limits, Progress, Report, Status, Task, Workers};
 use smallscope_native::args::Common;
 use smallscope_native::case::jobs_of;
 use smallscope_native::signals::cancel_on_interrupt;
@@ -98,7 +98,7 @@ fn extract(job: &Job, folder: &Path) -> Result<Output, String> {
     }
     let messages =
         format!("Wrote {} to {}\n", counted(job.files.len() as f64, "file"), one_line(&folder.to_string_lossy()));
-    let verbatim = command::line(job).map(|line| line + "\n").unwrap_or_default();
+    let verbatim = smallscope_exercise::command_line(job).map(|line| line + "\n").unwrap_or_default();
     Ok(Output { messages, verbatim, ..Output::new(Status::Success) })
 }
 

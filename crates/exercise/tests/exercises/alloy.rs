@@ -228,3 +228,10 @@ fn a_counterexample_does_not_show_the_value_of_a_hidden_function() {
     let report = Copy::of_text("m.als", text).check().to_string();
     assert!(report.contains("A$0") && !report.contains("sources"), "{report}");
 }
+
+#[test]
+fn a_student_is_warned_only_of_open_lines() {
+    let text = "sig A {}\npred p { all mine: A | no A }\n// HIDDEN\ncheck { p iff all secret: A | no A }\n";
+    let judged = Copy::of_text("m.als", text).check()["goals"][0]["report"]["warnings"].to_string();
+    assert!(judged.contains("mine") && !judged.contains("secret"), "{judged}");
+}

@@ -153,9 +153,11 @@ impl Snippet {
     }
 }
 
-/// Whether a text has a `// type =` line, as programs do not.
+/// Whether a text has a `// type =` line. A program may have such a comment too, but it has a package clause and no `CS`.
 pub fn is_template(text: &str) -> bool {
-    !matches!(header(FileId::from_index(0), text, &[], "type"), Ok(None))
+    let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let is_program = is_context(text) && !words.any(|word| word == HOLES[SNIPPET_HOLE]);
+    !is_program && !matches!(header(FileId::from_index(0), text, &[], "type"), Ok(None))
 }
 
 /// Whether a text has a package clause, as snippets do not.

@@ -8,6 +8,7 @@ use clap::{ArgMatches, Command};
 use serde::{Deserialize, Serialize};
 use smallscope_jobs::traces::TracesTask;
 use smallscope_jobs::{Task, VERBS};
+use smallscope_native::bundle::shared_folder;
 use smallscope_native::input::is_standard_stream;
 use smallscope_native::work::Plan;
 
@@ -94,7 +95,9 @@ impl Planner {
         let command = shlex::try_join(words.iter().map(String::as_str)).map_err(|error| error.to_string())?;
 
         let name = match &task {
-            Task::Traces(TracesTask::Analyze(options)) => options.inputs.traces.first().map(|first| first.name.clone()),
+            Task::Traces(TracesTask::Analyze(options)) => {
+                name_of_all(&Vec::from_iter(options.inputs.traces.iter().map(|trace| PathBuf::from(&trace.name))))
+            }
             _ => None,
         };
         let name = name.unwrap_or(file.clone());
@@ -112,6 +115,16 @@ impl Planner {
         }
         self.parser.try_get_matches_from_mut(arguments).map_err(first_paragraph)
     }
+}
+
+/// A job has the worst verdict of its multi-traces, so it must not be named for just one of several.
+fn name_of_all(traces: &[PathBuf]) -> Option<String> {
+    Some(match (traces, shared_folder(traces)) {
+        ([], _) => return None,
+        ([only], _) => only.display().to_string(),
+        (_, Some(folder)) => folder.join("").display().to_string(),
+        ([first, others @ ..], None) => format!("{} and {} more", first.display(), others.len()),
+    })
 }
 
 fn batchable() -> impl Iterator<Item = String> {

@@ -66,11 +66,35 @@ fn words(line: &str) -> Result<Vec<String>, String> {
     if text.contains('\r') {
         return Err("lines end in CR alone; save the manifest with LF or CRLF".to_owned());
     }
-    let mut words = shlex::split(text).ok_or("a quote is not closed, or the line ends with a backslash")?;
+    let mut words =
+        shlex::split(&keeping_separators(text)).ok_or("a quote is not closed, or the line ends with a backslash")?;
     if words.len() > 1 && words[0] == "smallscope" {
         words.remove(0);
     }
     Ok(words)
+}
+
+/// A shell drops a backslash that has nothing to escape, as in the Windows path `models\m1.als`. This escapes it.
+fn keeping_separators(line: &str) -> String {
+    let mut kept = String::new();
+    let mut quote = None;
+    let mut characters = line.chars();
+    while let Some(character) = characters.next() {
+        kept.push(character);
+        match character {
+            '\\' if quote != Some('\'') => {
+                let next = characters.next();
+                if next.is_some_and(|next| next.is_alphanumeric() || matches!(next, '.' | '_')) {
+                    kept.push('\\');
+                }
+                kept.extend(next);
+            }
+            '\'' | '"' if quote.is_none() => quote = Some(character),
+            _ if quote == Some(character) => quote = None,
+            _ => {}
+        }
+    }
+    kept
 }
 
 fn globs(arguments: &Arguments, planner: &mut Planner, console: &Console, visit: Visit) -> Result<(), String> {

@@ -8,7 +8,7 @@ mod slurm;
 mod supervisor;
 mod worker;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -24,7 +24,7 @@ use self::supervisor::{Ending, Supervisor};
 pub use self::worker::serve;
 use super::ledger::{Ledger, hash_of};
 use super::record::{CRASH, Input, JobId, RELEASE, Record, Shard, Standing, without_limits};
-use super::{cannot, remark, with_console};
+use super::{cannot, complain, remark, with_console};
 use crate::journal::{Entry, Journal};
 use smallscope_native::args::{MAX_JOBS, all_cores, parse_seconds};
 use smallscope_native::signals::cancel_on_signals;
@@ -85,8 +85,10 @@ pub struct Arguments {
     json: bool,
 }
 
-/// The jobs that need not run again, each with its [`Standing::repeat`].
-type Done = HashSet<(JobId, u32)>;
+/// The jobs that need not run again, each with its [`Standing::repeat`], and whether its input was in error.
+type Done = HashMap<(JobId, u32), bool>;
+
+const ERROR: &str = "error";
 
 /// The jobs that are left to run.
 struct Queue {
@@ -99,6 +101,7 @@ struct Counts {
     /// In all shards.
     total: u64,
     done_before: u64,
+    errors_before: u64,
     waiting: u64,
 }
 
@@ -159,7 +162,7 @@ impl Arguments {
             }
             ledger.add(0, &record);
             let is_unchanged = record.inputs.iter().all(|input| *input == Input::read(&input.name));
-            unchanged.push(is_unchanged.then_some((record.id, record.repeat())));
+            unchanged.push(is_unchanged.then_some(((record.id, record.repeat()), record.outcome.verdict == ERROR)));
             Ok(())
         })?;
         damage.remarks(&self.out).for_each(|text| remark(console, Status::Success, &text));
@@ -178,8 +181,9 @@ impl Arguments {
             if !self.shard.holds(&case.command) {
                 return Ok(());
             }
-            if done.contains(&(case.id, repeat)) {
+            if let Some(&is_error) = done.get(&(case.id, repeat)) {
                 counts.done_before += 1;
+                counts.errors_before += u64::from(is_error);
                 return Ok(());
             }
             counts.waiting += 1;
@@ -262,7 +266,7 @@ impl Run<'_> {
     }
 
     fn summarise(&self) {
-        let Counts { done_before, waiting, .. } = &self.queue.counts;
+        let Counts { total, done_before, errors_before, waiting } = &self.queue.counts;
         let verdicts = self.verdicts.lock().unwrap();
         let ran = verdicts.values().sum::<u64>();
         let jobs = |count: u64| counted(count as f64, "job");
@@ -272,6 +276,9 @@ impl Run<'_> {
             text += &format!(" {} had the results of {} already.", self.arguments.out.display(), jobs(*done_before));
         }
         remark(self.console, Status::Success, &text);
+        if errors_before + verdicts.get(ERROR).unwrap_or(&0) == *total {
+            complain(self.console, "every job ended in an error; the results file has the messages");
+        }
         if ran < *waiting {
             let text = format!("Interrupted, with {} left; the same command carries on.", jobs(waiting - ran));
             remark(self.console, Status::Undecided, &text);

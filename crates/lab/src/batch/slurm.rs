@@ -12,6 +12,9 @@ use super::supervisor::SPARE_MB;
 use super::{Arguments, listing};
 use crate::remark;
 
+/// Slurm's default `MaxArraySize` allows no greater index.
+const MOST_TASKS: u32 = 1000;
+
 pub fn print(arguments: &Arguments, shards: u32, planner: &mut Planner, console: &Console) -> Result<(), String> {
     if arguments.manifest.as_deref().is_some_and(is_standard_stream) {
         return Err("each shard reads the manifest, so it cannot be standard input".to_owned());
@@ -32,18 +35,29 @@ pub fn print(arguments: &Arguments, shards: u32, planner: &mut Planner, console:
     let words = words(arguments)?.join(" ");
     let cores = arguments.jobs.unwrap_or(1);
     let memory_mb = u64::from(memory_mb) + 2 * u64::from(SPARE_MB);
+    let tasks = shards.min(MOST_TASKS);
+    let batch = |shard: &str| {
+        format!(
+            r#"{program} batch --jobs="${{SLURM_CPUS_PER_TASK:-{cores}}}" \
+  --shard="{shard}/{shards}" --out={stem}"{shard}.jsonl" \
+  {words}"#
+        )
+    };
+    let work = if tasks == shards {
+        format!("exec {}", batch("$SLURM_ARRAY_TASK_ID"))
+    } else {
+        format!("for shard in $(seq \"$SLURM_ARRAY_TASK_ID\" {tasks} {shards}); do\n{} || exit\ndone", batch("$shard"))
+    };
     let script = format!(
         r#"#!/bin/sh
 #SBATCH --job-name=smallscope
-#SBATCH --array=1-{shards}
+#SBATCH --array=1-{tasks}
 #SBATCH --cpus-per-task={cores}
 #SBATCH --mem-per-cpu={memory_mb}M
 #SBATCH --requeue
 # Each task carries on from the results that its shard has, so this can be submitted again.
 cd {folder} || exit
-exec {program} batch --jobs="${{SLURM_CPUS_PER_TASK:-{cores}}}" \
-  --shard="$SLURM_ARRAY_TASK_ID/{shards}" --out={stem}"$SLURM_ARRAY_TASK_ID.jsonl" \
-  {words}
+{work}
 "#
     );
     console.print(0, Output { verbatim: script, ..Output::new(Status::Success) });
