@@ -23,7 +23,7 @@ test("the Alloy lesson can be followed to its end", async ({ playground, page, s
   await playground.button("Mark").click();
   await expect(playground.shaded).toHaveText("requires.course");
   await playground.button("Repair").click();
-  await expect(playground.button("Next repair")).toBeVisible();
+  await expect(playground.card("Repaired")).toBeVisible();
 
   await next("Press Apply");
   await playground.button("Apply").click();

@@ -42,8 +42,7 @@ export const engine: Engine = {
   extensions,
   firstTask: (files) => (files.some(isTrace) ? analysis() : experiment(files)),
   inspectTask: { engine: "traces", verb: "outline" },
-  shadedRanges: (inspection) =>
-    (detailsOf(inspection, "outline")?.glances ?? []).flatMap(blamedPlaces),
+  shadedRanges: (inspection) => (detailsOf(inspection, "outline")?.glances ?? []).flatMap(blamedPlaces),
   preview: { title: "Diagram", View: Diagram },
   split: splitExperiment,
   overview: (job) => (job.engine === "traces" && job.verb === "experiment" ? ExperimentView : undefined),

@@ -79,8 +79,9 @@ fn example(problem: &Problem<'_>, model: &Model, command: &Command) -> Option<Na
 /// An instance in which a changed predicate is at work, with tuples in every relation if that can be.
 fn still_allowed(problem: &Problem<'_>, repaired: &Model, repair: &Repair, failing: usize) -> Option<NamedInstance> {
     let Abilities { mut model, list, .. } = Abilities::of_model(repaired);
-    let changed = list.iter().filter(|ability| repair.changes.iter().any(|change| change.paragraph == ability.owner));
-    let at_work = changed.filter(|ability| matches!(ability.kind, Kind::Truth | Kind::Effect)).next_back();
+    let mut changed =
+        list.iter().filter(|ability| repair.changes.iter().any(|change| change.paragraph == ability.owner));
+    let at_work = changed.rfind(|ability| matches!(ability.kind, Kind::Truth | Kind::Effect));
     let tuples = list.iter().filter(|ability| ability.kind == Kind::Tuple);
     let goals: Vec<_> = at_work.into_iter().chain(tuples).map(|ability| ability.goal).collect();
     let label = at_work.map_or("", |ability| &ability.owner).to_owned();
