@@ -17,7 +17,7 @@ pub mod translate;
 pub mod verbs;
 pub mod warnings;
 
-pub use analysis::{Analysis, Halt, Move, Options, admit, is_temporal};
+pub use analysis::{Analysis, Halt, Move, Options, admit, is_temporal, prover};
 pub use bounds::{Atom, Bounds};
 pub use eval::{Answer, Unanswered, answer, satisfies};
 pub use instance::{Instance, Lasso, NamedInstance, NamedRelation, Order, Role, State, Tuples, Witness};

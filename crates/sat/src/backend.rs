@@ -1,6 +1,6 @@
 use crate::Solver;
 use crate::batsat::Batsat;
-use crate::cdcl::Cdcl;
+use crate::team::Team;
 use crate::varisat::Varisat;
 
 /// A choice of solver. All give the same verdicts; their models may differ.
@@ -31,7 +31,7 @@ impl Backend {
     /// A solver with no variables and no clauses.
     pub fn solver(self) -> Box<dyn Solver> {
         match self {
-            Self::Cdcl => Box::<Cdcl>::default(),
+            Self::Cdcl => Box::<Team>::default(),
             Self::Batsat => Box::<Batsat>::default(),
             Self::Varisat => Box::<Varisat>::default(),
         }

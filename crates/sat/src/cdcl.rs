@@ -22,6 +22,7 @@ mod reduce;
 mod restart;
 mod schedule;
 mod search;
+mod sharing;
 mod trail;
 mod vivify;
 
@@ -33,11 +34,12 @@ use self::clauses::{ClauseRef, Clauses};
 use self::eliminated::Eliminated;
 use self::propagate::Watches;
 use self::restart::Restarts;
-pub(crate) use self::schedule::Schedule;
+pub(crate) use self::schedule::{Schedule, TICKS_PER_POLL};
+pub(crate) use self::sharing::Shared;
 use self::trail::{Trail, Value};
 use crate::{Lit, Solver};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cdcl {
     clauses: Clauses,
     /// Clauses from here on were added since the last call, and have no watches yet.
@@ -49,6 +51,10 @@ pub(crate) struct Cdcl {
     assumptions: Vec<Lit>,
     /// The clauses have no model, whatever is assumed.
     refuted: bool,
+    /// The assumption that the last call found false.
+    failed: Option<Lit>,
+    /// Collects what is learned for other solvers, if there are any.
+    shared: Option<Shared>,
     analysis: Analysis,
     branching: Branching,
     restarts: Restarts,
@@ -67,6 +73,36 @@ impl Cdcl {
         Self { schedule, ..Self::default() }
     }
 
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Like `solve`, but returns `None` soon after `ticks` has reached `deadline`.
+    pub fn solve_until(&mut self, deadline: u64, assumptions: &[Lit], budget: &Budget) -> Result<Option<bool>, Stop> {
+        self.grow_tables();
+        self.restore(assumptions);
+        self.poll(budget)?;
+        self.failed = None;
+        self.assume(assumptions);
+        self.watch_new_clauses();
+        let Some(satisfiable) = self.search(deadline, budget)? else { return Ok(None) };
+        if satisfiable {
+            self.model.clear();
+            self.model.extend_from_slice(self.trail.values());
+            self.eliminated.extend(&mut self.model);
+        }
+        Ok(Some(satisfiable))
+    }
+
+    pub fn bytes(&self) -> usize {
+        /// What the tables that are indexed by variable or by literal take together.
+        const BYTES_PER_VARIABLE: usize = 80;
+        self.trail.variables() * BYTES_PER_VARIABLE
+            + self.clauses.bytes()
+            + self.watches.bytes()
+            + self.eliminated.bytes()
+    }
+
     fn backtrack(&mut self, level: u32) {
         self.trail.backtrack(level, |lit| self.branching.unassigned(lit));
     }
@@ -77,13 +113,10 @@ impl Cdcl {
     }
 
     fn poll(&self, budget: &Budget) -> Result<(), Stop> {
-        /// What the tables that are indexed by variable or by literal take together.
-        const BYTES_PER_VARIABLE: usize = 80;
         if self.clauses.is_full() {
             return Err(Stop::Memory);
         }
-        let tables = self.trail.variables() * BYTES_PER_VARIABLE;
-        budget.hold(tables + self.clauses.bytes() + self.watches.bytes() + self.eliminated.bytes())?;
+        budget.hold(self.bytes())?;
         budget.poll()
     }
 }
@@ -99,19 +132,18 @@ impl Solver for Cdcl {
     }
 
     fn solve(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<bool, Stop> {
-        self.grow_tables();
-        self.restore(assumptions);
-        self.poll(budget)?;
-        self.assume(assumptions);
-        self.watch_new_clauses();
-        let satisfiable = self.search(budget)?;
-        if satisfiable {
-            self.model.clear();
-            self.model.extend_from_slice(self.trail.values());
-            self.eliminated.extend(&mut self.model);
-        }
+        let outcome = self.solve_until(u64::MAX, assumptions, budget)?;
         self.focus();
-        Ok(satisfiable)
+        Ok(outcome.expect("a search without a deadline does not pause"))
+    }
+
+    fn core(&mut self) -> Option<Vec<Lit>> {
+        if self.refuted {
+            return Some(Vec::new());
+        }
+        let failed = self.failed?;
+        self.analysis.trace_to_decisions(&[failed], &self.trail, &self.clauses);
+        Some(self.analysis.learned.iter().map(|&lit| !lit).chain([failed]).collect())
     }
 
     fn value(&self, lit: Lit) -> bool {

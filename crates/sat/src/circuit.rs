@@ -4,10 +4,12 @@
 //! not constant, and no two gates have the same operands, so equal constructions give equal literals.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::Lit;
 
@@ -33,11 +35,22 @@ pub struct Circuit {
     uses: Vec<u8>,
     gates: HashTable<u32>,
     scratch: Vec<Lit>,
+    /// For the nodes that [`Self::select`] made: the literal that some guard holds, and where the cases are in `cases`.
+    selections: FxHashMap<u32, (Lit, Range<u32>)>,
+    cases: Vec<(Lit, Lit)>,
 }
 
 impl Default for Circuit {
     fn default() -> Self {
-        Self { ends: vec![0, 0], operands: Vec::new(), uses: vec![0], gates: HashTable::new(), scratch: Vec::new() }
+        Self {
+            ends: vec![0, 0],
+            operands: Vec::new(),
+            uses: vec![0],
+            gates: HashTable::new(),
+            scratch: Vec::new(),
+            selections: FxHashMap::default(),
+            cases: Vec::new(),
+        }
     }
 }
 
@@ -149,6 +162,40 @@ impl Circuit {
         !self.all(disjuncts.into_iter().map(|disjunct| !disjunct))
     }
 
+    /// Whether both literals of some pair hold.
+    pub fn any_pair(&mut self, pairs: &[(Lit, Lit)]) -> Lit {
+        if let &[(a, b)] = pairs {
+            return self.and(a, b);
+        }
+        let both: SmallVec<[Lit; 16]> = pairs.iter().map(|&(a, b)| self.and(a, b)).collect();
+        self.any(both)
+    }
+
+    /// Whether some case has both its guard and its value. The caller wants no model in which two guards hold, and the
+    /// solver may lose such models: it is told that each guard implies its value, which needs no further variables.
+    pub fn select(&mut self, cases: &[(Lit, Lit)]) -> Lit {
+        let known = self.node_count();
+        let selected = self.any_pair(cases);
+        let possible = || cases.iter().filter(|case| case.0 != Lit::FALSE && case.1 != Lit::FALSE);
+        let is_worthwhile = possible().filter(|case| !case.0.is_constant() && !case.1.is_constant()).count() > 1;
+        if is_worthwhile && selected.is_negated() && selected.variable() >= known {
+            let is_guarded = self.any(possible().map(|case| case.0));
+            // Otherwise its clauses would rest on itself.
+            if is_guarded != selected {
+                let start = self.cases.len() as u32;
+                self.cases.extend(possible());
+                self.selections.insert(selected.variable() as u32, (is_guarded, start..self.cases.len() as u32));
+            }
+        }
+        selected
+    }
+
+    /// If `lit` or its negation was made by [`Self::select`]: whether some guard holds, and the cases.
+    pub(crate) fn selection(&self, lit: Lit) -> Option<(Lit, &[(Lit, Lit)])> {
+        let (is_guarded, range) = self.selections.get(&(lit.variable() as u32))?;
+        Some((*is_guarded, &self.cases[range.start as usize..range.end as usize]))
+    }
+
     pub fn at_most_one(&mut self, lits: &[Lit]) -> Lit {
         const LONGEST_PAIRWISE: usize = 6;
         let mut conflicts = Vec::new();
@@ -203,8 +250,12 @@ impl Circuit {
 
     /// `root` with each input for which `value` answers replaced by the answer.
     pub fn substituted(&mut self, root: Lit, value: impl Fn(Lit) -> Option<Lit>) -> Lit {
+        self.all_substituted(&[root], value)[0]
+    }
+
+    pub(crate) fn all_substituted(&mut self, roots: &[Lit], value: impl Fn(Lit) -> Option<Lit>) -> Vec<Lit> {
         let mut images: FxHashMap<Lit, Lit> = FxHashMap::default();
-        for node in self.cone([root], |_| false) {
+        for node in self.cone(roots.iter().copied(), |_| false) {
             let operands = self.operands(node).to_vec();
             let image = if operands.is_empty() {
                 value(node)
@@ -214,7 +265,7 @@ impl Circuit {
             };
             images.extend(image.into_iter().flat_map(|image| [(node, image), (!node, !image)]));
         }
-        images.get(&root).copied().unwrap_or(root)
+        roots.iter().map(|root| *images.get(root).unwrap_or(root)).collect()
     }
 
     /// A literal that implies `root` whatever values the `unknown` inputs take: three-valued simulation as a circuit.

@@ -9,11 +9,13 @@ use smallscope_core::{Budget, Stop};
 use smallvec::SmallVec;
 
 use crate::certify::is_refuted;
-use crate::{Backend, Circuit, Lit, Solver};
+use crate::{Backend, Circuit, Effort, Lit, Part, Solver};
 
 /// A disjunction is distributed over a conjunction only if it has no more other literals than this.
 const LONGEST_PREFIX: usize = 3;
 const CLAUSES_PER_POLL: usize = 4096;
+/// How long the parts of a search stay together, to learn where it is best divided.
+const POLLS_BEFORE_DIVIDING: u64 = 1500;
 
 type Prefix = SmallVec<[Lit; LONGEST_PREFIX]>;
 
@@ -31,6 +33,8 @@ pub struct CircuitSolver {
     transcript: Option<String>,
     /// Whether every refutation so far has had its proof checked, if they are to be.
     certified: Option<bool>,
+    /// With the effort that the present call has had since the part was last divided.
+    part: Option<(Part, u64)>,
 }
 
 impl CircuitSolver {
@@ -47,6 +51,7 @@ impl CircuitSolver {
             clause_count: 0,
             transcript: None,
             certified: None,
+            part: None,
         }
     }
 
@@ -58,6 +63,15 @@ impl CircuitSolver {
     /// Also has each refutation proved by another solver, and the proof checked.
     pub fn certifying(backend: Backend) -> Self {
         Self { certified: Some(true), ..Self::recording(backend) }
+    }
+
+    /// Has [`Self::advance`] search only this part.
+    pub fn confine_to(&mut self, part: Part) {
+        self.part = Some((part, 0));
+    }
+
+    pub fn part(&self) -> Option<&Part> {
+        self.part.as_ref().map(|(part, _)| part)
     }
 
     /// False once a refutation has failed to be certified.
@@ -79,13 +93,22 @@ impl CircuitSolver {
         self.clause_count
     }
 
-    /// Gives an input a variable now, so that it has a value of the solver's choosing even if no clause mentions it.
+    /// Gives a literal a variable now, so that it has a value of the solver's choosing even if no clause mentions it.
     pub fn declare(&mut self, circuit: &Circuit, input: Lit) {
         self.literal(circuit, input);
     }
 
     pub fn assert(&mut self, lit: Lit) {
         self.pending.push((Prefix::new(), lit));
+    }
+
+    /// Asserts a clause without making a gate of it.
+    pub fn assert_any(&mut self, circuit: &Circuit, lits: &[Lit]) {
+        if !lits.contains(&Lit::TRUE) {
+            let open = lits.iter().filter(|lit| !lit.is_constant());
+            let clause: SmallVec<[Lit; 8]> = open.map(|&lit| self.literal(circuit, lit)).collect();
+            self.add_clause(&clause);
+        }
     }
 
     /// Asks for a declared input to be tried this way round first.
@@ -97,19 +120,66 @@ impl CircuitSolver {
 
     /// Whether the assertions and `assumptions` can all hold.
     pub fn solve(&mut self, circuit: &Circuit, assumptions: &[Lit], budget: &Budget) -> Result<bool, Stop> {
-        if assumptions.contains(&Lit::FALSE) {
-            return Ok(false);
-        }
-        let open = assumptions.iter().filter(|lit| !lit.is_constant());
-        let assumptions: Vec<Lit> = open.map(|&lit| self.literal(circuit, lit)).collect();
-        self.encode(circuit, budget)?;
+        let Some(assumptions) = self.load(circuit, assumptions, budget)? else { return Ok(false) };
         let is_satisfiable = self.solver.solve(&assumptions, budget)?;
-        if let (false, Some(true), Some(dimacs)) =
-            (is_satisfiable, self.certified, self.certified.and_then(|_| self.dimacs()))
-        {
-            self.certified = Some(is_refuted(&dimacs, &assumptions, budget)?);
+        if !is_satisfiable {
+            self.certify(&assumptions, budget)?;
         }
         Ok(is_satisfiable)
+    }
+
+    /// Like [`Self::solve`], for a call that may last. `None` if it has paused; the same call then goes on from there.
+    pub fn advance(
+        &mut self,
+        circuit: &Circuit,
+        assumptions: &[Lit],
+        effort: Effort<'_>,
+    ) -> Result<Option<bool>, Stop> {
+        let Some(assumptions) = self.load(circuit, assumptions, effort.budget)? else { return Ok(Some(false)) };
+        let undivided = self.part.as_ref().filter(|(part, _)| !part.is_alone());
+        let polls = undivided.map_or(effort.polls, |(_, spent)| effort.polls.min(POLLS_BEFORE_DIVIDING - spent));
+        let outcome = self.solver.advance(&assumptions, Effort { polls, ..effort })?;
+        if outcome == Some(false) {
+            self.certify(&assumptions, effort.budget)?;
+        }
+        if let Some((part, spent)) = self.part.as_mut().filter(|(part, _)| !part.is_alone()) {
+            *spent = if outcome.is_some() { 0 } else { (*spent + polls) % POLLS_BEFORE_DIVIDING };
+            if let Some(divider) = (outcome.is_none() && *spent == 0).then(|| self.solver.divider()).flatten() {
+                let side = part.divide(divider);
+                self.add_clause(&[side]);
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Just after [`Self::solve`] has returned false: those of its assumptions that are enough for that.
+    pub fn core(&mut self, assumptions: &[Lit]) -> Vec<Lit> {
+        if assumptions.contains(&Lit::FALSE) {
+            return vec![Lit::FALSE];
+        }
+        let Some(core) = self.solver.core() else { return assumptions.to_vec() };
+        let stand_in = |lit: Lit| Some(self.variables.get(lit.variable()).copied()??.negated_if(lit.is_negated()));
+        assumptions.iter().copied().filter(|&lit| stand_in(lit).is_some_and(|lit| core.contains(&lit))).collect()
+    }
+
+    /// Readies the solver, and returns the assumptions as its literals. `None` if one is false.
+    fn load(&mut self, circuit: &Circuit, assumptions: &[Lit], budget: &Budget) -> Result<Option<Vec<Lit>>, Stop> {
+        if assumptions.contains(&Lit::FALSE) {
+            return Ok(None);
+        }
+        let open = assumptions.iter().filter(|lit| !lit.is_constant());
+        let assumptions = open.map(|&lit| self.literal(circuit, lit)).collect();
+        self.encode(circuit, budget)?;
+        Ok(Some(assumptions))
+    }
+
+    fn certify(&mut self, assumptions: &[Lit], budget: &Budget) -> Result<(), Stop> {
+        if self.certified == Some(true)
+            && let Some(dimacs) = self.dimacs()
+        {
+            self.certified = Some(is_refuted(&dimacs, assumptions, budget)?);
+        }
+        Ok(())
     }
 
     /// The value of a constant or an input in the last model. An input that the solver never met is false.
@@ -138,7 +208,34 @@ impl CircuitSolver {
     }
 
     fn is_inlined(&self, circuit: &Circuit, lit: Lit) -> bool {
-        !circuit.is_shared(lit) && !circuit.operands(lit).is_empty() && self.defined.get(lit.code()) != Some(&true)
+        !circuit.is_shared(lit)
+            && !circuit.operands(lit).is_empty()
+            && self.defined.get(lit.code()) != Some(&true)
+            && circuit.selection(lit).is_none()
+    }
+
+    /// The clauses of `prefix` or a selection, which holds if `is_true` and otherwise fails.
+    fn encode_selection(
+        &mut self,
+        circuit: &Circuit,
+        prefix: &[Lit],
+        is_true: bool,
+        is_guarded: Lit,
+        cases: &[(Lit, Lit)],
+    ) {
+        let mut add = |lits: &[Lit]| {
+            if !lits.contains(&Lit::TRUE) {
+                let open = lits.iter().filter(|lit| !lit.is_constant()).map(|&lit| self.literal(circuit, lit));
+                let clause: SmallVec<[Lit; 8]> = prefix.iter().copied().chain(open).collect();
+                self.add_clause(&clause);
+            }
+        };
+        cases.iter().for_each(|&(guard, value)| add(&[!guard, value.negated_if(!is_true)]));
+        if is_true {
+            add(&[is_guarded]);
+            // It follows from the others, but unit propagation would not find it.
+            add(&cases.iter().map(|case| case.1).collect::<SmallVec<[Lit; 16]>>());
+        }
     }
 
     /// Hands the solver every clause that is due.
@@ -148,6 +245,10 @@ impl CircuitSolver {
         let mut conjunctions = Vec::new();
         let mut asserted = rustc_hash::FxHashSet::default();
         while let Some((prefix, lit)) = self.pending.pop() {
+            if let Some((is_guarded, cases)) = circuit.selection(lit) {
+                self.encode_selection(circuit, &prefix, lit.is_negated(), is_guarded, cases);
+                continue;
+            }
             if !lit.is_negated() && (lit == Lit::TRUE || !circuit.operands(lit).is_empty()) {
                 for &conjunct in circuit.operands(lit).iter().rev() {
                     if self.is_inlined(circuit, conjunct) || (prefix.is_empty() && !self.has_variable(conjunct)) {
@@ -201,7 +302,7 @@ impl CircuitSolver {
         self.solver.add_clause(clause);
         if let Some(transcript) = &mut self.transcript {
             for lit in clause {
-                let _ = write!(transcript, "{}{} ", if lit.is_negated() { "-" } else { "" }, lit.variable() + 1);
+                let _ = write!(transcript, "{} ", lit.dimacs());
             }
             transcript.push_str("0\n");
         }

@@ -7,11 +7,16 @@ mod certify;
 mod circuit;
 mod cnf;
 mod lit;
+mod part;
+mod paths;
 mod solver;
+mod team;
 mod varisat;
 
 pub use backend::Backend;
 pub use circuit::Circuit;
 pub use cnf::CircuitSolver;
 pub use lit::Lit;
-pub use solver::Solver;
+pub use part::{Part, are_exhaustive};
+pub use paths::{Proof, Prover, System};
+pub use solver::{Effort, Solver};

@@ -24,6 +24,11 @@ impl Lit {
         Self(self.0 ^ negated as u32)
     }
 
+    pub(crate) fn dimacs(self) -> i64 {
+        let number = self.variable() as i64 + 1;
+        if self.is_negated() { -number } else { number }
+    }
+
     /// A dense index over all literals.
     #[inline]
     pub const fn code(self) -> usize {

@@ -8,7 +8,7 @@ use smallscope_sat::{CircuitSolver, Lit};
 use super::{Analysis, Halt};
 use crate::translate::Necessities;
 
-/// With a bound on the steps, induction is only a short cut. It is tried up to this length, and with this much effort.
+/// This is only a short cut, which needs no second translation. It is tried up to this length, and with this much effort.
 const LONGEST_SHORT_CUT: usize = 2;
 const POLLS_FOR_SHORT_CUT: u64 = 8;
 
@@ -17,28 +17,21 @@ pub(super) struct Induction {
     given: Lit,
     solver: Option<CircuitSolver>,
     asserted: FxHashSet<Lit>,
-    /// No formula looks more than one state ahead, so a shortest path repeats no state.
-    is_path_simple: bool,
 }
 
 impl Induction {
     pub fn new(given: Lit) -> Self {
-        Self { given, solver: None, asserted: FxHashSet::default(), is_path_simple: true }
+        Self { given, solver: None, asserted: FxHashSet::default() }
     }
 
     /// The window of states starts at the second, since the first has been simplified by what holds initially.
-    pub fn closes(
-        &mut self,
-        analysis: &mut Analysis<'_>,
-        necessities: &Necessities,
-        is_unbounded: bool,
-    ) -> Result<bool, Halt> {
+    pub fn closes(&mut self, analysis: &Analysis<'_>, necessities: &Necessities) -> Result<bool, Halt> {
         let Some((&last, earlier)) = necessities.eventually[0][1..].split_last() else { return Ok(false) };
-        if !is_unbounded && earlier.len() > LONGEST_SHORT_CUT {
+        if earlier.len() > LONGEST_SHORT_CUT {
             return Ok(false);
         }
         let solver = self.solver.get_or_insert_with(|| analysis.options.solver());
-        let algebra = &mut analysis.algebra;
+        let algebra = &analysis.algebra;
         // A variable may stand for a value in a later state, which makes a formula about it look constant.
         let later: FxHashSet<&Lit> = algebra.frames[1..].iter().flat_map(|frame| &frame.inputs).collect();
         let is_timeless =
@@ -46,17 +39,12 @@ impl Induction {
         let constant = necessities.constant.iter().filter(|lit| !self.asserted.contains(lit)).filter(is_timeless);
         let always = necessities.always.iter().flat_map(|states| &states[1..]).chain(constant).copied();
         let structure = algebra.frames.iter().map(|frame| frame.structure);
-        let mut lits: Vec<Lit> =
+        let lits: Vec<Lit> =
             always.chain(structure).chain(earlier.iter().map(|&lit| !lit)).chain([self.given]).collect();
-        let newest = earlier.len() + 1;
-        self.is_path_simple &= algebra.frames.len() <= newest + 2 && (newest == 1 || !self.asserted.is_empty());
-        if is_unbounded && self.is_path_simple {
-            lits.extend((1..newest).map(|state| !algebra.states_are_equal(state, newest)));
-        }
         lits.into_iter().filter(|&lit| self.asserted.insert(lit)).for_each(|lit| solver.assert(lit));
-        let budget = if is_unbounded { analysis.budget.clone() } else { analysis.budget.at_most(POLLS_FOR_SHORT_CUT) };
+        let budget = analysis.budget.at_most(POLLS_FOR_SHORT_CUT);
         match solver.solve(&algebra.circuit, &[last], &budget) {
-            Err(Stop::Timeout) if !is_unbounded => Ok(false),
+            Err(Stop::Timeout) => Ok(false),
             has_path => Ok(!has_path? && solver.is_trusted()),
         }
     }

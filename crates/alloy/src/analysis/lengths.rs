@@ -5,21 +5,19 @@
 //! no path gets there at all.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use smallscope_alloy_syntax::ast::Quantifier;
 use smallscope_sat::Lit;
 
 use super::induction::Induction;
+use super::proving::Proving;
 use super::{Analysis, Halt, Move};
 use crate::model::ExprId;
-use crate::translate::{LexLeader, Matrix, Necessities};
+use crate::translate::{LexLeader, Necessities};
 
-/// How many lengths are tried for `n.. steps`, unless induction settles it.
+/// How many lengths are tried for `n.. steps` when no proof can end the search.
 const MOST_UNBOUNDED_LENGTHS: usize = 30;
-/// A lex-leader predicate reads this many cells of each state. Few of them differ, since a step changes little.
-const SYMMETRY_PER_STATE: usize = 200;
 
 pub(super) struct Lengths {
     range: RangeInclusive<usize>,
@@ -36,6 +34,7 @@ pub(super) struct Lengths {
     /// No path reaches the target in fewer states. `None` once one does.
     unreached: Option<usize>,
     induction: Option<Induction>,
+    proving: Proving,
     /// The traces returned: each state's inputs, and the start of the loop.
     found: Vec<Word>,
     /// What the next trace must share with the last.
@@ -60,7 +59,7 @@ impl Lengths {
         let least = least.max(1) as usize;
         let is_unbounded = most == u32::MAX;
         Self {
-            range: least..=if is_unbounded { least + MOST_UNBOUNDED_LENGTHS - 1 } else { most as usize },
+            range: least..=most as usize,
             is_unbounded,
             formulas,
             length: least,
@@ -70,6 +69,7 @@ impl Lengths {
             framed: 0,
             unreached: Some(0),
             induction: Some(Induction::new(given)),
+            proving: Proving::new(is_unbounded),
             found: Vec::new(),
             kept: Lit::TRUE,
         }
@@ -79,6 +79,22 @@ impl Lengths {
     pub fn length(&self) -> usize {
         self.length
     }
+
+    /// The most states that a fork can ask for.
+    fn last_fork(&self) -> usize {
+        1 + if self.is_unbounded { self.length + MOST_UNBOUNDED_LENGTHS } else { *self.range.end() }
+    }
+
+    /// Ends a search that has no bound, has gone far, and has no proof to hope for.
+    fn check_horizon(&self) -> Result<(), Halt> {
+        let longest = self.found.iter().map(|word| word.states.len()).max().unwrap_or(*self.range.start() - 1);
+        match self.proving.obstacle() {
+            Some(reason) if self.is_unbounded && self.length > longest + MOST_UNBOUNDED_LENGTHS => {
+                Err(reason.cloned().unwrap_or(Halt::Unproved(self.length - 1)))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Analysis<'_> {
@@ -86,6 +102,7 @@ impl Analysis<'_> {
     pub(super) fn next_lasso(&mut self, lengths: &mut Lengths) -> Result<Option<Vec<Lit>>, Halt> {
         while lengths.range.contains(&lengths.length) {
             self.budget.poll()?;
+            lengths.check_horizon()?;
             if lengths.prepared.is_none() {
                 let necessities = self.prepare(lengths)?;
                 if let Some(target) = necessities.eventually.first()
@@ -93,32 +110,33 @@ impl Analysis<'_> {
                 {
                     lengths.prepared = None;
                     if let Some(induction) = &mut lengths.induction
-                        && induction.closes(self, &necessities, lengths.is_unbounded)?
+                        && induction.closes(self, &necessities)?
                     {
                         self.is_proved_for_every_length = true;
-                        return Ok(None);
                     }
                 }
             }
             if let Some((loops, root)) = lengths.prepared.clone()
-                && self.solver.solve(&self.algebra.circuit, &[root, lengths.kept], self.budget)?
+                && self.solve_or_prove(&mut lengths.proving, lengths.length, &[root, lengths.kept])?
             {
                 self.remember(lengths, &loops);
                 return Ok(Some(loops));
             }
+            if lengths.is_unbounded && !self.is_proved_for_every_length {
+                self.take_turn(&mut lengths.proving, lengths.length)?;
+            }
+            if self.is_proved_for_every_length {
+                break;
+            }
             lengths.length += 1;
             lengths.prepared = None;
         }
-        if lengths.is_unbounded && lengths.found.is_empty() {
-            Err(Halt::Unproved(*lengths.range.end()))
-        } else {
-            Ok(None)
-        }
+        Ok(None)
     }
 
     fn is_unreached(&mut self, lengths: &mut Lengths, target: &[Lit]) -> Result<bool, Halt> {
         while let Some(state) = lengths.unreached.filter(|&state| state < target.len()) {
-            let is_reached = self.solver.solve(&self.algebra.circuit, &[target[state]], self.budget)?;
+            let is_reached = self.solve_or_prove(&mut lengths.proving, lengths.length, &[target[state]])?;
             lengths.unreached = (!is_reached).then_some(state + 1);
             if !is_reached {
                 self.solver.assert(!target[state]);
@@ -165,20 +183,14 @@ impl Analysis<'_> {
     /// Asserts what each new state's declarations demand, and carries the breaking of symmetry on to it.
     fn assert_frames(&mut self, lengths: &mut Lengths) -> Result<(), Halt> {
         let model = self.model;
-        let limit = if self.symmetry() == 0 { 0 } else { self.symmetry().max(SYMMETRY_PER_STATE) };
-        let relations = |this: &Self, state: usize, mutable: bool| -> Vec<Arc<Matrix>> {
-            let state = this.algebra.state(state);
-            let sigs = model.sigs.iter().zip(&state.sigs).skip(1).filter(|each| each.0.qualifiers.mutable == mutable);
-            let fields = model.fields.iter().zip(&state.fields).filter(|each| each.0.mutable == mutable);
-            sigs.map(|each| each.1).chain(fields.flat_map(|each| each.1)).cloned().collect()
-        };
+        let limit = self.options.symmetry_per_state(self.command);
         let mut batches = Vec::new();
         if lengths.leader.is_none() {
-            batches.push(relations(self, 0, false).into_iter().chain(self.shown_witnesses()).collect());
+            batches.push(self.algebra.relations(model, 0, false).into_iter().chain(self.shown_witnesses()).collect());
         }
         for state in lengths.framed..self.algebra.frames.len() {
             self.solver.assert(self.algebra.frames[state].structure);
-            batches.push(relations(self, state, true));
+            batches.push(self.algebra.relations(model, state, true));
         }
         lengths.framed = self.algebra.frames.len();
         let leader = lengths.leader.get_or_insert_with(|| self.algebra.lex_leader());
@@ -213,10 +225,9 @@ impl Analysis<'_> {
 
     fn remember(&mut self, lengths: &mut Lengths, loops: &[Lit]) {
         let frames = &self.algebra.frames;
-        let mutable: FxHashSet<&Lit> = frames.iter().flat_map(|frame| &frame.inputs).collect();
-        let constant = self.algebra.primaries.iter().filter(|input| !mutable.contains(input));
+        let constant = self.algebra.configuration().into_iter();
         let word = Word {
-            configuration: constant.map(|&input| input.negated_if(!self.solver.value(input))).collect(),
+            configuration: constant.map(|input| input.negated_if(!self.solver.value(input))).collect(),
             states: frames[..loops.len()]
                 .iter()
                 .map(|frame| frame.inputs.iter().map(|&input| self.solver.value(input)).collect())
@@ -228,6 +239,7 @@ impl Analysis<'_> {
         lengths.found.push(word);
         // Its argument needs every path, and some are now left out.
         lengths.induction = None;
+        lengths.proving.abandon();
     }
 
     /// Says how the next trace must differ from the last.
@@ -239,7 +251,7 @@ impl Analysis<'_> {
             Move::Configuration => (None, Some(0)),
             Move::Fork(state) => (Some(state as usize), Some(state as usize + 1)),
         };
-        if changed > Some(*lengths.range.end() + 1) {
+        if changed > Some(lengths.last_fork()) {
             lengths.kept = Lit::FALSE;
             return Ok(());
         }

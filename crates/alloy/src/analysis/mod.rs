@@ -3,6 +3,7 @@
 mod admit;
 mod induction;
 mod lengths;
+mod proving;
 mod reading;
 mod smallest;
 
@@ -11,8 +12,9 @@ use std::sync::Arc;
 pub(crate) use admit::recursive_call;
 pub use admit::{admit, is_temporal};
 use lengths::Lengths;
-use smallscope_core::{Budget, Diagnostic, Stop};
-use smallscope_sat::{Backend, CircuitSolver, Lit};
+pub use proving::prover;
+use smallscope_core::{Budget, Diagnostic, OneWorker, Stop, Workers};
+use smallscope_sat::{Backend, CircuitSolver, Effort, Lit, Part};
 
 use crate::model::{Command, ExprId, Model, Op};
 use crate::translate::{Algebra, Marks, Matrix, Memory, Translator, conjuncts};
@@ -25,7 +27,7 @@ pub enum Halt {
     Invalid(Diagnostic),
     /// Valid Alloy that this analyser does not solve.
     Unsupported(Diagnostic),
-    /// With no bound on the steps: no trace of up to this many states is an instance, and induction proves nothing.
+    /// With no bound on the steps: beside the traces found there is none of up to this many states, but there may be longer ones.
     Unproved(usize),
     /// The evaluator or the proof checker rejected what the solver found: a defect, reported in place of a wrong answer.
     Unconfirmed,
@@ -52,6 +54,24 @@ pub struct Options {
 }
 
 impl Options {
+    fn symmetry_for(self, command: &Command) -> usize {
+        if command.expect == Some(true) { 0 } else { self.symmetry as usize }
+    }
+
+    fn symmetry_per_state(self, command: &Command) -> usize {
+        /// Few of a state's cells differ, since a step changes little.
+        const LEAST: usize = 200;
+        if self.symmetry_for(command) == 0 { 0 } else { self.symmetry_for(command).max(LEAST) }
+    }
+
+    fn algebra(self, model: &Model, command: &Command, budget: &Budget) -> Result<Algebra, Halt> {
+        let mut bounds = Bounds::new(model, command, budget)?;
+        bounds.spare_bits = self.spare_bits;
+        let mut algebra = Algebra::new(model, bounds, self.prevent_overflow, budget)?;
+        algebra.trust_declarations();
+        Ok(algebra)
+    }
+
     fn solver(self) -> CircuitSolver {
         match self {
             Self { certify: true, .. } => CircuitSolver::certifying(self.backend),
@@ -82,6 +102,7 @@ pub struct Analysis<'a> {
     command: &'a Command,
     options: Options,
     budget: &'a Budget,
+    workers: &'a dyn Workers,
     algebra: Algebra,
     memory: Memory,
     solver: CircuitSolver,
@@ -96,9 +117,7 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(model: &'a Model, command: &'a Command, options: Options, budget: &'a Budget) -> Result<Self, Halt> {
         admit(model, command, options.unrolls)?;
-        let mut bounds = Bounds::new(model, command, budget)?;
-        bounds.spare_bits = options.spare_bits;
-        let algebra = Algebra::new(model, bounds, options.prevent_overflow, budget)?;
+        let algebra = options.algebra(model, command, budget)?;
         let solver = options.solver();
         let memory = Default::default();
         let fields = Default::default();
@@ -108,6 +127,7 @@ impl<'a> Analysis<'a> {
             command,
             options,
             budget,
+            workers: &OneWorker,
             algebra,
             memory,
             solver,
@@ -143,19 +163,43 @@ impl<'a> Analysis<'a> {
         Ok(analysis)
     }
 
+    /// Lets a search that lasts use these threads. They change no answer.
+    pub fn share_with(&mut self, workers: &'a dyn Workers) {
+        self.workers = workers;
+    }
+
+    /// Searches only one part of the space. That there is no instance then holds only within [`CircuitSolver::part`].
+    pub fn confine_to(&mut self, part: Part) {
+        self.solver.confine_to(part);
+    }
+
+    fn solve(&mut self, assumptions: &[Lit]) -> Result<bool, Stop> {
+        let effort = Effort { budget: self.budget, workers: self.workers, polls: u64::MAX };
+        loop {
+            if let Some(verdict) = self.solver.advance(&self.algebra.circuit, assumptions, effort)? {
+                return Ok(verdict);
+            }
+        }
+    }
+
     fn assert_static(&mut self, given: Lit, formulas: &[ExprId]) -> Result<(), Halt> {
         let (rest, fields) =
             self.translating(|translator| Ok((translator.require(formulas)?, translator.fields_in(0)?)))?;
         self.memory.forget_values();
         let shown = self.shown_witnesses();
-        let canonical = self
-            .algebra
-            .break_symmetry(&shown.iter().map(|witness| &**witness).collect::<Vec<_>>(), self.symmetry())?;
+        let canonical = self.algebra.break_symmetry(
+            &shown.iter().map(|witness| &**witness).collect::<Vec<_>>(),
+            self.options.symmetry_for(self.command),
+        )?;
         self.fields = vec![fields];
         self.inputs =
             self.algebra.primaries.iter().copied().chain(shown.iter().flat_map(|witness| witness.lits())).collect();
         self.inputs.iter().for_each(|&input| self.solver.declare(&self.algebra.circuit, input));
         self.solver.assert(self.algebra.circuit.all([given, rest, canonical]));
+        self.solver.encode(&self.algebra.circuit, self.budget)?;
+        for law in self.algebra.laws_of_order() {
+            self.solver.assert_any(&self.algebra.circuit, &law);
+        }
         Ok(self.solver.encode(&self.algebra.circuit, self.budget)?)
     }
 
@@ -172,10 +216,6 @@ impl<'a> Analysis<'a> {
         shown.map(|(_, witness)| witness.clone()).collect()
     }
 
-    fn symmetry(&self) -> usize {
-        if self.command.expect == Some(true) { 0 } else { self.options.symmetry as usize }
-    }
-
     pub fn bounds(&self) -> &Bounds {
         &self.algebra.bounds
     }
@@ -189,7 +229,7 @@ impl<'a> Analysis<'a> {
         self.lengths.as_ref().map(|lengths| lengths.length() - 1)
     }
 
-    /// Whether induction has shown that there is no trace, however long.
+    /// Whether an inductive invariant has shown that there is no trace, however long.
     pub fn is_proved_for_every_length(&self) -> bool {
         self.is_proved_for_every_length
     }
@@ -206,7 +246,7 @@ impl<'a> Analysis<'a> {
                 self.lengths = Some(lengths);
                 loops?
             }
-            None => self.solver.solve(&self.algebra.circuit, &[], self.budget)?.then(Vec::new),
+            None => self.solve(&[])?.then(Vec::new),
         };
         if !self.solver.is_trusted() {
             return Err(Halt::Unconfirmed);

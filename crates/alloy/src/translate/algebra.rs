@@ -7,6 +7,7 @@ use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Multiplicity, Qua
 use smallscope_core::{Budget, Stop};
 use smallscope_sat::{Circuit, Lit};
 
+use super::cases::Cases;
 use super::integers::Wrapped;
 use super::states::{Frame, State};
 use super::value::{Bound, Data, Matrix, Value};
@@ -35,6 +36,9 @@ pub struct Algebra {
     pub(super) homes: rustc_hash::FxHashMap<SigId, Matrix>,
     /// The classes of atoms that are still interchangeable.
     pub(super) symmetric: Vec<std::ops::Range<crate::Atom>>,
+    /// Only values that respect the multiplicities of fields matter, which allows stronger encodings.
+    pub(super) trusts_declarations: bool,
+    pub(super) cases: Cases,
     pub(super) prevent_overflow: bool,
     /// The conditions under which a test met an overflow, while [`Self::noting_overflow`] runs.
     pub(super) noted_overflow: Option<Vec<Lit>>,
@@ -53,6 +57,11 @@ pub struct Case {
 }
 
 impl Algebra {
+    /// Promises that the declarations are asserted wherever what is translated from now on is.
+    pub(crate) fn trust_declarations(&mut self) {
+        self.trusts_declarations = true;
+    }
+
     pub(super) fn spend(&mut self, work: usize) -> Result<(), Stop> {
         self.work += work + 1;
         if self.work < WORK_PER_POLL {
@@ -165,7 +174,10 @@ impl Algebra {
             let test = match (&operands[1].data, comparison) {
                 (Data::Bound(bound), _) => self.within(&left, bound)?,
                 (_, Comparison::In) => self.relation(&operands[1]).map(|right| self.subset(&left, &right))?,
-                _ => self.relation(&operands[1]).map(|right| self.equal(&left, &right))?,
+                _ => {
+                    let right = self.relation(&operands[1])?;
+                    self.same_set_by_cases(&left, &right).unwrap_or_else(|| self.equal(&left, &right))
+                }
             };
             return Ok(self.guarded(test, operands, positive));
         }

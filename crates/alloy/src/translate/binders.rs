@@ -183,6 +183,7 @@ impl Translator<'_> {
             variables.push((level.variable, witness));
         }
         let required = body_place.freedom == Freedom::Required;
+        let witnesses: Vec<_> = variables.iter().map(|(_, witness)| Arc::clone(witness)).collect();
         if known.is_none() {
             self.memory.witnessed.extend(key.clone().map(|key| (key, self.memory.skolems.len())));
             self.memory.skolems.push(Skolem { binder: id, variables, required, function: self.calls.last().copied() });
@@ -191,7 +192,11 @@ impl Translator<'_> {
             declared.iter().for_each(|&lit| self.note_necessary(lit, range_timing));
         }
         let operands = &self.model[id].operands;
+        let uses = self.tableau_uses();
         let body = self.value(operands[operands.len() - 1], body_place, self.top_breadth())?.truth();
+        if known.is_none() && self.tableau_uses() > uses {
+            self.keep_witnesses(id, &witnesses, body_place)?;
+        }
         declared.push(body.negated_if(binder == Binder::Quantifier(Quantifier::All)));
         Ok(self.algebra.circuit.all(declared).negated_if(binder != Binder::Quantifier(Quantifier::Some)).into())
     }

@@ -12,11 +12,11 @@ pub(super) type Wrapped = (Vec<Lit>, Lit);
 /// Larger counts are compared in binary.
 const LONGEST_UNARY_COUNTER: usize = 64;
 
-fn constant_bits(value: i64, width: usize) -> Vec<Lit> {
+pub(super) fn constant_bits(value: i64, width: usize) -> Vec<Lit> {
     (0..width).map(|bit| Lit::constant(value >> bit.min(63) & 1 == 1)).collect()
 }
 
-fn constant_value(bits: &[Lit]) -> Option<i64> {
+pub(super) fn constant_value(bits: &[Lit]) -> Option<i64> {
     let sign = -i64::from(bits.last()? == &Lit::TRUE);
     bits.iter().rev().try_fold(sign, |value, bit| bit.is_constant().then(|| value << 1 | i64::from(*bit == Lit::TRUE)))
 }
@@ -102,24 +102,39 @@ impl Algebra {
             vec![Vec::new(); self.working_width((lits.len() + 1).next_power_of_two().ilog2() as usize + 1)];
         columns[0] = lits.to_vec();
         let total = self.add_columns(columns);
-        self.wrap(total)
+        let (bits, overflow) = self.wrap(total);
+        self.note_count(lits, &bits);
+        (bits, overflow)
     }
 
     /// The sum of the integer atoms of a set.
     pub(super) fn sum_of_atoms(&mut self, set: &Matrix) -> Wrapped {
-        let numbers = set.cells.iter().filter_map(|&(atom, lit)| Some((lit, self.bounds.integer(atom as u32)?)));
-        let terms: Vec<_> = numbers.map(|(lit, value)| (lit, constant_bits(value, self.width()))).collect();
-        if !set.functional {
-            return self.sum(&terms);
+        if set.functional {
+            (self.sum_by_cases(set).unwrap_or_else(|| self.bits_of_atom(set)), Lit::FALSE)
+        } else {
+            self.sum(&self.terms(set))
         }
+    }
+
+    fn terms(&self, set: &Matrix) -> Vec<(Lit, Vec<Lit>)> {
+        let numbers = set.cells.iter().filter_map(|&(atom, lit)| Some((lit, self.bounds.integer(atom as u32)?)));
+        numbers.map(|(lit, value)| (lit, constant_bits(value, self.width()))).collect()
+    }
+
+    /// The number in a set of at most one atom, or 0.
+    pub(super) fn bits_of_atom(&mut self, set: &Matrix) -> Vec<Lit> {
+        let terms = self.terms(set);
         let with_bit = |bit: usize| terms.iter().filter(move |(_, bits)| bits[bit] == Lit::TRUE).map(|(lit, _)| *lit);
-        ((0..self.width()).map(|bit| self.circuit.any(with_bit(bit))).collect(), Lit::FALSE)
+        (0..self.width()).map(|bit| self.circuit.any(with_bit(bit))).collect()
     }
 
     /// The set that holds just this number.
     pub(super) fn singleton(&mut self, bits: &[Lit]) -> Matrix {
         if let Some(value) = constant_value(bits) {
             return Matrix::new(1, self.bounds.integer_atom(value).map(|atom| (atom.into(), Lit::TRUE)));
+        }
+        if let Some(set) = self.singleton_by_cases(bits) {
+            return set;
         }
         let cells = self.bounds.integers.clone().zip(self.bounds.least_integer()..).map(|(atom, value)| {
             let digits = bits.iter().enumerate().map(|(bit, lit)| lit.negated_if(value >> bit & 1 == 0));
@@ -138,6 +153,9 @@ impl Algebra {
     }
 
     pub(super) fn arithmetic(&mut self, operator: Arithmetic, left: &[Lit], right: &[Lit]) -> Wrapped {
+        if let Some(result) = self.arithmetic_by_cases(operator, left, right) {
+            return result;
+        }
         let width = self.working_width(match operator {
             Arithmetic::Add | Arithmetic::Subtract => self.width() + 1,
             Arithmetic::Multiply => 2 * self.width(),
@@ -206,6 +224,15 @@ impl Algebra {
     }
 
     fn less(&mut self, left: &[Lit], right: &[Lit]) -> Lit {
+        self.less_by_cases(left, right).unwrap_or_else(|| self.less_in_binary(left, right))
+    }
+
+    pub(super) fn same_bits(&mut self, left: &[Lit], right: &[Lit]) -> Lit {
+        let digits: Vec<Lit> = left.iter().zip(right).map(|(&a, &b)| self.circuit.iff(a, b)).collect();
+        self.circuit.all(digits)
+    }
+
+    pub(super) fn less_in_binary(&mut self, left: &[Lit], right: &[Lit]) -> Lit {
         left.iter().zip(right).enumerate().fold(Lit::FALSE, |less_below, (bit, (&a, &b))| {
             let (a, b) = if bit + 1 == left.len() { (b, a) } else { (a, b) };
             let less = self.circuit.and(!a, b);
@@ -222,8 +249,7 @@ impl Algebra {
             Comparison::LessOrEqual => !self.less(right, left),
             Comparison::GreaterOrEqual => !self.less(left, right),
             Comparison::Equal | Comparison::In => {
-                let digits: Vec<Lit> = left.iter().zip(right).map(|(&a, &b)| self.circuit.iff(a, b)).collect();
-                self.circuit.all(digits)
+                self.same_number_by_cases(left, right).unwrap_or_else(|| self.same_bits(left, right))
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod binders;
+mod cases;
 mod integers;
 mod memory;
 mod place;
@@ -9,6 +10,7 @@ mod relations;
 mod signatures;
 mod states;
 mod symmetry;
+mod tableau;
 mod time;
 mod value;
 
@@ -26,6 +28,8 @@ use smallscope_core::{Diagnostic, MAX_NESTING};
 use smallscope_sat::Lit;
 use smallvec::SmallVec;
 pub(crate) use symmetry::LexLeader;
+use tableau::Tableau;
+pub(crate) use tableau::transition_system;
 use time::Moment;
 pub(crate) use time::Necessities;
 pub use value::{Data, Matrix, Value};
@@ -66,6 +70,8 @@ pub struct Translator<'a> {
     lasso_memo: FxHashMap<MemoKey, Value>,
     tables: FxHashMap<MemoKey, Arc<[Vec<Lit>]>>,
     pub(crate) necessities: Necessities,
+    /// In place of a lasso, when there is no bound on the steps.
+    tableau: Option<Tableau>,
 }
 
 impl Drop for Translator<'_> {
@@ -94,6 +100,7 @@ impl<'a> Translator<'a> {
             lasso_memo: FxHashMap::default(),
             tables: FxHashMap::default(),
             necessities: Necessities::default(),
+            tableau: None,
         }
     }
 
@@ -240,6 +247,7 @@ impl<'a> Translator<'a> {
                 let arguments = arguments.collect::<Result<_, _>>()?;
                 self.call(function, arguments, place)?
             }
+            op if op.is_temporal() && self.tableau.is_some() => self.symbolic(id, place)?,
             op if op.is_temporal() => self.temporal(id, place)?,
             Op::Expansion => self.value(operands[0], place, context)?,
             Op::Mark(mark) => {

@@ -89,22 +89,36 @@ impl Algebra {
         let suffix_bits = self.bits_of(right.arity - 1);
         let mut cells = Vec::new();
         let mut ways = Vec::new();
+        let mut cases = Vec::new();
+        let is_right_chooser = !left.functional && right.arity == 1 && right.functional;
+        let is_choice = self.trusts_declarations && (left.functional || is_right_chooser);
         for row in left.cells.chunk_by(|a, b| a.0 >> link_bits == b.0 >> link_bits) {
             ways.clear();
             for &(tuple, a) in row {
                 let onward = right.starting_with(low_bits(tuple, link_bits), suffix_bits);
-                ways.extend(onward.iter().map(|&(tuple, b)| (low_bits(tuple, suffix_bits), self.circuit.and(a, b))));
+                ways.extend(
+                    onward.iter().map(|&(tuple, b)| {
+                        (low_bits(tuple, suffix_bits), if is_right_chooser { (b, a) } else { (a, b) })
+                    }),
+                );
             }
             self.spend(ways.len())?;
             if row.len() > 1 {
                 ways.sort_unstable_by_key(|way| way.0);
             }
             let prefix = row[0].0 >> link_bits << suffix_bits;
-            let alike = ways.chunk_by(|a, b| a.0 == b.0);
-            cells.extend(alike.map(|ways| (prefix | ways[0].0, self.circuit.any(ways.iter().map(|way| way.1)))));
+            for alike in ways.chunk_by(|a, b| a.0 == b.0) {
+                cases.clear();
+                cases.extend(alike.iter().map(|way| way.1));
+                cells.push((
+                    prefix | alike[0].0,
+                    if is_choice { self.circuit.select(&cases) } else { self.circuit.any_pair(&cases) },
+                ));
+            }
         }
         let mut joined = Matrix::new(left.arity + right.arity - 2, cells);
         joined.functional |= left.functional && right.functional && right.arity > 1;
+        self.note_join(left, right, &joined);
         Ok(joined)
     }
 
@@ -144,6 +158,10 @@ impl Algebra {
     }
 
     pub(super) fn subset(&mut self, left: &Matrix, right: &Matrix) -> Lit {
+        if self.trusts_declarations && left.arity == 1 && left.functional {
+            let outside: Vec<_> = left.cells.iter().map(|&(atom, lit)| (lit, !right.get(atom))).collect();
+            return !self.circuit.select(&outside);
+        }
         let each: Vec<Lit> =
             left.cells.iter().map(|&(tuple, lit)| self.circuit.implies(lit, right.get(tuple))).collect();
         self.circuit.all(each)

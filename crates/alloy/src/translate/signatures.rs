@@ -21,6 +21,12 @@ pub(crate) fn conjuncts(model: &Model, formula: ExprId, found: &mut Vec<ExprId>)
     }
 }
 
+/// Whether the fact that a field's declaration stands for is there. Some questions are put to a model without it.
+fn is_constrained(model: &Model, field: &Field) -> bool {
+    let first = model.fields.iter().find(|other| model[other.bound].span == model[field.bound].span).unwrap_or(field);
+    model.facts.iter().any(|fact| fact.invariant && model[fact.body].span == first.span)
+}
+
 impl Algebra {
     pub fn new(model: &Model, bounds: Bounds, prevent_overflow: bool, budget: &Budget) -> Result<Self, Stop> {
         let nothing = Arc::new(Matrix::new(1, []));
@@ -35,6 +41,8 @@ impl Algebra {
             states: vec![State::default()],
             frames: Vec::new(),
             homes: Default::default(),
+            trusts_declarations: false,
+            cases: Default::default(),
             prevent_overflow,
             noted_overflow: None,
             budget: budget.clone(),
@@ -202,6 +210,7 @@ impl Algebra {
             Op::Unary(Unary::SeqOf) => true,
             _ => model.binds_one_atom(field.bound),
         };
+        let functional = functional && is_constrained(model, field);
         let cells = tuples.into_iter().map(|tuple| (tuple, self.primary(field.mutable)));
         Ok(Matrix { functional, ..Matrix::new(field.ty.arity().unwrap_or(2), cells) })
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smallscope_alloy_syntax::ast::Quantifier;
 use smallscope_core::Stop;
 use smallscope_sat::Lit;
@@ -65,6 +66,20 @@ impl Algebra {
 
     pub(crate) fn state(&self, state: usize) -> &State {
         if state == self.position { &self.present } else { &self.states[state] }
+    }
+
+    /// The signatures and declared fields of a state that are `var`, or those that are not.
+    pub(crate) fn relations(&self, model: &Model, state: usize, mutable: bool) -> Vec<Arc<Matrix>> {
+        let state = self.state(state);
+        let sigs = model.sigs.iter().zip(&state.sigs).skip(1).filter(|each| each.0.qualifiers.mutable == mutable);
+        let fields = model.fields.iter().zip(&state.fields).filter(|each| each.0.mutable == mutable);
+        sigs.map(|each| each.1).chain(fields.flat_map(|each| each.1)).cloned().collect()
+    }
+
+    /// The inputs of what is not `var`.
+    pub(crate) fn configuration(&self) -> Vec<Lit> {
+        let mutable: FxHashSet<&Lit> = self.frames.iter().flat_map(|frame| &frame.inputs).collect();
+        self.primaries.iter().copied().filter(|input| !mutable.contains(input)).collect()
     }
 
     pub(crate) fn states_are_equal(&mut self, a: usize, b: usize) -> Lit {

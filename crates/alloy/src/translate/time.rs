@@ -104,7 +104,7 @@ impl Translator<'_> {
         Ok(self.algebra.enter(self.model, moment.state)?)
     }
 
-    fn at(&mut self, moment: Moment, id: ExprId, place: Place) -> Result<Value, Halt> {
+    pub(super) fn at(&mut self, moment: Moment, id: ExprId, place: Place) -> Result<Value, Halt> {
         let outer = self.now;
         self.set_moment(moment)?;
         let value = self.value(id, place, usize::MAX)?;

@@ -57,7 +57,7 @@ impl Case<'_> {
             }
             Halt::Unproved(steps) => {
                 let message = format!(
-                    "No verdict: no trace of up to {steps} states is an instance, and induction says nothing of longer ones."
+                    "No verdict: there is no further trace of up to {steps} states, but there may be longer ones."
                 );
                 self.report(Verdict::Unknown, Status::Undecided, message)
             }

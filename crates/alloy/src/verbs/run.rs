@@ -6,6 +6,7 @@ use smallscope_verb::{OptionValue, Options, Range, Report, ReportOf, Runner, Sha
 
 use super::growth::Growing;
 use super::outline::describe;
+use super::parts::{FairShare, PartNumber, RefutedPart};
 use super::{Case, Command, CommandKind, Format, Instance, MODELS, explain, export, reported};
 use crate::warnings::{self, Warning};
 use crate::{Analysis, Halt, Model, Move, Scene, model};
@@ -56,6 +57,9 @@ pub struct RunOptions {
     pub explain: bool,
     /// Have each `unsat` proved by a second solver, and the proof checked.
     pub certify: bool,
+    /// Search only part I of N, as `batch --parts` does.
+    #[option(value = "I/N", conflicts = "count")]
+    pub part: Option<PartNumber>,
     /// Print the instances in this form; the verdicts then go to standard error.
     #[option(short = 't', value = "FORM")]
     pub format: Option<Format>,
@@ -101,6 +105,10 @@ pub struct Run {
     pub conflict: Option<Conflict>,
     /// With `explain`: the other treatment of overflow gives the other verdict.
     pub depends_on_overflow: bool,
+    /// With `part`: there is no instance in it, and so no verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    pub part: Option<RefutedPart>,
 }
 
 /// Constraints that no instance within the scope satisfies together. With none, the scope and the signatures conflict.
@@ -219,6 +227,7 @@ pub fn run_commands(case: &Case<'_>, wanted: &RunOptions, runner: &Runner<'_, Bo
         Err(message) => return runner.report(Report::unreadable(case.file, &message)),
     };
     let general = warnings::of_model(case.model);
+    let share = FairShare::new(runner.workers, commands.len());
     runner.report_each(commands.len(), |index| {
         let own = warnings::of_command(case.model, &case.model.commands[commands[index].index as usize]);
         let run = Run {
@@ -232,22 +241,40 @@ pub fn run_commands(case: &Case<'_>, wanted: &RunOptions, runner: &Runner<'_, Bo
             exports: Vec::new(),
             conflict: None,
             depends_on_overflow: false,
+            part: None,
         };
         let warnings = [own, general.clone()].concat();
-        Search { case, runner, wanted, options, run, found: 0, reach: String::new(), notes: Vec::new(), warnings }
-            .into_report()
+        let search = Search {
+            case,
+            runner,
+            share: &share,
+            wanted,
+            options,
+            run,
+            found: 0,
+            reach: String::new(),
+            cube: Vec::new(),
+            notes: Vec::new(),
+            warnings,
+        };
+        let report = search.into_report();
+        share.finish_one();
+        report
     });
 }
 
 struct Search<'a> {
     case: &'a Case<'a>,
     runner: &'a Runner<'a, Box<Run>, RunProgress>,
+    share: &'a FairShare<'a>,
     wanted: &'a RunOptions,
     options: crate::Options,
     run: Run,
     found: u64,
     /// Which traces have been searched, as the end of a sentence.
     reach: String,
+    /// What the search was confined to, if it is a part and has been divided.
+    cube: Vec<i64>,
     notes: Vec<String>,
     warnings: Vec<Warning>,
 }
@@ -257,7 +284,9 @@ impl Search<'_> {
         let outcome = self.search(&self.case.context.budget());
         self.run.distinct = self.wanted.count.then_some(self.found);
         let mut report = match outcome {
+            Ok(()) if self.found == 0 && !self.cube.is_empty() => self.verdict_of_part(),
             Ok(()) => self.verdict(),
+            Err(Halt::Unproved(_)) if !self.wanted.count => self.verdict(),
             Err(halt) if self.found > 0 => {
                 self.case.halted(halt, &format!("{} instance(s) found, and there may be more.", self.found))
             }
@@ -281,7 +310,12 @@ impl Search<'_> {
         self.notes.extend(growing.note(settled.as_ref().ok()));
         let command = &settled?;
         let mut analysis = Analysis::new(model, command, self.options, budget)?;
+        analysis.share_with(self.share);
+        if let Some(part) = self.wanted.part {
+            analysis.confine_to(part.into());
+        }
         let first = self.enumerate(command, &mut analysis, budget);
+        self.cube = analysis.solver().part().map(|part| part.cube.clone()).unwrap_or_default();
         self.reach = match analysis.steps_searched() {
             _ if analysis.is_proved_for_every_length() => " in traces of any length, by induction".to_owned(),
             Some(states @ 1..) => format!(" in traces of up to {states} state{}", if states == 1 { "" } else { "s" }),
@@ -291,7 +325,7 @@ impl Search<'_> {
             self.measure(&analysis);
         }
         let first = first?;
-        if self.wanted.explain {
+        if self.wanted.explain && self.cube.is_empty() {
             let found = first.as_ref().map(|instance| (analysis.bounds(), instance));
             self.notes.extend(explain::explain((model, command), &mut self.run, found, self.options, budget));
             if first.is_none() && command.is_check {
@@ -351,6 +385,13 @@ impl Search<'_> {
             }
         }
         Ok(first)
+    }
+
+    fn verdict_of_part(&mut self) -> ReportOf<Box<Run>> {
+        let Report { status, message, .. } = self.verdict();
+        self.run.part = Some(RefutedPart { cube: std::mem::take(&mut self.cube), status, message });
+        let message = "No verdict: there is nothing in this part. `merge` gives the verdict of all parts.";
+        self.case.report(Verdict::Unknown, Status::Undecided, message.to_owned())
     }
 
     fn verdict(&self) -> ReportOf<Box<Run>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Lasso, Model, Move, Options, State, satisfies};
+use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Lasso, Model, Move, Options, State, prover, satisfies};
 use smallscope_core::Budget;
 
 use crate::brute_force::{Valuation, candidates};
@@ -86,9 +86,43 @@ fn temporal_formulas_have_exactly_their_lassos() {
     assert!(telling > 80, "only {telling} commands were neither valid nor unsatisfiable");
 }
 
-/// With an exact number of steps, and so many, induction is never tried.
+/// The prover is asked by itself too, since the search for a trace would mostly come first and hide a wrong proof.
 #[test]
-fn what_induction_proves_holds_on_long_traces() {
+fn with_no_bound_every_formula_is_decided_as_its_lassos_say() {
+    let rng = &mut Rng::with_seed(3);
+    let budget = Budget::unlimited();
+    let [mut proofs, mut long_traces] = [0, 0];
+    for (declarations, scope) in DECLARATIONS {
+        let mut text = format!("{declarations}\n{PARAGRAPHS}\nrun {{}} for {scope}, 1 Int\n");
+        for index in 0..80 {
+            let [start, step, claim] = [1, 1, 1 + index % 3].map(|depth| formula(rng, depth, 0));
+            let body = if index % 2 == 0 { format!("{start} and always {step} and {claim}") } else { claim };
+            text += &format!("run {{ {body} }} for {scope}, 1 Int, 1.. steps\n");
+        }
+        let model = read(&text);
+        let bounds = Bounds::new(&model, &model.commands[0], &budget).unwrap();
+        let lassos = lassos(&model, &bounds);
+        for command in &model.commands[1..] {
+            let context = format!("{declarations}\n{}", model.sources.text(command.span));
+            let found =
+                instances(&model, command, usual_options(), 1).unwrap_or_else(|halt| panic!("{halt:?} in {context}"));
+            let accepts =
+                |lasso: &Instance| satisfies(&model, command, &bounds, lasso, Options::default(), &budget).unwrap();
+            let is_short = found.first().is_some_and(|trace| trace.state_count() <= STATES);
+            assert_eq!(lassos.iter().any(accepts), is_short, "{context}");
+            let polls = if found.is_empty() { 100_000 } else { 300 };
+            let proof = prover(&model, command, usual_options(), &budget).unwrap().prove(&Budget::of_polls(polls));
+            assert_eq!(proof.is_ok(), found.is_empty(), "{context}");
+            proofs += usize::from(proof.is_ok());
+            long_traces += usize::from(!found.is_empty() && !is_short);
+        }
+    }
+    assert!(proofs > 60 && long_traces > 0, "{proofs} proofs, {long_traces} long traces");
+}
+
+/// With an exact number of steps, and so many, a quick search is left to itself.
+#[test]
+fn what_is_proved_holds_on_long_traces() {
     let rng = &mut Rng::with_seed(2);
     let budget = Budget::unlimited();
     let mut proofs = 0;
@@ -102,14 +136,13 @@ fn what_induction_proves_holds_on_long_traces() {
             check("exactly 9")
         );
         let model = read(&text);
-        let budget = budget.at_most(60);
         let mut analysis = Analysis::new(&model, &model.commands[0], usual_options(), &budget).unwrap();
         match analysis.next_instance() {
             Ok(None) => {
                 assert!(instances(&model, &model.commands[1], usual_options(), 1).unwrap().is_empty(), "{text}");
                 proofs += 1;
             }
-            Ok(Some(_)) | Err(Halt::Unproved(_) | Halt::Stopped(_)) => {}
+            Ok(Some(_)) => {}
             Err(halt) => panic!("{halt:?} in {text}"),
         }
     }
@@ -120,7 +153,7 @@ const COUNTER: &str =
     "one sig C { var n: Int } fact { C.n = 0 always (C.n' = C.n or C.n < 5 and C.n' = plus[C.n, 1]) }";
 
 #[test]
-fn unbounded_checks_are_proved_refuted_or_left_open() {
+fn unbounded_checks_are_proved_or_refuted() {
     let outcome = |claim: &str| {
         let model = read(&format!("{COUNTER} check {{ {claim} }} for 1.. steps"));
         instances(&model, &model.commands[0], usual_options(), 1).map(|found| found.first().map(Instance::state_count))
@@ -128,7 +161,20 @@ fn unbounded_checks_are_proved_refuted_or_left_open() {
     assert_eq!(outcome("always C.n <= 5"), Ok(None));
     assert_eq!(outcome("always C.n != 7"), Ok(None));
     assert_eq!(outcome("always C.n != 5"), Ok(Some(6)));
-    assert_eq!(outcome("eventually always C.n' = C.n"), Err(Halt::Unproved(30)));
+    assert_eq!(outcome("eventually always C.n' = C.n"), Ok(None));
+    assert_eq!(outcome("eventually C.n = 5"), Ok(Some(1)));
+    assert_eq!(outcome("always (C.n < 5 implies eventually C.n' != C.n) implies eventually always C.n = 5"), Ok(None));
+    assert_eq!(outcome("always (C.n = 4 implies once C.n = 2)"), Ok(None));
+    assert_eq!(outcome("all i: Int | always (C.n = i implies always C.n >= i)"), Ok(None));
+    assert_eq!(outcome("all s: set Int | always C.n in s implies 0 in s"), Ok(None));
+    let beyond = outcome("eventually all s: set Int | C.n in s implies once C.n in s");
+    assert!(matches!(beyond, Err(Halt::Unsupported(_))), "{beyond:?}");
+}
+
+#[test]
+fn an_unbounded_search_goes_on_until_it_has_a_trace() {
+    let model = read("one sig C { var n: Int } run { C.n = 0 always C.n' = plus[C.n, 1] } for 6 Int, 1.. steps");
+    assert_eq!(instances(&model, &model.commands[0], usual_options(), 1).unwrap()[0].state_count(), 64);
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Every solver against brute force, against formulas whose answer is known, and against each other.
 
 use fastrand::Rng;
-use smallscope_core::{Budget, Stop};
+use smallscope_core::{Budget, OneWorker, Stop};
 
 use crate::cdcl::{Cdcl, Schedule};
-use crate::{Backend, Lit, Solver};
+use crate::team::Team;
+use crate::{Backend, Effort, Lit, Solver};
 
 /// Solvers that are all told the same, and whose every model is checked.
 struct Panel {
@@ -18,7 +19,8 @@ fn solvers() -> Vec<(&'static str, Box<dyn Solver>)> {
         (name, Box::new(Cdcl::with_schedule(Schedule::eager(eliminate_interval))))
     };
     let eager = [eager("always eliminating", 0), eager("often eliminating", 9), eager("never eliminating", u64::MAX)];
-    Backend::ALL.iter().map(|backend| (backend.name(), backend.solver())).chain(eager).collect()
+    let team: (_, Box<dyn Solver>) = ("soon dividing", Box::new(Team::eager(Cdcl::with_schedule(Schedule::eager(9)))));
+    Backend::ALL.iter().map(|backend| (backend.name(), backend.solver())).chain(eager).chain([team]).collect()
 }
 
 impl Panel {
@@ -88,7 +90,8 @@ impl Panel {
     fn solve(&mut self, assumptions: &[Lit]) -> bool {
         let mut verdicts = Vec::new();
         for (name, solver) in &mut self.solvers {
-            let satisfiable = solver.solve(assumptions, &Budget::unlimited()).unwrap();
+            let effort = Effort { budget: &Budget::unlimited(), workers: &OneWorker, polls: u64::MAX };
+            let satisfiable = solver.advance(assumptions, effort).unwrap().unwrap();
             if satisfiable {
                 assert!(assumptions.iter().all(|&lit| solver.value(lit) && !solver.value(!lit)), "{name}");
                 assert!(self.clauses.iter().all(|clause| clause.iter().any(|&lit| solver.value(lit))), "{name}");
@@ -164,6 +167,22 @@ fn incremental_verdicts_match_brute_force() {
     for mut rng in seeds(400) {
         Panel::new(rng.usize(3..9)).grow(&mut rng, 60, 11, |panel, assumptions| {
             assert_eq!(panel.solve(assumptions), panel.count_by_brute_force(assumptions) > 0);
+        });
+    }
+}
+
+#[test]
+fn a_core_is_refuted_by_itself() {
+    for mut rng in seeds(100) {
+        Panel::new(6).grow(&mut rng, 30, 10, |panel, assumptions| {
+            for index in 0..panel.solvers.len() {
+                let (name, solver) = &mut panel.solvers[index];
+                let name = *name;
+                if let (Ok(false), Some(core)) = (solver.solve(assumptions, &Budget::unlimited()), solver.core()) {
+                    assert!(core.iter().all(|lit| assumptions.contains(lit)), "{name}");
+                    assert_eq!(panel.count_by_brute_force(&core), 0, "{name}");
+                }
+            }
         });
     }
 }

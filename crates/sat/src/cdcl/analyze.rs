@@ -27,7 +27,7 @@ pub struct LevelShare {
     pub earliest_position: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct LevelCounter {
     /// Indexed by level: the last count that met it.
     stamps: Vec<u64>,
@@ -46,7 +46,7 @@ impl LevelCounter {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Analysis {
     /// The asserting literal, then the others from the latest to the earliest.
     pub learned: Vec<Lit>,

@@ -16,7 +16,7 @@ pub enum Mode {
     Stable,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Branching {
     mode: Mode,
     queue: Queue,

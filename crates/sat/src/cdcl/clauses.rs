@@ -47,7 +47,7 @@ impl Header {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clauses {
     /// Lengths and headers are stored as `Lit`s too, so that a clause's literals are a plain slice.
     words: Vec<Lit>,

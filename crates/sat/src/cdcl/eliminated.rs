@@ -29,7 +29,7 @@ enum Status {
     Pinned,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Eliminated {
     records: Vec<Record>,
     /// Each clause's other literals, then its literal of the eliminated variable, which so ends it.

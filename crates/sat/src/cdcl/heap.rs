@@ -7,6 +7,7 @@ const ABSENT: u32 = u32::MAX;
 const DECAY: f64 = 0.95;
 const RESCALE_ABOVE: f64 = 1e150;
 
+#[derive(Clone)]
 pub struct Heap {
     scores: Vec<f64>,
     positions: Vec<u32>,

@@ -12,6 +12,7 @@ struct Span {
     room: u32,
 }
 
+#[derive(Clone)]
 pub struct Lists<T> {
     spans: Vec<Span>,
     items: Vec<T>,

@@ -21,6 +21,10 @@ impl Cdcl {
 
     /// Adds a clause that mentions no eliminated variable.
     pub(super) fn store(&mut self, clause: &[Lit]) {
+        self.store_as(clause, Header::default());
+    }
+
+    pub(super) fn store_as(&mut self, clause: &[Lit], header: Header) {
         self.scratch.clear();
         for &lit in clause {
             match self.trail.root_value(lit) {
@@ -39,7 +43,7 @@ impl Cdcl {
                 self.trail.assign(unit, Reason::DECISION);
             }
             _ => {
-                self.clauses.add(&self.scratch, Header::default());
+                self.clauses.add(&self.scratch, header);
             }
         }
     }

@@ -32,7 +32,7 @@ impl Watch {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Watches {
     lists: Lists<Watch>,
     /// Watches on their way to another list. They wait here so that the list being scanned cannot move.

@@ -14,6 +14,7 @@ struct Link {
     ahead: u32,
 }
 
+#[derive(Clone)]
 pub struct Queue {
     links: Vec<Link>,
     stamps: Vec<u32>,

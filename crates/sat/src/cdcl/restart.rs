@@ -12,7 +12,7 @@ const MIN_INTERVAL: u64 = 10;
 const MARGIN: f64 = 1.1;
 
 /// An exponential moving average, which is a plain average until its window has filled.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Average {
     value: f64,
     samples: u32,
@@ -25,7 +25,7 @@ impl Average {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Restarts {
     recent_glue: Average,
     usual_glue: Average,

@@ -1,8 +1,10 @@
 //! When the search pauses for something else. Each task waits until the search has done work in proportion to what
 //! the task will cost, so an easy problem runs none of them.
 
+pub(crate) const TICKS_PER_POLL: u64 = 1 << 15;
 const ELIMINATION_TICKS_PER_WORD: u64 = 50;
 
+#[derive(Clone)]
 pub struct Schedule {
     /// Ticks between polls of the budget.
     poll_interval: u64,
@@ -55,7 +57,7 @@ impl Series {
 impl Default for Schedule {
     fn default() -> Self {
         Self {
-            poll_interval: 1 << 15,
+            poll_interval: TICKS_PER_POLL,
             reduce_interval: 500,
             eliminate_interval: 300,
             eliminate_growth: 2000,

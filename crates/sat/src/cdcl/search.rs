@@ -13,7 +13,7 @@ use super::trail::{Reason, Value};
 
 impl Cdcl {
     /// If it returns true, the trail is a model of the stored clauses and the assumptions.
-    pub(super) fn search(&mut self, budget: &Budget) -> Result<bool, Stop> {
+    pub(super) fn search(&mut self, deadline: u64, budget: &Budget) -> Result<Option<bool>, Stop> {
         let mut may_pause = true;
         while !self.refuted {
             self.check(budget)?;
@@ -24,18 +24,23 @@ impl Cdcl {
                 self.pause(budget)?;
             } else if let Some(&assumption) = self.assumptions.get(self.trail.level() as usize) {
                 match self.trail.value(assumption) {
-                    Value::False => return Ok(false),
+                    Value::False => {
+                        self.failed = Some(assumption);
+                        return Ok(Some(false));
+                    }
                     Value::True => self.trail.open_level(),
                     _ => self.trail.decide(assumption),
                 }
+            } else if self.ticks >= deadline {
+                return Ok(None);
             } else if self.trail.lits().len() + self.eliminated.count() < self.trail.variables() {
                 let decision = self.branching.next_decision(&self.trail).expect("a variable is unassigned");
                 self.trail.decide(decision);
             } else {
-                return Ok(true);
+                return Ok(Some(true));
             }
         }
-        Ok(false)
+        Ok(Some(false))
     }
 
     pub(super) fn now(&self) -> Time {
@@ -43,7 +48,7 @@ impl Cdcl {
     }
 
     /// Starts over in focused mode, which is the cheaper one for an easy call.
-    pub(super) fn focus(&mut self) {
+    pub fn focus(&mut self) {
         if self.branching.mode() == Mode::Stable {
             self.branching.set_mode(Mode::Focused);
         }
@@ -58,6 +63,9 @@ impl Cdcl {
         self.conflicts += 1;
         let glue = self.analysis.analyze(conflict, &self.trail, &mut self.clauses);
         self.ticks += self.analysis.involved.len() as u64;
+        if let Some(shared) = &mut self.shared {
+            shared.offer(&self.analysis.learned, glue);
+        }
         self.branching.conflict(&self.analysis.involved, &self.trail);
         self.restarts.conflict(self.branching.mode(), glue);
         self.backtrack(self.analysis.learned.get(1).map_or(0, |&lit| self.trail.origin(lit).level));

@@ -55,7 +55,7 @@ pub struct Origin {
     pub reason: Reason,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Trail {
     /// Indexed by literal.
     values: Vec<Value>,
