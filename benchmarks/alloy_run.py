@@ -4,14 +4,19 @@
 from __future__ import annotations
 
 import argparse
+import gzip
+import math
+import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
-from measuring import Outcome, cases, fastest, header, in_wasm, row, smallscope
+from measuring import BINARY, Outcome, cases, fastest, header, in_wasm, row, run, smallscope
 
 GROWING = {
     "static": (
@@ -87,6 +92,77 @@ def hard(options: argparse.Namespace) -> None:
     row(len(commands), len(decided), verdicts["sat"], verdicts["unsat"], quick, f"{peak:.0f}")
 
 
+def clauses(options: argparse.Namespace) -> None:
+    header("model", "smallscope, CPU s", "peak MB", "solver on the Analyzer's clauses, CPU s", "ratio")
+    ratios = []
+    for model in options.models:
+        ours = native(model, 0, options.limit)
+        if ours.report["verdict"] not in ("sat", "unsat"):
+            row(model.stem, f"over {options.limit}", f"{ours.megabytes:.0f}", "", "")
+            continue
+        with gzip.open(model.with_suffix(".cnf.gz")) as packed, tempfile.NamedTemporaryFile() as plain:
+            shutil.copyfileobj(packed, plain)
+            plain.flush()
+            theirs = run(options.solver, "-q", "-n", plain.name, limit=math.ceil(options.patience * ours.seconds))
+        if theirs.output and theirs.output.startswith("s SAT") != (ours.report["verdict"] == "sat"):
+            sys.exit(f"the verdicts differ on {model}")
+        over = "" if theirs.output else "over "
+        ratios.append(theirs.seconds / ours.seconds)
+        row(model.stem, f"{ours.seconds:.1f}", f"{ours.megabytes:.0f}", f"{over}{theirs.seconds:.0f}", f"{over}{ratios[-1]:.1f}x")
+    row("geometric mean", "", "", "", f"at least {statistics.geometric_mean(ratios):.1f}x")
+
+
+def cores(options: argparse.Namespace) -> None:
+    def wall_seconds(model: Path, jobs: int) -> float:
+        start = time.monotonic()
+        run(BINARY, "alloy", "run", model, "--command", 0, "--json", "--jobs", jobs)
+        return time.monotonic() - start
+
+    header("model", "one core, s", "two cores, s", "ratio")
+    for model in options.models:
+        one, two = wall_seconds(model, 1), wall_seconds(model, 2)
+        row(model.stem, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}x")
+
+
+def without_bound(text: str, line: int) -> str:
+    """The model with `1.. steps` for the command that starts on this line, whose scope must end a line."""
+    lines = text.split("\n")
+    command = "\n".join(lines[line - 1 :])
+    head = re.match(r"[^{\n]*(?:\n\s*(?=\{))?", command).end()
+    depth = 0
+    while command[head : head + 1] == "{" or depth:
+        depth += {"{": 1, "}": -1}.get(command[head], 0)
+        head += 1
+    end = head + re.match(r"[^\n]*", command[head:]).end()
+    start = found.start() if (found := re.search(r"\b(for|expect)\b[^}]*$", command[:end])) else end
+    scope = re.sub(r"\bexpect\s+\d|(--|//).*", "", command[start:end]).strip()
+    scope, bounded = re.subn(r"(\d+\s*\.\.\s*\d*|\d+)\s+steps", "1.. steps", scope)
+    if not bounded:
+        scope += (" but" if re.fullmatch(r"for\s+\d+", scope) else "," if scope else "for") + " 1.. steps"
+    return "\n".join([*lines[: line - 1], f"{command[:start]} {scope}{command[end:]}"])
+
+
+def unbounded(options: argparse.Namespace) -> None:
+    checks = [(table, case) for table in options.tables for case in cases(table) if case["kind"] == "check" and "temporal" in case["tags"]]
+    outcomes = []
+    for table, case in checks:
+        given = table.parent / case["file"]
+        line = smallscope("alloy", "run", given, "--command", case["index"], "--timeout", 0.001).report["line"]
+        with tempfile.TemporaryDirectory() as folder:
+            model = Path(shutil.copytree(given.parent, Path(folder) / "copy")) / given.name
+            model.write_text(without_bound(given.read_text(), line))
+            outcome = native(model, case["index"], options.limit)
+        verdict = outcome.report["verdict"]
+        print(case["file"], case["index"], case.get("verdict"), verdict, f"{outcome.seconds:.2f}", sep="\t", file=sys.stderr)
+        if verdict == "error" or (case.get("verdict"), verdict) == ("sat", "unsat"):
+            sys.exit(f"{verdict} for {case}")
+        outcomes.append((verdict, outcome.seconds))
+    verdicts = Counter(verdict for verdict, _ in outcomes)
+    quick = sum(verdict in ("sat", "unsat") and seconds <= 1 for verdict, seconds in outcomes)
+    header("checks", f"decided in {options.limit} s", "proved", "refuted", "within 1 s", words=0)
+    row(len(checks), verdicts["sat"] + verdicts["unsat"], verdicts["unsat"], verdicts["sat"], quick)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--limit", type=int, default=30, help="CPU seconds for each run")
@@ -100,6 +176,17 @@ def main() -> None:
     alone = verbs.add_parser("hard", help="how many commands are decided within the limit")
     alone.add_argument("table", type=Path, help="with the columns file and index")
     alone.set_defaults(measure=hard)
+    solver = verbs.add_parser("clauses", help="beside a SAT solver that is given the Analyzer's clauses")
+    solver.add_argument("solver", help="CaDiCaL or Kissat")
+    solver.add_argument("models", type=Path, nargs="+", help="each with NAME.cnf.gz beside it")
+    solver.add_argument("--patience", type=float, default=3, help="stop the solver at this many times our time")
+    solver.set_defaults(measure=clauses)
+    threads = verbs.add_parser("cores", help="wall time on one core and on two")
+    threads.add_argument("models", type=Path, nargs="+")
+    threads.set_defaults(measure=cores)
+    proofs = verbs.add_parser("unbounded", help="the temporal checks, with their steps made `1..`")
+    proofs.add_argument("tables", type=Path, nargs="+", help="with the columns file, index, kind and tags")
+    proofs.set_defaults(measure=unbounded)
     options = parser.parse_args()
     options.measure(options)
 

@@ -21,6 +21,7 @@ mod link;
 mod manual;
 #[cfg(unix)]
 mod mishaps;
+mod parts;
 mod process;
 mod report;
 mod reruns;

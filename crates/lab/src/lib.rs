@@ -8,6 +8,7 @@ mod journal;
 mod ledger;
 mod markup;
 mod merge;
+mod parts;
 mod record;
 mod report;
 pub mod suite;

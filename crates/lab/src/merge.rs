@@ -13,7 +13,7 @@ use smallscope_native::terminal::text::counted;
 
 use super::ledger::{Ledger, hash_of};
 use super::record::{JobId, Record};
-use super::{cannot, remark};
+use super::{cannot, parts, remark};
 use crate::journal::{self, Damage, Journal};
 
 /// The number of `--out` among the files. What it has already is earlier than any input.
@@ -88,7 +88,7 @@ impl Arguments {
         if let Some(shortfall) = survey.ledger.shortfall(|source| source != OUT) {
             remark(console, Status::Undecided, &shortfall.sentence());
         }
-        Ok(())
+        parts::print_verdicts(&self.out, console).map_err(cannot("read", &self.out))
     }
 
     fn refuse_conflicts(&self, survey: &Survey) -> Result<(), String> {

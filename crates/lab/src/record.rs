@@ -161,8 +161,12 @@ pub struct Shard {
 
 impl Shard {
     /// A job stays in its shard as others are added, and under other limits, so its rerun goes to the same file.
+    /// The parts of one command go to the shards in turn.
     pub fn holds(self, command: &str) -> bool {
-        JobId::of(&without_limits(command)).0 % u64::from(self.count) + 1 == u64::from(self.index)
+        static PART: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" --part (\d+)/").expect("the pattern is valid"));
+        let part: u32 = PART.captures(command).and_then(|found| found[1].parse().ok()).unwrap_or(0);
+        let first = JobId::of(&without_limits(&PART.replace(command, " --part /"))).0 % u64::from(self.count);
+        (first + u64::from(part)) % u64::from(self.count) + 1 == u64::from(self.index)
     }
 }
 

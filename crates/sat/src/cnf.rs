@@ -15,7 +15,7 @@ use crate::{Backend, Circuit, Effort, Lit, Part, Solver};
 const LONGEST_PREFIX: usize = 3;
 const CLAUSES_PER_POLL: usize = 4096;
 /// How long the parts of a search stay together, to learn where it is best divided.
-const POLLS_BEFORE_DIVIDING: u64 = 1500;
+const POLLS_BEFORE_DIVIDING: u64 = 300;
 
 type Prefix = SmallVec<[Lit; LONGEST_PREFIX]>;
 

@@ -388,6 +388,8 @@ impl Search<'_> {
     }
 
     fn verdict_of_part(&mut self) -> ReportOf<Box<Run>> {
+        // Other parts may have been searched to other lengths.
+        self.reach.clear();
         let Report { status, message, .. } = self.verdict();
         self.run.part = Some(RefutedPart { cube: std::mem::take(&mut self.cube), status, message });
         let message = "No verdict: there is nothing in this part. `merge` gives the verdict of all parts.";

@@ -36,11 +36,12 @@ pub struct Planner {
     command_line: CommandLine,
     timeout: Option<f64>,
     memory_mb: u32,
+    parts: Option<u32>,
 }
 
 impl Planner {
-    pub fn new(command_line: CommandLine, timeout: Option<f64>, memory_mb: u32) -> Self {
-        Self { parser: (command_line.parser)(), command_line, timeout, memory_mb }
+    pub fn new(command_line: CommandLine, timeout: Option<f64>, memory_mb: u32, parts: Option<u32>) -> Self {
+        Self { parser: (command_line.parser)(), command_line, timeout, memory_mb, parts }
     }
 
     /// Finds the mistakes that the command would have for any file.
@@ -53,16 +54,27 @@ impl Planner {
         as_trace.or(plain).map_err(|message| format!("in the command after `--`: {message}"))
     }
 
-    pub fn plan_for(&mut self, template: &[String], file: &str) -> Result<Case, String> {
+    pub fn plan_for(&mut self, template: &[String], file: &str) -> Result<Vec<Case>, String> {
         let file = if file.starts_with('-') { format!("./{file}") } else { file.to_owned() };
         let mut words: Vec<String> = template.iter().map(|word| word.replace(PLACEHOLDER, &file)).collect();
         if !template.iter().any(|word| word.contains(PLACEHOLDER)) {
             words.push(file.clone());
         }
-        self.plan(words).map(|case| Case { name: file, ..case })
+        Ok(self.plan(words)?.into_iter().map(|case| Case { name: file.clone(), ..case }).collect())
     }
 
-    pub fn plan(&mut self, mut words: Vec<String>) -> Result<Case, String> {
+    /// The job of a command line, or one for each of its parts.
+    pub fn plan(&mut self, words: Vec<String>) -> Result<Vec<Case>, String> {
+        match (self.parts, words.split_at_checked(2)) {
+            (Some(count), Some((verb, rest))) if verb == ["alloy", "run"] => {
+                let part = |index| [verb, &["--part".to_owned(), format!("{index}/{count}")], rest].concat();
+                (1..=count).map(|index| self.plan_one(part(index))).collect()
+            }
+            _ => Ok(vec![self.plan_one(words)?]),
+        }
+    }
+
+    fn plan_one(&mut self, mut words: Vec<String>) -> Result<Case, String> {
         let matches = self.parse(&words)?;
         let Some((engine, (verb, options))) =
             matches.subcommand().and_then(|(name, rest)| Some((name, rest.subcommand()?)))

@@ -50,7 +50,7 @@ fn manifest(path: &Path, planner: &mut Planner, console: &Console, visit: Visit)
     let text = input.map_err(|error| format!("{}: {error}", path.display()))?.announced();
     for (number, line) in (1..).zip(text.split('\n')) {
         match words(line).and_then(|words| (!words.is_empty()).then(|| planner.plan(words)).transpose()) {
-            Ok(case) => case.map_or(Ok(()), &mut *visit)?,
+            Ok(cases) => cases.into_iter().flatten().try_for_each(&mut *visit)?,
             Err(message) => {
                 let mut fault = Report::unreadable(&path.to_string_lossy(), &message).diagnostics.remove(0);
                 fault.range.line = number;
@@ -101,7 +101,7 @@ fn globs(arguments: &Arguments, planner: &mut Planner, console: &Console, visit:
     let mut take = |path: &Path| {
         let name = path.to_str().ok_or("its name is not UTF-8".to_owned());
         match name.and_then(|name| planner.plan_for(&arguments.command, name)) {
-            Ok(case) => return visit(case),
+            Ok(cases) => return cases.into_iter().try_for_each(&mut *visit),
             Err(message) => complain(console, &format!("{}: {message}", path.display())),
         }
         Ok(())

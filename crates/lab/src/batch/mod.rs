@@ -24,7 +24,7 @@ use self::supervisor::{Ending, Supervisor};
 pub use self::worker::serve;
 use super::ledger::{Ledger, hash_of};
 use super::record::{CRASH, Input, JobId, RELEASE, Record, Shard, Standing, without_limits};
-use super::{cannot, complain, remark, with_console};
+use super::{cannot, complain, parts, remark, with_console};
 use crate::journal::{Entry, Journal};
 use smallscope_native::args::{MAX_JOBS, all_cores, parse_seconds};
 use smallscope_native::signals::cancel_on_signals;
@@ -72,6 +72,10 @@ pub struct Arguments {
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
 
+    /// Cut each `alloy run` into this many jobs, whose results `merge` makes one verdict of
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=4096))]
+    parts: Option<u32>,
+
     /// Run nothing, and print a Slurm script that runs this many shards as an array
     #[arg(long, value_name = "SHARDS", value_parser = value_parser!(u32).range(1..), conflicts_with_all = ["shard", "json"])]
     slurm: Option<u32>,
@@ -115,7 +119,7 @@ struct Run<'a> {
 
 impl Arguments {
     pub fn run(self, command_line: crate::CommandLine) -> Result<Status, String> {
-        let mut planner = Planner::new(command_line, self.timeout, self.memory);
+        let mut planner = Planner::new(command_line, self.timeout, self.memory, self.parts);
         if self.manifest.is_none() {
             planner.validate(&self.command)?;
         }
@@ -143,7 +147,11 @@ impl Arguments {
         });
         run.summarise();
         failure.into_inner().unwrap().map_or(Ok(()), Err)?;
-        run.journal.close().map_err(cannot("keep the results in", &self.out))
+        run.journal.close().map_err(cannot("keep the results in", &self.out))?;
+        if self.parts.is_some() && self.shard.count == 1 {
+            parts::print_verdicts(&self.out, console).map_err(cannot("read", &self.out))?;
+        }
+        Ok(())
     }
 
     /// Also gives the jobs whose record still counts, and is for their files as they are now.
@@ -226,6 +234,7 @@ impl Run<'_> {
         let mut verdicts = self.verdicts.lock().unwrap();
         let done = self.queue.counts.done_before + verdicts.values().sum::<u64>() + 1;
         let settings = JobId::of(&(&self.arguments.command, self.arguments.timeout, self.arguments.memory));
+        let settings = self.arguments.parts.map_or(settings, |parts| JobId::of(&(settings, parts)));
         let record: Record<Value> = Record {
             version: <Record>::VERSION,
             smallscope: RELEASE.to_owned(),

@@ -76,6 +76,7 @@ cd {folder} || exit
 fn words(arguments: &Arguments) -> Result<Vec<String>, String> {
     let mut words = vec![format!("--memory={}", arguments.memory)];
     words.extend(arguments.timeout.map(|seconds| format!("--timeout={seconds}")));
+    words.extend(arguments.parts.map(|parts| format!("--parts={parts}")));
     words.extend(arguments.no_links.then(|| "--no-links".to_owned()));
     if let Some(manifest) = &arguments.manifest {
         words.push(format!("--manifest={}", quoted(text_of(manifest)?)?));

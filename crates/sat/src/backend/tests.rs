@@ -1,7 +1,7 @@
 //! Every solver against brute force, against formulas whose answer is known, and against each other.
 
 use fastrand::Rng;
-use smallscope_core::{Budget, OneWorker, Stop};
+use smallscope_core::{Budget, OneWorker, Stop, Workers};
 
 use crate::cdcl::{Cdcl, Schedule};
 use crate::team::Team;
@@ -184,6 +184,35 @@ fn a_core_is_refuted_by_itself() {
                 }
             }
         });
+    }
+}
+
+/// Runs every task on a thread of its own.
+struct Threads;
+
+impl Workers for Threads {
+    fn count(&self) -> usize {
+        usize::MAX
+    }
+
+    fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
+        std::thread::scope(|scope| (0..tasks).rev().for_each(|index| drop(scope.spawn(move || task(index)))));
+    }
+}
+
+#[test]
+fn a_team_finds_the_same_model_on_any_threads() {
+    for mut rng in seeds(6) {
+        let panel = Panel::new(40);
+        let clauses: Vec<_> = (0..160).map(|_| panel.random_lits(&mut rng, 3)).collect();
+        let model = |workers: &dyn Workers| {
+            let mut team = Team::eager(Cdcl::default());
+            let variables: Vec<Lit> = (0..panel.variables).map(|_| team.new_variable()).collect();
+            clauses.iter().for_each(|clause| team.add_clause(clause));
+            let verdict = team.advance(&[], Effort { budget: &Budget::unlimited(), workers, polls: u64::MAX });
+            (verdict == Ok(Some(true))).then(|| variables.iter().map(|&lit| team.value(lit)).collect::<Vec<_>>())
+        };
+        assert_eq!(model(&Threads), model(&OneWorker));
     }
 }
 
