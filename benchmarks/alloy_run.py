@@ -16,7 +16,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from measuring import BINARY, Outcome, cases, fastest, header, in_wasm, row, run, smallscope
+from measuring import SMALLSCOPE, Outcome, cases, fastest, header, in_wasm, row, run, smallscope
 
 GROWING = {
     "static": (
@@ -115,7 +115,7 @@ def clauses(options: argparse.Namespace) -> None:
 def cores(options: argparse.Namespace) -> None:
     def wall_seconds(model: Path, jobs: int) -> float:
         start = time.monotonic()
-        run(BINARY, "alloy", "run", model, "--command", 0, "--json", "--jobs", jobs)
+        run(SMALLSCOPE, "alloy", "run", model, "--command", 0, "--json", "--jobs", jobs)
         return time.monotonic() - start
 
     header("model", "one core, s", "two cores, s", "ratio")

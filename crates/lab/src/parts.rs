@@ -74,7 +74,7 @@ fn read(path: &Path) -> io::Result<BTreeMap<Search, BTreeMap<u32, Vec<Partial>>>
     let mut found = Vec::new();
     journal::read(File::open(path)?, |mut record: Record, text| {
         ledger.add(0, &record);
-        let part = record.task.as_object_mut().and_then(|task| task.remove("part")).unwrap_or(Value::Null);
+        let part = record.task.pointer_mut("/options/part").map_or(Value::Null, Value::take);
         found.push(match serde_json::from_value::<Option<Shard>>(part)? {
             Some(part) => {
                 let rest =

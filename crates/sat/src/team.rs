@@ -56,7 +56,7 @@ impl Default for Team {
 impl Team {
     #[cfg(test)]
     pub fn eager(lead: Cdcl) -> Self {
-        Self { lead, call: None, round: 20, alone: 10 }
+        Self { lead, call: None, round: 300, alone: 100 }
     }
 
     /// Ends a call that has paused. The solver of member `heir` goes on as the lead.

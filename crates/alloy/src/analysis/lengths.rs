@@ -122,9 +122,7 @@ impl Analysis<'_> {
                 self.remember(lengths, &loops);
                 return Ok(Some(loops));
             }
-            if lengths.is_unbounded && !self.is_proved_for_every_length {
-                self.take_turn(&mut lengths.proving, lengths.length)?;
-            }
+            self.end_length(&mut lengths.proving, lengths.length)?;
             if self.is_proved_for_every_length {
                 break;
             }

@@ -12,6 +12,7 @@ use crate::translate::transition_system;
 /// The shortest turn, in polls: a bounded search whose every call takes less is left to itself. Turns grow with the effort
 /// spent, since the end of one may lose a little work.
 const SHORTEST_TURN: u64 = 48;
+const CLAUSES_PER_POLL: u64 = 1000;
 
 enum Attempt {
     NotBegun,
@@ -68,17 +69,24 @@ impl Analysis<'_> {
             if let Some(has_trace) = self.solver.advance(&self.algebra.circuit, assumptions, effort)? {
                 return Ok(has_trace);
             }
-            self.take_turn(proving, length)?;
+            self.take_turn(proving, length, proving.turn())?;
         }
         Ok(false)
     }
 
-    /// Gives the prover its share of a turn that the search has had at `length`.
-    pub(super) fn take_turn(&mut self, proving: &mut Proving, length: usize) -> Result<(), Halt> {
-        let turn = proving.turn();
+    /// Gives the prover its share of the work that went into translating and solving `length`.
+    pub(super) fn end_length(&mut self, proving: &mut Proving, length: usize) -> Result<(), Halt> {
+        if !proving.is_unbounded || self.is_proved_for_every_length {
+            return Ok(());
+        }
+        self.take_turn(proving, length, SHORTEST_TURN.max(self.solver.clause_count() as u64 / CLAUSES_PER_POLL))
+    }
+
+    fn take_turn(&mut self, proving: &mut Proving, length: usize, turn: u64) -> Result<(), Halt> {
         proving.spent = proving.spent.saturating_add(turn);
-        // The longer the traces that have been ruled out, the less likely there is one.
-        let polls = if proving.is_unbounded { turn * (length as u64).pow(2).div_ceil(32) } else { turn };
+        // The longer the traces that have been ruled out, the less likely there is one; and very long ones fill the memory.
+        let share = if proving.is_unbounded { (length / 3).clamp(1, 4) + (length / 64).pow(2) } else { 1 };
+        let polls = turn.saturating_mul(share as u64);
         match self.prove(&mut proving.attempt, polls) {
             Err(Halt::Stopped(Stop::Timeout)) => self.budget.poll()?,
             Err(halt @ Halt::Unsupported(_)) => proving.attempt = Attempt::Abandoned(Some(halt)),

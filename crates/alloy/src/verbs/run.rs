@@ -58,7 +58,7 @@ pub struct RunOptions {
     /// Have each `unsat` proved by a second solver, and the proof checked.
     pub certify: bool,
     /// Search only part I of N, as `batch --parts` does.
-    #[option(value = "I/N", conflicts = "count")]
+    #[option(value = "I/N")]
     pub part: Option<PartNumber>,
     /// Print the instances in this form; the verdicts then go to standard error.
     #[option(short = 't', value = "FORM")]
@@ -177,6 +177,9 @@ pub(super) fn prepare(model: &Model, wanted: &RunOptions) -> Result<(Vec<Command
         return Err("this file holds no Alloy model".to_owned());
     }
     let backend = Case::backend(wanted.solver.as_deref())?;
+    if wanted.part.is_some() && (wanted.count || wanted.shown() > 1) {
+        return Err("a part finds at most one instance, since parts may share some".to_owned());
+    }
     let RunOptions { symmetry, no_overflow: prevent_overflow, unrolls, dimacs: keep_dimacs, certify, .. } = *wanted;
     let options = crate::Options {
         symmetry,

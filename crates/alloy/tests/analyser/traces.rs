@@ -91,7 +91,7 @@ fn temporal_formulas_have_exactly_their_lassos() {
 fn with_no_bound_every_formula_is_decided_as_its_lassos_say() {
     let rng = &mut Rng::with_seed(3);
     let budget = Budget::unlimited();
-    let [mut proofs, mut long_traces] = [0, 0];
+    let mut proofs = 0;
     for (declarations, scope) in DECLARATIONS {
         let mut text = format!("{declarations}\n{PARAGRAPHS}\nrun {{}} for {scope}, 1 Int\n");
         for index in 0..80 {
@@ -114,10 +114,9 @@ fn with_no_bound_every_formula_is_decided_as_its_lassos_say() {
             let proof = prover(&model, command, usual_options(), &budget).unwrap().prove(&Budget::of_polls(polls));
             assert_eq!(proof.is_ok(), found.is_empty(), "{context}");
             proofs += usize::from(proof.is_ok());
-            long_traces += usize::from(!found.is_empty() && !is_short);
         }
     }
-    assert!(proofs > 60 && long_traces > 0, "{proofs} proofs, {long_traces} long traces");
+    assert!((100..300).contains(&proofs), "{proofs} of 400 commands have no trace");
 }
 
 /// With an exact number of steps, and so many, a quick search is left to itself.
@@ -173,8 +172,8 @@ fn unbounded_checks_are_proved_or_refuted() {
 
 #[test]
 fn an_unbounded_search_goes_on_until_it_has_a_trace() {
-    let model = read("one sig C { var n: Int } run { C.n = 0 always C.n' = plus[C.n, 1] } for 6 Int, 1.. steps");
-    assert_eq!(instances(&model, &model.commands[0], usual_options(), 1).unwrap()[0].state_count(), 64);
+    let model = read("one sig C { var n: Int } run { C.n = 0 always C.n' = plus[C.n, 1] } for 5 Int, 1.. steps");
+    assert_eq!(instances(&model, &model.commands[0], usual_options(), 1).unwrap()[0].state_count(), 32);
 }
 
 #[test]

@@ -15,6 +15,8 @@ impl Cdcl {
     /// If it returns true, the trail is a model of the stored clauses and the assumptions.
     pub(super) fn search(&mut self, deadline: u64, budget: &Budget) -> Result<Option<bool>, Stop> {
         let mut may_pause = true;
+        // Propagating the assumptions alone may take all the time given, and calls that learn nothing would never end.
+        let conflicts_before = self.conflicts;
         while !self.refuted {
             self.check(budget)?;
             if let Some(conflict) = self.propagate() {
@@ -31,7 +33,7 @@ impl Cdcl {
                     Value::True => self.trail.open_level(),
                     _ => self.trail.decide(assumption),
                 }
-            } else if self.ticks >= deadline {
+            } else if self.ticks >= deadline && self.conflicts > conflicts_before {
                 return Ok(None);
             } else if self.trail.lits().len() + self.eliminated.count() < self.trail.variables() {
                 let decision = self.branching.next_decision(&self.trail).expect("a variable is unassigned");
