@@ -60,7 +60,7 @@ impl Verb for EvalVerb {
     type Progress = Infallible;
 
     const USAGE: Usage = Usage {
-        without: &["/run/count", "/run/dimacs", "/run/certify", "/run/format"],
+        without: &["/run/count", "/run/dimacs", "/run/certify", "/run/part", "/run/format"],
         ..Usage::making("Evaluate expressions in an instance", "A model, or a saved instance", EXAMPLES)
     };
 
