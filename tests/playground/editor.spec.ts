@@ -18,9 +18,8 @@ test("a misspelt name is underlined as it is typed, with the near name", async (
 });
 
 test("warnings are underlined, and told once among the results", async ({ playground, page }) => {
-  await playground.visit(
-    linkTo("run", "sig Door {}\nfact { all spare: Door | one Door }\nrun {}\ncheck { lone Door }"),
-  );
+  const unused = "sig Door {}\nfact { all spare: Door | one Door }\nrun {}\ncheck { lone Door }";
+  await playground.visit(linkTo("run", unused, { explain: true }));
   const underlines = page.locator(".cm-lintRange-warning");
   await expect(playground.card("Instance found")).toContainText(/2:12Warning: .*spare/);
   await expect(playground.card("No counterexample")).not.toContainText("spare");
