@@ -285,3 +285,50 @@ fn the_examples_do_what_they_say() {
         assert_eq!(run(mend).code, 0, "{example}");
     }
 }
+
+#[test]
+fn spans_may_lack_names_and_a_log_with_their_keys_is_no_export() {
+    let export = json!([
+        {"traceId": "t", "id": "1", "name": "late tags"},
+        {"traceId": "t", "id": "1", "kind": "SERVER", "name": "\n", "timestamp": 5, "localEndpoint": {"ipv4": "192.0.2.1"}},
+    ]);
+    let log = r#"{"lifeline": "client", "direction": "out", "message": "ask", "localEndpoint": "192.0.2.1:80"}"#;
+    let scratch = Scratch::with(&[("spans.json", &export.to_string()), ("a.jsonl", log), ("rpc.puml", RPC)]);
+    let draft = scratch.run("traces infer spans.json").stdout;
+    assert!(draft.contains("as 192.0.2.1") && draft.contains(": unnamed"), "{draft}");
+    assert_eq!(scratch.run("rpc.puml a.jsonl --json").column("verdict"), ["WeakPass"]);
+}
+
+#[test]
+fn a_long_log_reads_the_same_on_any_number_of_threads() {
+    let padding = "x".repeat(2000);
+    let line = |(number, (host, direction)): (usize, (&str, &str))| {
+        let event = json!({"lifeline": host, "direction": direction, "message": "m", "simultaneous": number / 2,
+                           "user": number / 100, "padding": padding});
+        format!("{event}\r\n").replace(",", ",\n")
+    };
+    let mut lines: Vec<String> =
+        [("a", "out"), ("b", "in")].into_iter().cycle().take(600).enumerate().map(line).collect();
+    lines.insert(590, line((590, ("a", "out"))).replace("295", "0"));
+    for place in [400, 200] {
+        lines.insert(place, "{\"level\": \"debug\"}\n".to_owned());
+    }
+    let model = "@lifeline{a; b} @message{m} loopS(a -- <synch>m -> b)";
+    let log = lines.concat();
+    let scratch = Scratch::with(&[("m.hsf", model), ("a.jsonl", &log), ("cut.jsonl", &format!("{log}{{\"user\":"))]);
+    let reports = |threads| {
+        let arguments = format!("m.hsf a.jsonl --by user --whole --ignore-unknown --json --jobs {threads}");
+        let mut reports = scratch.run(&arguments).json();
+        reports.iter_mut().for_each(|report| report["ms"] = Value::Null);
+        reports
+    };
+    let alone = reports(1);
+    assert_eq!(Vec::from_iter(alone.iter().map(|own| own["verdict"] == "Pass")), [true, true, true, true, true, false]);
+    assert_contains(
+        &alone[0]["notes"].to_string(),
+        "2 rows are no events, and were skipped, the first at a.jsonl:1201",
+    );
+    assert_eq!(alone, reports(3));
+    let fault = scratch.run("m.hsf cut.jsonl --ignore-unknown --jobs 3").stderr;
+    assert_contains(&fault, &format!("cut.jsonl:{}:1", log.lines().count() + 1));
+}

@@ -93,6 +93,20 @@ test("logs alone get a draft, and whole logs show what they lack", async ({ play
   await expect(playground.card("Fail").getByRole("button")).toHaveText("a!ask in run.csv, line 4");
 });
 
+test("a README that is opened with logs is their model", async ({ playground, page }) => {
+  const files = {
+    "README.md": "# Shop\n\n```mermaid\nsequenceDiagram\n  a->>b: ask\n```\n",
+    "run.csv": "lifeline,direction,message\na,send,ask\nb,recv,ask\n",
+  };
+  await playground.visit();
+  await playground.button("Open").click();
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), playground.button("From disk").click()]);
+  await chooser.setFiles(
+    Object.entries(files).map(([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) })),
+  );
+  await expect(page.getByRole("button", { name: "run.csv Pass" })).toBeVisible();
+});
+
 test("a link keeps the method", async ({ playground, page }) => {
   await openExample(playground, "Sensors: where a bounded simulation gives up");
   await playground.button("Analyse").click();

@@ -38,9 +38,10 @@ export async function importFiles(workspace: Workspace, chosen: globalThis.File[
 async function openSources(workspace: Workspace, files: File[]) {
   const engines = await Promise.all(workspace.engines.map((listing) => listing.load()));
   const isRead = ({ name }: File, extensions: string[]) => extensions.some((end) => name.toLowerCase().endsWith(end));
-  const engine = [workspace.bench.value?.engine, ...engines].find((engine) =>
-    files.some((file) => engine && isRead(file, engine.extensions)),
-  );
+  // Markdown may hold an Alloy model or a diagram, so the other files decide.
+  const share = ({ extensions }: { extensions: string[] }) => files.filter((file) => isRead(file, extensions)).length;
+  const most = Math.max(1, ...engines.map(share));
+  const engine = [workspace.bench.value?.engine, ...engines].find((engine) => engine && share(engine) === most);
   const known = engines.flatMap(({ extensions }) => extensions).join(" ");
   if (!engine) throw new Error(`No engine reads ${files[0]?.name}. The known endings are ${known}`);
   const rank = (file: File) => Number(!isRead(file, engine.extensions));

@@ -1,12 +1,14 @@
 //! Takes turns among searches that are each exact, and that are slow on different logs.
 //!
-//! Most multi-traces are settled by the first search alone. When it gets stuck, others join it: some that read the
-//! logs in other orders, some that read them backwards, and one for each part of the model. Turns are counted in states.
+//! Most multi-traces are settled by the first search alone. When it gets stuck and counting the events does not
+//! help, others join it: some that read the logs in other orders, some that read them backwards, one for each part of
+//! the model, and one for each pair of logs. Turns are counted in states.
 
+use rustc_hash::FxHashMap;
 use smallscope_core::Stop;
 
-use super::logs::Log;
-use super::search::{Progress, Search};
+use super::logs::{Log, logged};
+use super::search::{Progress, Search, is_short};
 use super::successors::Preference;
 use super::{Class, Engine, Found};
 use crate::semantics::{Rewrite, Step, Term};
@@ -15,6 +17,8 @@ use crate::semantics::{Rewrite, Step, Term};
 pub(super) const PATIENCE: u64 = 200;
 /// A part gets this many times as many, since its states are small and it has few logs to interleave.
 const PART_SHARE: u64 = 32;
+/// Pairs are tried of no more logs than this.
+const PAIRED_LOGS: usize = 8;
 
 /// What a search reads, and so what its answer means.
 enum Reading {
@@ -23,6 +27,8 @@ enum Reading {
     Backwards,
     /// The events of one part of the model, by log. If they have no run, nor have the logs.
     Part(Vec<Vec<Step>>),
+    /// Two logs, with the others empty. An empty log fits any run if logs may stop early, so the same holds.
+    Pair(Vec<Vec<Step>>),
 }
 
 fn with_events<'a>(logs: &[Log<'_>], events: &'a [Vec<Step>]) -> Vec<Log<'a>> {
@@ -53,9 +59,13 @@ impl Engine {
                 Progress::Exhausted => break,
                 Progress::Stuck => {}
             }
+            if round == 0 && self.is_unbalanced(logs, class) {
+                break;
+            }
             if round == 0 {
                 reversed = logs.iter().map(|log| log.events.iter().rev().copied().collect()).collect();
-                others = self.part_searches(logs, class);
+                others = self.pair_searches(logs, class);
+                others.extend(self.part_searches(logs, class));
             }
             let backwards = with_events(logs, &reversed);
             if round == 0 {
@@ -69,6 +79,7 @@ impl Engine {
                 let progress = match &reading {
                     Reading::Forwards => search.resume(self, logs, patience, held)?,
                     Reading::Backwards => search.resume(self, &backwards, patience, held)?,
+                    Reading::Pair(events) => search.resume(self, &with_events(logs, events), patience, held)?,
                     Reading::Part(events) => {
                         search.resume(self, &with_events(logs, events), PART_SHARE * patience, held)?
                     }
@@ -90,6 +101,22 @@ impl Engine {
         Ok(None)
     }
 
+    /// Only logs that end at one moment show how often each step was taken.
+    fn is_unbalanced(&self, logs: &[Log<'_>], class: Class) -> bool {
+        if class > Class::Prefix {
+            return false;
+        }
+        let mut counts = FxHashMap::<Step, i64>::default();
+        logs.iter().flat_map(|log| log.events).for_each(|&event| *counts.entry(event).or_default() += 1);
+        let logged = logged(logs);
+        self.terms.is_unbalanced(self.model.start, class == Class::Prefix, |step| {
+            // A part of a synchronous step may look like another step.
+            let &[action] = self.terms[step].event.actions() else { return None };
+            let is_plain = logged.contains(action.lifeline()) && self.model.steps_with[&action].len() == 1;
+            is_plain.then(|| counts.get(&step).copied().unwrap_or(0))
+        })
+    }
+
     fn whole_searches(
         &mut self,
         logs: &[Log<'_>],
@@ -104,6 +131,25 @@ impl Engine {
             searches.push((Reading::Backwards, Search::narrowing(self, mirrored, backwards, class, preference, true)));
         }
         searches.push((Reading::Forwards, Search::narrowing(self, start, logs, class, preference, false)));
+        searches
+    }
+
+    fn pair_searches(&self, logs: &[Log<'_>], class: Class) -> Vec<(Reading, Search)> {
+        let filled: Vec<usize> = (0..logs.len()).filter(|&component| !logs[component].events.is_empty()).collect();
+        if class < Class::Multiprefix || !(3..=PAIRED_LOGS).contains(&filled.len()) || !is_short(logs) {
+            return Vec::new();
+        }
+        let mut searches = Vec::new();
+        for (index, &first) in filled.iter().enumerate() {
+            for &second in &filled[..index] {
+                let mut events = vec![Vec::new(); logs.len()];
+                events[first] = logs[first].events.to_vec();
+                events[second] = logs[second].events.to_vec();
+                let search =
+                    Search::new(self.model.start, &with_events(logs, &events), class, Preference::FewestMoves, false);
+                searches.push((Reading::Pair(events), search));
+            }
+        }
         searches
     }
 

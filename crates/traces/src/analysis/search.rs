@@ -54,12 +54,15 @@ pub(super) struct Search {
     rng: Option<Rng>,
 }
 
+pub(super) fn is_short(logs: &[Log<'_>]) -> bool {
+    logs.iter().map(|log| log.events.len()).sum::<usize>() <= SHORT
+}
+
 impl Search {
     pub fn new(start: Term, logs: &[Log<'_>], class: Class, preference: Preference, is_mirrored: bool) -> Self {
-        let is_short = logs.iter().map(|log| log.events.len()).sum::<usize>() <= SHORT;
         Self {
             class,
-            tactics: Tactics { preference, is_mirrored, is_short },
+            tactics: Tactics { preference, is_mirrored, is_short: is_short(logs) },
             states: States::new(&State::new(start, logs)),
             stack: if start == Term::IMPOSSIBLE { Vec::new() } else { vec![(States::FIRST, Stage::Begun)] },
             lookahead: Lookahead::new(LOOKAHEAD),

@@ -1,14 +1,15 @@
 //! The events of some logs, in the logs' own words.
 
 use std::ops::Range;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallscope_core::{Diagnostic, FileId, Sources, Span};
+use smallscope_core::{Diagnostic, FileId, Sources, Span, Workers};
 
 use super::format::rotation;
 use super::mapper::{EMISSIONS, RECEPTIONS, Usage};
-use super::records::{Skips, is_export};
-use super::{LogFormat, Mapped, Mapper, Mapping, Output, Row, direction_of, read_rows, time};
+use super::records::{Findings, Piece, Skips, is_export, pieces};
+use super::{LogFormat, Mapped, Mapper, Mapping, Output, Row, direction_of, time};
 use crate::model::Names;
 
 /// What an event is, apart from its data. The names are among the journal's words.
@@ -40,6 +41,7 @@ pub(crate) struct Journal {
     pub words: Names,
     pub sessions: Names,
     pub kinds: Vec<Kind>,
+    kind_numbers: FxHashMap<Kind, u32>,
     pub entries: Vec<Entry>,
     /// Parameters, each with the word that is its value.
     values: Vec<(u32, u32)>,
@@ -56,11 +58,13 @@ pub(crate) struct Journal {
 struct Writer<'a> {
     journal: Journal,
     mapping: &'a Mapping,
-    mapper: &'a Mapper<'a>,
+    mapper: Mapper<'a>,
     usage: Usage,
-    kinds: FxHashMap<Kind, u32>,
+    findings: Findings,
     /// The file of the last event, and its value in the `simultaneous` column.
     group: (Option<FileId>, String),
+    /// The same of the first event.
+    first_group: (Option<FileId>, String),
     files_with_rows: FxHashSet<FileId>,
     /// Each host with the files that it is in.
     appearances: FxHashSet<(usize, FileId)>,
@@ -79,20 +83,14 @@ impl Journal {
         files: &[(FileId, LogFormat)],
         mapping: &Mapping,
         parameters: &[&str],
+        workers: &dyn Workers,
     ) -> Result<Self, Diagnostic> {
         let mapper = Mapper::new(mapping, sources, files, parameters);
-        let mut writer = Writer {
-            journal: Self { by: mapper.by.map(str::to_owned), ..Self::default() },
-            mapping,
-            mapper: &mapper,
-            usage: mapper.usage(),
-            kinds: FxHashMap::default(),
-            group: (None, String::new()),
-            files_with_rows: FxHashSet::default(),
-            appearances: FxHashSet::default(),
-        };
-        writer.journal.sessions.declare("");
-        let findings = read_rows(sources, files, &mapper, &mut |row| writer.add(row))?;
+        let mut writer = Writer::new(mapping, &mapper);
+        for round in pieces(sources, files, &mapper).chunks(workers.count()) {
+            writer.read_together(round, sources, &mapper, workers)?;
+        }
+        let findings = std::mem::take(&mut writer.findings);
         let mut remarks = Vec::new();
         for &(file, _) in files {
             let name = &sources[file].name;
@@ -115,6 +113,13 @@ impl Journal {
         Ok(journal)
     }
 
+    fn number(&mut self, kind: Kind) -> u32 {
+        *self.kind_numbers.entry(kind).or_insert_with(|| {
+            self.kinds.push(kind);
+            self.kinds.len() as u32 - 1
+        })
+    }
+
     /// A mapping that matches nothing is at fault, even where unknown lines may be skipped.
     pub fn blame_if_empty(self, mapping: &Mapping) -> Result<Self, Diagnostic> {
         match mapping.origin.filter(|_| self.has_rows && self.entries.is_empty()) {
@@ -134,7 +139,78 @@ impl Journal {
     }
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(mapping: &'a Mapping, mapper: &Mapper<'a>) -> Self {
+        let mut journal = Journal { by: mapper.by.map(str::to_owned), ..Journal::default() };
+        journal.sessions.declare("");
+        Self {
+            journal,
+            mapping,
+            mapper: mapper.clone(),
+            usage: mapper.usage(),
+            findings: Findings::default(),
+            group: (None, String::new()),
+            first_group: (None, String::new()),
+            files_with_rows: FxHashSet::default(),
+            appearances: FxHashSet::default(),
+        }
+    }
+
+    /// Reads the first piece itself, while other writers read the rest.
+    fn read_together(
+        &mut self,
+        pieces: &[Piece<'_>],
+        sources: &Sources,
+        mapper: &Mapper<'a>,
+        workers: &dyn Workers,
+    ) -> Result<(), Diagnostic> {
+        let mut others: Vec<Self> = pieces[1..].iter().map(|_| Self::new(self.mapping, mapper)).collect();
+        let faults: Vec<OnceLock<Diagnostic>> = pieces.iter().map(|_| OnceLock::new()).collect();
+        let writers: Vec<Mutex<&mut Self>> = [&mut *self].into_iter().chain(&mut others).map(Mutex::new).collect();
+        workers.run(pieces.len(), &|index| {
+            let mut writer = writers[index].lock().unwrap_or_else(PoisonError::into_inner);
+            match pieces[index].read(sources, mapper, &mut |row| writer.add(row)) {
+                Ok(findings) => writer.findings.append(findings),
+                Err(fault) => drop(faults[index].set(fault)),
+            }
+        });
+        others.into_iter().for_each(|later| self.append(later));
+        faults.into_iter().find_map(OnceLock::into_inner).map_or(Ok(()), Err)
+    }
+
+    /// As if it had read the rows of `later` itself.
+    fn append(&mut self, later: Self) {
+        let Journal { words, sessions, kinds, entries, values, skips, .. } = later.journal;
+        let words: Vec<usize> = words.iter().map(|word| self.journal.words.declare(word)).collect();
+        let sessions: Vec<usize> = sessions.iter().map(|name| self.journal.sessions.declare(name)).collect();
+        let renamed = |kind: Kind| Kind {
+            host: words[kind.host],
+            name: words[kind.name],
+            peer: kind.peer.map(|peer| words[peer]),
+            ..kind
+        };
+        let kinds: Vec<u32> = kinds.into_iter().map(|kind| self.journal.number(renamed(kind))).collect();
+        let journal = &mut self.journal;
+        let first_entry = journal.entries.len();
+        let first_value = journal.values.len() as u32;
+        journal.values.extend(values.into_iter().map(|(parameter, word)| (parameter, words[word as usize] as u32)));
+        journal.entries.extend(entries.into_iter().map(|entry| Entry {
+            kind: kinds[entry.kind as usize],
+            session: sessions[entry.session as usize] as u32,
+            values: first_value + entry.values.start..first_value + entry.values.end,
+            ..entry
+        }));
+        if let Some(first) = journal.entries.get_mut(first_entry) {
+            first.is_simultaneous = !self.group.1.is_empty() && self.group == later.first_group;
+            self.group = later.group;
+        }
+        journal.skips.append(skips);
+        self.findings.append(later.findings);
+        self.usage.add(&later.usage);
+        self.files_with_rows.extend(later.files_with_rows);
+        self.appearances.extend(later.appearances.into_iter().map(|(host, file)| (words[host], file)));
+    }
+
     fn add(&mut self, row: &Row<'_>) -> Result<(), Diagnostic> {
         let file = row.span.file;
         if self.group.0 != Some(file) {
@@ -199,10 +275,7 @@ impl Writer<'_> {
             is_reply: row.is_reply,
         };
         self.appearances.insert((kind.host, file));
-        let kind = *self.kinds.entry(kind).or_insert_with(|| {
-            journal.kinds.push(kind);
-            journal.kinds.len() as u32 - 1
-        });
+        let kind = journal.number(kind);
         let start = journal.values.len() as u32;
         for (value, parameter) in fields[Output::FirstParameter as usize..].iter().zip(0..) {
             journal.values.extend((!value.is_empty()).then(|| (parameter, journal.words.declare(value) as u32)));
@@ -221,6 +294,9 @@ impl Writer<'_> {
             time,
         });
         group.clone_into(&mut self.group.1);
+        if journal.entries.len() == 1 {
+            self.first_group.clone_from(&self.group);
+        }
         Ok(())
     }
 

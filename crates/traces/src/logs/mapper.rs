@@ -40,26 +40,31 @@ pub(crate) enum Mapped<'a> {
     Unmatched,
 }
 
-enum Piece<'m> {
+#[derive(Clone)]
+enum Fragment<'m> {
     Text(&'m str),
     /// By its place among the row's values.
     Field(usize),
 }
 
 /// A pattern, and the field that each of its named groups sets.
-struct Matcher<'m> {
-    pattern: &'m Pattern,
+#[derive(Clone)]
+struct Matcher {
+    pattern: Pattern,
     /// The field to match, or else the row's text.
     subject: Option<usize>,
     groups: Vec<(usize, usize)>,
 }
 
+#[derive(Clone)]
 struct Recipe<'m> {
-    matchers: Vec<Matcher<'m>>,
+    matchers: Vec<Matcher>,
     /// Absent if the row is skipped.
-    outputs: Option<Vec<Vec<Piece<'m>>>>,
+    outputs: Option<Vec<Vec<Fragment<'m>>>>,
 }
 
+/// Each thread should have a clone, as those that share a pattern wait for each other.
+#[derive(Clone)]
 pub(crate) struct Mapper<'m> {
     mapping: &'m Mapping,
     /// Those that are read of a row. The first three are the lifeline, the direction and the message.
@@ -68,7 +73,7 @@ pub(crate) struct Mapper<'m> {
     pub(super) named: Vec<usize>,
     /// The field that tells sessions apart.
     pub by: Option<&'m str>,
-    line: Option<Matcher<'m>>,
+    line: Option<Matcher>,
     recipes: Vec<Recipe<'m>>,
 }
 
@@ -76,6 +81,13 @@ pub(crate) struct Mapper<'m> {
 pub(crate) struct Usage {
     pub(super) rules: Vec<bool>,
     pub(super) fields: Vec<bool>,
+}
+
+impl Usage {
+    pub(super) fn add(&mut self, other: &Self) {
+        let own = self.rules.iter_mut().chain(&mut self.fields);
+        own.zip(other.rules.iter().chain(&other.fields)).for_each(|(own, other)| *own |= other);
+    }
 }
 
 impl<'m> Mapper<'m> {
@@ -129,10 +141,10 @@ impl<'m> Mapper<'m> {
         slot
     }
 
-    fn matcher(&mut self, pattern: &'m Pattern, subject: Option<&str>) -> Matcher<'m> {
+    fn matcher(&mut self, pattern: &Pattern, subject: Option<&str>) -> Matcher {
         let names = pattern.regex.capture_names().enumerate();
         let groups = names.filter_map(|(group, name)| Some((group, self.slot(name?)))).collect();
-        Matcher { pattern, subject: subject.map(|name| self.named_slot(name)), groups }
+        Matcher { pattern: pattern.clone(), subject: subject.map(|name| self.named_slot(name)), groups }
     }
 
     fn recipe(&mut self, rule: &'m Rule, outputs: &[Option<&str>]) -> Recipe<'m> {
@@ -142,26 +154,30 @@ impl<'m> Mapper<'m> {
         Recipe { matchers, outputs: (!rule.skips).then(|| self.outputs(&rule.fields, outputs)) }
     }
 
-    fn outputs(&mut self, own: &'m [(String, Template)], names: &[Option<&str>]) -> Vec<Vec<Piece<'m>>> {
+    fn outputs(&mut self, own: &'m [(String, Template)], names: &[Option<&str>]) -> Vec<Vec<Fragment<'m>>> {
         let mapping = self.mapping;
         let mut outputs = Vec::new();
         for (index, name) in names.iter().enumerate() {
             let template =
                 own.iter().chain(&mapping.fields).find(|(key, _)| name.is_some_and(|name| same_name(key, name)));
             outputs.push(match (template, name) {
-                (Some((_, template)), _) => self.pieces(template),
-                (None, Some(_)) if index <= Output::Message as usize => vec![Piece::Field(index)],
-                (None, Some(name)) => vec![Piece::Field(self.slot(name))],
+                (Some((_, template)), _) => self.fragments(template),
+                (None, Some(_)) if index <= Output::Message as usize => vec![Fragment::Field(index)],
+                (None, Some(name)) => vec![Fragment::Field(self.slot(name))],
                 (None, None) => Vec::new(),
             });
         }
         outputs
     }
 
-    fn pieces(&mut self, template: &'m Template) -> Vec<Piece<'m>> {
+    fn fragments(&mut self, template: &'m Template) -> Vec<Fragment<'m>> {
         let texts = template.iter().enumerate().filter(|(_, text)| !text.is_empty());
         texts
-            .map(|(index, text)| if index % 2 == 0 { Piece::Text(text) } else { Piece::Field(self.named_slot(text)) })
+            .map(
+                |(index, text)| {
+                    if index % 2 == 0 { Fragment::Text(text) } else { Fragment::Field(self.named_slot(text)) }
+                },
+            )
             .collect()
     }
 
@@ -184,14 +200,14 @@ impl<'m> Mapper<'m> {
             }
             usage.rules[rule] = true;
             let Some(outputs) = &recipe.outputs else { return Mapped::Skipped };
-            let text = |piece: &Piece<'a>| match *piece {
-                Piece::Text(text) => text,
-                Piece::Field(slot) => own[slot],
+            let text = |fragment: &Fragment<'a>| match *fragment {
+                Fragment::Text(text) => text,
+                Fragment::Field(slot) => own[slot],
             };
-            let output = |pieces: &Vec<Piece<'a>>| match &pieces[..] {
+            let output = |fragments: &Vec<Fragment<'a>>| match &fragments[..] {
                 [] => Cow::Borrowed(""),
-                [piece] => Cow::Borrowed(text(piece)),
-                pieces => Cow::Owned(pieces.iter().map(text).collect()),
+                [fragment] => Cow::Borrowed(text(fragment)),
+                fragments => Cow::Owned(fragments.iter().map(text).collect()),
             };
             let mut fields: SmallVec<_> = outputs.iter().map(output).collect();
             if row.is_reply {
@@ -209,7 +225,7 @@ impl Recipe<'_> {
     }
 }
 
-impl Matcher<'_> {
+impl Matcher {
     /// Whether it matches. If so, its groups have set their fields.
     fn apply<'a>(&self, text: &'a str, values: &mut [&'a str]) -> bool {
         let text = self.subject.map_or(text, |slot| values[slot]);

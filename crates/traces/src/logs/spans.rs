@@ -11,6 +11,8 @@ use crate::read::span_of;
 
 /// How far into a file the keys of an export are looked for.
 const SNIFFED_BYTES: usize = 64 << 10;
+/// The message of a call that neither side names.
+const UNNAMED: &str = "unnamed";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Side {
@@ -45,8 +47,9 @@ pub(super) fn is_export(text: &str) -> bool {
     let has = |key: &str| text[..end].contains(&format!("\"{key}\""));
     let is_list = text.starts_with('[')
         && text.trim_start_matches(|next: char| next == '[' || next.is_whitespace()).starts_with('{');
-    let has_keys = ["resourceSpans", "scopeSpans", "instrumentationLibrarySpans", "localEndpoint"].into_iter().any(has)
-        || has("spans") && has("operationName");
+    let has_keys = ["resourceSpans", "scopeSpans", "instrumentationLibrarySpans"].into_iter().any(has)
+        || ["traceId", "localEndpoint", "serviceName"].into_iter().all(has)
+        || ["traceID", "spans", "operationName"].into_iter().all(has);
     is_list && has("traceId") || (is_list || text.starts_with('{')) && has_keys
 }
 
@@ -96,24 +99,30 @@ impl<'a> Collector<'a> {
         }
         let process = first(&[json.at("process"), process.at(json.at("processID").text()), process]);
         let tags = [json, process].map(|owner| first(&[owner.at("tags"), owner.at("attributes")]));
-        let service =
-            first(&[json.at("localEndpoint.serviceName"), process.at("serviceName"), tag(tags[1], "service.name")]);
+        let [name, ipv4, ipv6] = ["serviceName", "ipv4", "ipv6"].map(|key| json.at("localEndpoint").at(key));
+        let service = first(&[name, process.at("serviceName"), tag(tags[1], "service.name"), ipv4, ipv6]).text();
+        let side = side(first(&[json.at("kind"), tag(tags[0], "span.kind")]).text());
+        // Zipkin also has fragments, which only add tags to another span.
+        let has_events = side != Side::Internal;
+        if has_events && service.is_empty() {
+            return Err(lack("service name"));
+        }
         let number = |key: &str| json.at(key).text().parse::<f64>().ok().map(|number| number as u64);
         let nanoseconds = |key: &str| json.at(key).text().parse::<u64>().ok().or_else(|| number(key));
         let from_microseconds = |key: &str| Some(number(key)?.saturating_mul(1000));
         let start =
             nanoseconds("startTimeUnixNano").or(from_microseconds("startTime")).or(from_microseconds("timestamp"));
-        let start = start.ok_or_else(|| lack("start time"))?;
+        let start = start.or((!has_events).then_some(0)).ok_or_else(|| lack("start time"))?;
         let end = nanoseconds("endTimeUnixNano").filter(|&end| end > 0);
         self.operations.push(Operation {
             place,
             trace: json.at("traceId").text(),
             id: Some(id.text()).filter(|id| !id.is_empty()).ok_or_else(|| lack("id"))?,
             parent: first(&[json.at("parentSpanId"), json.at("parentId"), json.at("references.0.spanID")]).text(),
-            service: Some(service.text()).filter(|name| !name.is_empty()).ok_or_else(|| lack("service name"))?,
+            service,
             remote: first(&[json.at("remoteEndpoint.serviceName"), tag(tags[0], "peer.service")]).text(),
-            name: first(&[json.at("name"), json.at("operationName")]).text(),
-            side: side(first(&[json.at("kind"), tag(tags[0], "span.kind")]).text()),
+            name: first(&[json.at("name"), json.at("operationName")]).text().trim(),
+            side,
             start,
             end: end
                 .or(from_microseconds("duration").map(|length| start.saturating_add(length)))
@@ -228,6 +237,7 @@ pub(super) fn read(
         let value = |(slot, name): (usize, &String)| match (slot, name.as_str()) {
             (0, _) | (_, "service") => own.service.into(),
             (1, _) => if own.is_sender() != is_reply { "!" } else { "?" }.into(),
+            (2, _) if speaker.name.is_empty() => UNNAMED.into(),
             (2, _) => speaker.name.into(),
             (_, "peer") => other.map_or(own.remote, |other| other.service).into(),
             (_, "trace") => own.trace.into(),

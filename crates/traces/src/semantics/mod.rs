@@ -3,6 +3,7 @@
 //! Its states are hash-consed [`Terms`]. `steps` is the operational semantics of Mahe, Gaston and Le Gall. `unobserved`
 //! takes a step together with all the unobserved steps that must come before it, which is what makes slices decidable.
 
+mod balance;
 mod dependence;
 mod ghosts;
 mod lower;

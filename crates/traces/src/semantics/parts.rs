@@ -23,7 +23,7 @@ struct Piece {
     repeated: Option<(usize, LoopKind)>,
 }
 
-fn root(leaders: &mut [usize], mut piece: usize) -> usize {
+pub(super) fn root(leaders: &mut [usize], mut piece: usize) -> usize {
     while leaders[piece] != piece {
         leaders[piece] = leaders[leaders[piece]];
         piece = leaders[piece];

@@ -13,7 +13,7 @@ mod vocabulary;
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use smallscope_core::{Diagnostic, FileId, Sources};
+use smallscope_core::{Diagnostic, FileId, OneWorker, Sources, Workers};
 use smallvec::SmallVec;
 
 pub(crate) use self::deadline::Overdue;
@@ -108,7 +108,7 @@ pub fn read_logs(
 ) -> Result<Recording, Diagnostic> {
     let mut mapping = mapping.clone();
     mapping.by = Some(String::new());
-    let mut sessions = Sessions::divided(sources, files, &mapping, model)?;
+    let mut sessions = Sessions::divided(sources, files, &mapping, model, &OneWorker)?;
     sessions.spell()?;
     Ok(Recording { remarks: sessions.remarks.clone(), ..sessions.get(0)?.recording })
 }
@@ -120,8 +120,9 @@ impl<'a> Sessions<'a> {
         files: &[(FileId, LogFormat)],
         mapping: &'a Mapping,
         model: &'a Model,
+        workers: &dyn Workers,
     ) -> Result<Self, Diagnostic> {
-        let mut sessions = Self::divided(sources, files, mapping, model)?;
+        let mut sessions = Self::divided(sources, files, mapping, model, workers)?;
         let has_peers = sessions.bounds.iter().flatten().any(|bound| bound.peer.is_some());
         let signature = &model.signature;
         sessions.is_plain =
@@ -172,12 +173,13 @@ impl<'a> Sessions<'a> {
         files: &[(FileId, LogFormat)],
         mapping: &'a Mapping,
         model: &'a Model,
+        workers: &dyn Workers,
     ) -> Result<Self, Diagnostic> {
         let mut vocabulary = Vocabulary::new(model, mapping, files[0].0)?;
         let timers = mapping.deadlines.iter().map(|deadline| Timer::new(deadline, &mut vocabulary, files[0].0));
         let timers = timers.collect::<Result<_, _>>()?;
         let parameters: Vec<&str> = model.signature.parameters.iter().collect();
-        let mut journal = Journal::read(sources, files, mapping, &parameters)?.blame_if_empty(mapping)?;
+        let mut journal = Journal::read(sources, files, mapping, &parameters, workers)?.blame_if_empty(mapping)?;
         let bounds: Vec<_> = journal.kinds.iter().map(|kind| vocabulary.bind(kind, &journal.words)).collect();
         let mut sessions = Self {
             model,

@@ -64,7 +64,8 @@ impl<'a> Checker<'a> {
             let subject = Subject { name, recording, spelling: self.model, places, session: None };
             return Ok(vec![self.judge(&subject, &self.analysers, self.options.explain, &budgets())]);
         }
-        let sessions = Sessions::read(&sources, &files, &self.mapping, self.model).map_err(rejected)?;
+        let sessions = Sessions::read(&sources, &files, &self.mapping, self.model, self.reader.runner.workers)
+            .map_err(rejected)?;
         let analysers: Vec<_> = sessions.models().map(Analysers::forgetful).collect();
         let judge = |index: usize, explains_pass: bool| {
             let session = &sessions.get(index)?;

@@ -61,7 +61,8 @@ fn infer(reader: &Reader<'_>, options: &InferOptions) -> Refusable<Report> {
     let mut sources = Sources::default();
     let mapping = reader.mapping(&options.logs, &options.inputs, &mut sources)?;
     let files = reader.load(source, &mut sources)?;
-    let journal = Journal::read(&sources, &files, &mapping, &[]).and_then(|journal| journal.blame_if_empty(&mapping));
+    let journal = Journal::read(&sources, &files, &mapping, &[], reader.runner.workers)
+        .and_then(|journal| journal.blame_if_empty(&mapping));
     let journal = journal.map_err(|fault| rejected(name, &sources, fault))?;
     let draft = draft(&journal, &mapping);
     let draft = draft
@@ -94,7 +95,7 @@ fn fitting(
     mapping.roles.retain(|(role, _)| model.signature.lifelines.find(&role.text).is_some());
     mapping.unlogged.clear();
     draft.unlogged.iter().for_each(|participant| mapping.add_unlogged(participant));
-    let sessions = Sessions::read(sources, files, &mapping, &model)?;
+    let sessions = Sessions::read(sources, files, &mapping, &model, reader.runner.workers)?;
     let mut analysers: Vec<Analyser<'_>> = sessions.models().map(Analyser::forgetful).collect();
     let budget = reader.runner.budget();
     let mut fitting = 0;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use smallscope_core::{Position, Source, Sources, Span};
+use smallscope_core::{Position, Sources, Span};
 use smallscope_verb::Range;
 
 /// The distance between two places whose positions are kept.
@@ -18,24 +18,35 @@ fn milestone(text: &str, number: usize) -> usize {
     (0..=number * STRIDE).rfind(|&offset| text.is_char_boundary(offset)).unwrap_or(0)
 }
 
+/// The position at the end of a stretch of `text`, given that at its start.
+fn advanced(from: Position, text: &str, stretch: std::ops::Range<usize>) -> Position {
+    let own = &text[stretch.clone()];
+    let own = if stretch.start == 0 { own.strip_prefix('\u{feff}').unwrap_or(own) } else { own };
+    let start = stretch.end - own.len();
+    let is_lone_return = |&(offset, _): &(usize, &str)| !text[start + offset + 1..].starts_with('\n');
+    let endings = own.match_indices('\n').chain(own.match_indices('\r').filter(is_lone_return));
+    let (lines, line_start) = endings.fold((0, 0), |(lines, latest), (offset, _)| (lines + 1, latest.max(offset + 1)));
+    let first_column = if lines == 0 { from.column } else { 1 };
+    Position { line: from.line + lines, column: first_column + own[line_start..].chars().count() as u32 }
+}
+
 impl<'a> Places<'a> {
     pub fn new(sources: &'a Sources) -> Self {
         Self { sources, milestones: sources.iter().map(|_| OnceLock::new()).collect() }
     }
 
     pub fn range(&self, span: Span) -> Range {
-        let source = &self.sources[span.file];
-        let text = &*source.text;
+        let text = &*self.sources[span.file].text;
         let milestones = self.milestones[span.file.index()].get_or_init(|| {
-            source.locate(&(0..=text.len() / STRIDE).map(|number| milestone(text, number) as u32).collect::<Vec<_>>())
+            let mut positions = vec![Position { line: 1, column: 1 }];
+            for number in 0..text.len() / STRIDE {
+                positions.push(advanced(positions[number], text, milestone(text, number)..milestone(text, number + 1)));
+            }
+            positions
         });
         let position = |offset: u32| {
             let number = offset as usize / STRIDE;
-            let stretch = text[milestone(text, number)..offset as usize].to_owned();
-            let within = Source { name: String::new(), text: stretch.into() }.locate(&[offset])[0];
-            let from = milestones[number];
-            let column = if within.line == 1 { from.column + within.column - 1 } else { within.column };
-            Position { line: from.line + within.line - 1, column }
+            advanced(milestones[number], text, milestone(text, number)..offset as usize)
         };
         let start = position(span.start);
         let end = position(span.end);
@@ -52,7 +63,8 @@ mod tests {
     #[test]
     fn places_are_those_of_a_pass_over_the_file() {
         let mut rng = fastrand::Rng::with_seed(0);
-        let words: Vec<&str> = (0..9000).map(|_| ["a", "é", "語語", "\r\n", "\n", "word "][rng.usize(..6)]).collect();
+        let words: Vec<&str> =
+            (0..9000).map(|_| ["a", "é", "語語", "\r\n", "\n", "\r", "word "][rng.usize(..7)]).collect();
         let mut sources = Sources::default();
         let file = sources.add("log", format!("\u{feff}{}", words.concat()));
         let places = Places::new(&sources);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use smallscope_core::{MAX_SOURCE_BYTES, Sources};
+use smallscope_core::{MAX_SOURCE_BYTES, OneWorker, Sources};
 use smallscope_verb::{Choice, File, Options};
 
 use super::files::format_of;
@@ -93,7 +93,7 @@ pub fn lifelines_in_log(
     let mapping = options.applied(mapping.transpose().ok()?.unwrap_or_default(), inputs);
     let format = format_of(&log.name);
     let file = sources.add(log.name, log.text);
-    let journal = Journal::read(&sources, &[(file, format)], &mapping, &[]).ok()?;
+    let journal = Journal::read(&sources, &[(file, format)], &mapping, &[], &OneWorker).ok()?;
     let pairs = journal.entries.iter().map(|entry| (entry.session as usize, journal.kinds[entry.kind as usize].host));
     let names = |(session, host)| [journal.sessions.name(session), journal.words.name(host)].map(str::to_owned);
     Some(pairs.collect::<BTreeSet<_>>().into_iter().map(names).collect())

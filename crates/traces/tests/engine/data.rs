@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use smallscope_core::{Budget, Sources};
+use smallscope_core::{Budget, OneWorker, Sources};
 use smallscope_traces::{Analyser, Class, Explanation, Judgement, LogFormat, Method, Sessions, read_mapping};
 
 use crate::reference::{Event, Keep, Order, Term, Trace, Traces, class_by, project};
@@ -145,7 +145,7 @@ fn judged(interaction: &str, rows: &[[char; 6]], settings: &str, method: Method)
     let log = sources.add("log.csv", "lifeline,direction,message,peer,x,y\n".to_owned() + &lines.collect::<String>());
     let mapping = sources.add("map.toml", format!("clock = 'lifeline'\nroles.r = 'b|c'\n{settings}"));
     let mapping = read_mapping(&sources, mapping).unwrap();
-    let sessions = Sessions::read(&sources, &[(log, LogFormat::Csv)], &mapping, &model).unwrap();
+    let sessions = Sessions::read(&sources, &[(log, LogFormat::Csv)], &mapping, &model, &OneWorker).unwrap();
     let session = sessions.get(0).unwrap();
     let mut analyser = Analyser::new(sessions.models().nth(session.model).unwrap());
     analyser.explain(&session.recording.trace, method, &Budget::unlimited()).unwrap()
@@ -271,4 +271,21 @@ fn many_values_cost_no_more_states_than_few() {
     rows.remove(4 * 1000 + 2);
     let Explanation::Gap(gap) = judged(model, &rows, "", Method::Whole).explanation else { panic!() };
     assert_eq!((gap.event, gap.missing.len()), (Some((0, 2 * 1000 + 1)), 1));
+}
+
+#[test]
+fn a_doubled_message_is_found_among_replies_that_fit_any_request() {
+    let row = |lifeline, sign, name, x| [lifeline, sign, name, ' ', x, ' '];
+    let values = || ('\u{4e00}'..).take(40);
+    let mut rows: Vec<_> = values().map(|x| row('a', '!', 'm', x)).collect();
+    rows.extend(values().map(|x| row('b', '?', 'm', x)));
+    rows.extend(values().map(|_| row('b', '!', 'n', ' ')));
+    rows.extend(values().take(20).map(|_| row('a', '?', 'n', ' ')));
+    let model =
+        "loopP(alt(seq(a -- m(x) -> r, alt(r -- n -> a, r -- n -> |), alt(o, r -- k(x) -> a)), a -- m(x) -> |))";
+    rows.push(row('b', '?', 'm', '\u{4e00}'));
+    let judgement = judged(model, &rows, "", Method::Whole);
+    let Explanation::Gap(gap) = judgement.explanation else { panic!("{judgement:?}") };
+    assert_eq!(gap.event, Some((1, 80)));
+    assert!(judgement.states < 2000, "{}", judgement.states);
 }
