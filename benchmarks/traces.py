@@ -10,7 +10,6 @@ import re
 import statistics
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -148,7 +147,7 @@ def session(user: int) -> Iterator[tuple[str, ...]]:
             answer = rng.choice(["value", "missing"])
             steps = [("client", "send", "get"), ("cache", "recv", "get"), ("cache", "send", answer), ("client", "recv", answer)]
             request = unsent.pop()
-            under_way.append([(str(user), *step, str(request)) for step in steps[: 3 if request == user % 100 == 0 else 4]])
+            under_way.append([(f"@{user}", *step, str(request)) for step in steps[: 3 if request == user % 100 == 0 else 4]])
         steps = rng.choice(under_way)
         yield steps.pop(0)
         if not steps:
@@ -156,18 +155,21 @@ def session(user: int) -> Iterator[tuple[str, ...]]:
 
 
 def write_sessions(ending: str, count: int, folder: Path) -> list[Path]:
-    """Ten thousand sessions to a file."""
-    files = [folder / f"part{first}.{ending}" for first in range(0, count, 10_000)]
+    """Ten thousand sessions to a file. Each file has the same ones, under names of its own."""
+    template = folder / "template"
+    with template.open("w") as lines:
+        lines.write(",".join(FIELDS) + "\n" if ending == "csv" else "")
+        for user in range(10_000):
+            lines.writelines(LINES[ending](event) + "\n" for event in session(user))
+    files = [folder / f"part{number}.{ending}" for number in range(count // 10_000)]
     for number, file in enumerate(files):
-        with file.open("w") as lines:
-            lines.write(",".join(FIELDS) + "\n" if ending == "csv" else "")
-            for user in range(10_000 * number, min(count, 10_000 * (number + 1))):
-                lines.writelines(LINES[ending](event) + "\n" for event in session(user))
+        with template.open() as source, file.open("w") as copy:
+            copy.writelines(block.replace("@", f"{number:02}") for block in iter(lambda: source.read(1 << 20), ""))
     return files
 
 
 def many_sessions(options: argparse.Namespace) -> None:
-    header("logs", "sessions", "parameters", "wall", "CPU", "memory")
+    header("logs", "sessions", "parameters", "CPU", "memory")
     for ending, count in ((ending, count) for ending in options.formats for count in options.counts):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -175,36 +177,58 @@ def many_sessions(options: argparse.Namespace) -> None:
             (folder / "map.toml").write_text(PATTERN if ending == "log" else "")
             for has_parameters in (False, True):
                 (folder / "cache.mmd").write_text(CACHE if has_parameters else CACHE.replace("(id)", ""))
-                start = time.perf_counter()
                 outcome = run(SMALLSCOPE, "cache.mmd", *files, "map.toml", "--by", "user", "--whole", "--clock", "lifeline", folder=folder)
-                wall = time.perf_counter() - start
                 assert f"{count - count // 100} Pass, {count // 100} Fail" in outcome.errors, outcome.errors
-                row(f"`.{ending}`", f"{count:,}", "`id`" if has_parameters else "none", f"{wall:.2f} s", f"{outcome.seconds:.2f} s", f"{outcome.megabytes:.0f} MB")
+                row(f"`.{ending}`", f"{count:,}", "`id`" if has_parameters else "none", f"{outcome.seconds:.2f} s", f"{outcome.megabytes:.0f} MB")
 
 
-def reductions(options: argparse.Namespace) -> None:
-    signature, config = options.folder / "signature.hsf", options.folder / "conf_time_wtpor_wtloc.hcf"
-    header("multi-traces", "undecided", "slowest", "CPU", "beside HIBOU", "HIBOU did not finish", "HIBOU", "the same here", words=0)
-    count = undecided = compared = unfinished = 0
-    slowest = seconds = theirs = ours = 0.0
-    for model in sorted((options.folder / "gen_ints").glob("*.hif")):
-        traces = sorted(model.parent.glob(f"{model.stem}_*/*.htf"))[:: options.every]
-        outcome = analyze(signature, model, *traces, "--timeout", 3)
+def suite(folder: Path, every: int) -> Iterator[tuple[list[Path], list[Path]]]:
+    """Each signature and model, with one in `every` of its multi-traces."""
+    for model in sorted((folder / "gen_ints").glob("*.hif")):
+        yield [folder / "signature.hsf", model], sorted(model.parent.glob(f"{model.stem}_*/*.htf"))[::every]
+
+
+def whole_suite(options: argparse.Namespace) -> None:
+    count = undecided = 0
+    seconds = 0.0
+    suspects = []
+    for model, traces in suite(options.folder, 1):
+        outcome = analyze(*model, *traces, "--timeout", 60)
         count += len(outcome.reports)
         undecided += sum(report.get("class") is None for report in outcome.reports)
-        slowest = max(slowest, *(report["ms"] for report in outcome.reports))
         seconds += outcome.seconds
-        if not options.hibou:
-            continue
-        sample = traces[:: options.peer_every]
-        start_up = min(run(options.hibou, "--version").seconds for _ in range(3))
-        peers = [run(options.hibou, "analyze", signature, model, trace, config, limit=3) for trace in sample]
-        compared += len(sample)
-        unfinished += sum("verdict" not in peer.output for peer in peers)
-        theirs += sum(max(peer.seconds - start_up, 0) for peer in peers)
-        ours += analyze(signature, model, *sample, "--config", config, "--brief").seconds
-    beside = (f"{compared:,}", unfinished, f"{theirs:.2f} s", f"{ours:.2f} s ({theirs / ours:.0f}x)") if options.hibou else "----"
-    row(f"{count:,}", undecided, f"{slowest:.0f} ms", f"{seconds:.1f} s", *beside)
+        suspects += [(report["ms"], model, report["file"]) for report in outcome.reports if report["ms"] > 50]
+    # A report has its wall time, which is at least its CPU time. So the search ends at one that is quicker than the worst.
+    slowest = 0.05
+    for milliseconds, model, trace in sorted(suspects, reverse=True):
+        if milliseconds > 1000 * slowest:
+            slowest = max(slowest, analyze(*model, trace, "--timeout", 60).seconds)
+    header("multi-traces", "undecided", "CPU", "slowest, at most", words=0)
+    row(f"{count:,}", undecided, f"{seconds:.1f} s", f"{slowest:.2f} s")
+
+
+def suite_beside_hibou(options: argparse.Namespace) -> None:
+    config = options.folder / "conf_time_wtpor_wtloc.hcf"
+    pairs: Counter[tuple[str, str]] = Counter()
+    theirs = ours = 0.0
+    models = 0
+    their_start, our_start = (statistics.median(run(tool, "--version").seconds for _ in range(15)) for tool in (options.hibou, SMALLSCOPE))
+    for model, traces in suite(options.folder, options.every):
+        own = analyze(*model, *traces, "--config", config, "--brief")
+        ours += own.seconds
+        models += 1
+        for trace, report in zip(traces, own.reports, strict=True):
+            peer = run(options.hibou, "analyze", *model, trace, config, limit=3)
+            verdict = re.search(r"verdict\W+(\w+)", peer.output)
+            theirs += peer.seconds
+            pairs[verdict[1] if verdict else "timeout", report["verdict"]] += 1
+            if verdict and ("Pass" in verdict[1]) != ("Pass" in report["verdict"]):
+                print(trace, verdict[1], report["verdict"], file=sys.stderr)
+    unfinished = sum(count for (verdict, _), count in pairs.items() if verdict == "timeout")
+    differing = sum(count for (verdict, own), count in pairs.items() if verdict != "timeout" and ("Pass" in verdict) != ("Pass" in own))
+    header("start-up", "multi-traces", "HIBOU did not finish", "only one tool passes", "HIBOU", "smallscope")
+    for label, peer_time, own_time in (("included", theirs, ours), ("taken off", theirs - pairs.total() * their_start, ours - models * our_start)):
+        row(label, f"{pairs.total():,}", unfinished, differing, f"{peer_time:.2f} s", f"{own_time:.2f} s ({peer_time / own_time:.0f}x)")
 
 
 def main() -> None:
@@ -220,15 +244,18 @@ def main() -> None:
     peer.add_argument("--limit", type=int, default=1, help="CPU seconds that HIBOU gets per multi-trace")
     peer.set_defaults(measure=beside_hibou)
     by = modes.add_parser("sessions", help="logs of many sessions of a hundred events, on all cores")
-    by.add_argument("--counts", type=int, nargs="+", default=[10_000, 100_000], help="multiples of 100")
+    by.add_argument("--counts", type=int, nargs="+", default=[10_000, 100_000], help="multiples of 10,000")
     by.add_argument("--formats", nargs="+", choices=LINES, default=list(LINES))
     by.set_defaults(measure=many_sessions)
-    suite = modes.add_parser("reductions", help="HIBOU's benchmark of its partial-order reduction")
-    suite.add_argument("folder", type=Path, help="a clone of erwanM974/hibou_lfrem_por_loc_time_benchmark")
-    suite.add_argument("--every", type=int, default=1, metavar="N")
-    suite.add_argument("--hibou", type=Path, help="HIBOU 0.8.7 or later, to run beside smallscope")
-    suite.add_argument("--peer-every", type=int, default=50, metavar="N", help="HIBOU gets one in N of the multi-traces")
-    suite.set_defaults(measure=reductions)
+    clone = "a clone of erwanM974/hibou_lfrem_por_loc_time_benchmark"
+    whole = modes.add_parser("suite", help="HIBOU's benchmark of its reductions")
+    whole.add_argument("folder", type=Path, help=clone)
+    whole.set_defaults(measure=whole_suite)
+    sample = modes.add_parser("reductions", help="a sample of that benchmark, with both tools")
+    sample.add_argument("hibou", type=Path, help="0.8.7 or later")
+    sample.add_argument("folder", type=Path, help=clone)
+    sample.add_argument("--every", type=int, default=60, metavar="N")
+    sample.set_defaults(measure=suite_beside_hibou)
     options = parser.parse_args()
     options.measure(options)
 

@@ -100,8 +100,8 @@ test("a README that is opened with logs is their model", async ({ playground, pa
   };
   await playground.visit();
   await playground.button("Open").click();
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), playground.button("From disk").click()]);
-  await chooser.setFiles(
+  await playground.choose(
+    "From disk",
     Object.entries(files).map(([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) })),
   );
   await expect(page.getByRole("button", { name: "run.csv Pass" })).toBeVisible();
