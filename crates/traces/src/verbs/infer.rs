@@ -99,10 +99,16 @@ fn fitting(
     let mut analysers: Vec<Analyser<'_>> = sessions.models().map(Analyser::forgetful).collect();
     let budget = reader.runner.budget();
     let mut fitting = 0;
+    let mut undecided = 0;
     for index in 0..sessions.count() {
         let session = sessions.get(index)?;
         let judged = analysers[session.model].judge(&session.recording.trace, Method::Whole, &budget);
+        undecided += usize::from(judged.is_err());
         fitting += usize::from(judged.is_ok_and(|judgement| judgement.verdict == Verdict::Pass));
     }
-    Ok((fitting, sessions.count(), sessions.remarks().to_vec()))
+    let mut remarks = sessions.remarks().to_vec();
+    if undecided > 0 {
+        remarks.push(format!("A limit ended the check of {}, which may fit too.", counted(undecided, "session")));
+    }
+    Ok((fitting, sessions.count(), remarks))
 }
