@@ -1,5 +1,5 @@
-import { Crosshair, Dna, Highlighter, Play, SlidersHorizontal, Wrench } from "lucide-preact";
-import { defaultAlloyMutants } from "../generated/defaults";
+import { Crosshair, Dna, Highlighter, Network, Play, SlidersHorizontal, Wrench } from "lucide-preact";
+import { defaultAlloyMetamodel, defaultAlloyMutants } from "../generated/defaults";
 import type { RepairOptions, RunOptions, Strategy } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
@@ -7,13 +7,20 @@ import { Checkbox, Select, TimeLimit } from "../shell/views/fields";
 import { Popover } from "../shell/views/Popover";
 import { useChoice } from "./choice";
 import { hintsFirst } from "./Hints";
+import { isInstanceFile, SavedToolbar } from "./Saved";
 import { preventOverflow, repairVerb, runVerb } from "./verbs";
 
 export const shortcuts = { mark: "Mod+E", locate: "Mod+Shift+L", run: "Mod+Enter", repair: "Mod+Shift+Enter" } as const;
 
 export function Toolbar({ bench }: { bench: Bench }) {
+  const isSaved = isInstanceFile(bench.files.editors.value[0]?.name);
+  return isSaved ? <SavedToolbar bench={bench} shortcut={shortcuts.run} /> : <ModelToolbar bench={bench} />;
+}
+
+function ModelToolbar({ bench }: { bench: Bench }) {
   const run = runVerb(bench);
   const repair = repairVerb(bench);
+  const showMetamodel = () => bench.run({ engine: "alloy", verb: "metamodel", options: defaultAlloyMetamodel });
   return (
     <div class="toolbar">
       <div class="group">
@@ -23,6 +30,9 @@ export function Toolbar({ bench }: { bench: Bench }) {
       <div class="group">
         <RepairControls repair={repair} />
         <DiagnosisButtons bench={bench} options={repair.options} />
+        <button type="button" class="icon" aria-label="Metamodel" title="Draw the metamodel" onClick={showMetamodel}>
+          <Network />
+        </button>
         <Popover icon={<SlidersHorizontal />} label="Options">
           {() => <Options bench={bench} run={run} repair={repair} />}
         </Popover>

@@ -12,6 +12,7 @@ import { isThemeFile } from "./instance/theme";
 import { alloyLanguage } from "./language";
 import { ProgressView } from "./ProgressView";
 import { ReportView } from "./ReportView";
+import { isInstanceFile, showTask } from "./Saved";
 import { Toolbar } from "./Toolbar";
 import { runDefaults } from "./verbs";
 
@@ -30,24 +31,29 @@ const ownTasks: Partial<Record<string, Task>> = {
   },
 };
 
+const isXml = (name: string) => isThemeFile(name) || isInstanceFile(name);
+
 export const engine: Engine = {
   id: "alloy",
-  language: (name) => (isThemeFile(name) ? [] : alloyLanguage),
-  assistance: async (bench, name) => (isThemeFile(name) ? [] : (await import("./assistance")).assistance(bench, name)),
+  language: (name) => (isXml(name) ? [] : alloyLanguage),
+  assistance: async (bench, name) => (isXml(name) ? [] : (await import("./assistance")).assistance(bench, name)),
   isForViews: isThemeFile,
   examples: examplesFrom(exampleTexts, (name) => (name === "main.als" ? 0 : 1)).map((example) => ({
     ...example,
     task: ownTasks[example.entry ?? ""],
   })),
   blank: { files: [{ name: "model.als", text: "" }] },
-  extensions: [".als", ".md"],
-  firstTask: ([main]) =>
-    main?.text.includes("#m#")
+  extensions: [".als", ".md", ".xml"],
+  firstTask: (files) => {
+    if (isInstanceFile(files[0]?.name)) return showTask(files);
+    return files[0]?.text.includes("#m#")
       ? { engine: "alloy", verb: "repair", options: defaultAlloyRepair }
-      : { engine: "alloy", verb: "run", options: runDefaults },
+      : { engine: "alloy", verb: "run", options: runDefaults };
+  },
   inspectTask: { engine: "alloy", verb: "outline" },
   standsAlone: (name) => /\.als$/i.test(name),
   activity: commandUnderWay,
+  inspectTaskFor: (name) => (isInstanceFile(name) ? showTask([]) : undefined),
   shadedRanges: (inspection) => (inspection.type === "alloy-outline" ? inspection.marks : []),
   Toolbar,
   Guide,

@@ -250,12 +250,16 @@ export class Bench {
     return editor;
   }
 
+  private inspectTaskFor(fileName: string) {
+    return this.engine.inspectTaskFor?.(fileName) ?? this.engine.inspectTask;
+  }
+
   private async inspect() {
     clearTimeout(this.typingTimer);
     this.inspector?.abort();
     this.inspector = new AbortController();
     const { signal } = this.inspector;
-    const job = this.jobFor(this.engine.inspectTask);
+    const job = this.jobFor(this.inspectTaskFor(this.files.editors.value[0]?.name ?? ""));
     try {
       const report = await this.inspectEveryFile(job, signal);
       if (!report || !sameFiles(job.files, this.jobFor(job).files)) return;
@@ -286,7 +290,8 @@ export class Bench {
     const [report] = await this.ask(job, signal);
     for (const first of job.files.slice(1).filter(({ name }) => this.engine.standsAlone?.(name))) {
       if (report?.diagnostics.some(({ file }) => file === first.name)) continue;
-      const [own] = await this.ask({ ...job, files: [first, ...job.files.filter((file) => file !== first)] }, signal);
+      const files = [first, ...job.files.filter((file) => file !== first)];
+      const [own] = await this.ask({ ...this.jobFor(this.inspectTaskFor(first.name)), files }, signal);
       report?.diagnostics.push(...(own?.diagnostics.filter(({ file }) => file === first.name) ?? []));
     }
     return report;

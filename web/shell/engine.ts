@@ -67,6 +67,8 @@ export interface Engine {
   firstTask(files: File[]): Task;
   /** The task to run on all files as the user types. Its first report carries the diagnostics. */
   inspectTask: Task;
+  /** Takes the place of that, for a main file of another kind. */
+  inspectTaskFor?(fileName: string): Task | undefined;
   /** Whether a file can be inspected as if it were the main one, so that it is even if nothing imports it. */
   standsAlone?(fileName: string): boolean;
   /** What the editors shade, given that report. A range without a file is in the report's. */

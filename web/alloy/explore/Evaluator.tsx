@@ -2,28 +2,29 @@ import { useSignal } from "@preact/signals";
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Report, RunOptions } from "../../generated/types";
+import type { Job, Report, RunOptions } from "../../generated/types";
 import type { Bench } from "../../shell/bench";
 import { messageOf } from "../../shell/format";
 import { useShown } from "../../shell/shown";
 import { Prose } from "../../shell/views/Prose";
-import type { RunJob } from "./moves";
 
 interface Props {
   bench: Bench;
-  job: RunJob;
-  /** What finds the instance on show. */
-  run: RunOptions;
+  job: Job;
+  /** What finds the instance on show, unless that is the job's file. */
+  run?: RunOptions;
+  /** For a saved instance, the file to read in place of the model that it embeds. */
+  model?: string | null;
   state: number;
   /** What goes beside the field. */
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 /** Expressions whose values follow the instance and the state on show. */
-export function Evaluator({ bench, job, run, state, children }: Props) {
+export function Evaluator({ bench, job, run, model, state, children }: Props) {
   const asked = useShown<string>("expressions", "");
   const expressions = asked.value.split("\n").filter(Boolean);
-  const request = JSON.stringify({ ...job, verb: "eval", options: { run, state, expressions } });
+  const request = JSON.stringify({ ...job, verb: "eval", options: { run, model, state, expressions } });
   const answered = useSignal<{ request: string; values: Map<string, Report>; failure?: string } | undefined>(undefined);
   const isIdle = expressions.length === 0;
   useEffect(() => {

@@ -1,9 +1,12 @@
-import { useSignal } from "@preact/signals";
-import { useEffect, useId } from "preact/hooks";
+import { signal, useSignal } from "@preact/signals";
+import { Scan, Undo2, ZoomIn, ZoomOut } from "lucide-preact";
+import { useEffect, useId, useMemo } from "preact/hooks";
 import { messageOf } from "../../shell/format";
+import { Camera, ZOOM_STEP } from "./camera";
+import { type Box, directRoutes, type Layout, type Point } from "./geometry";
 import type { Graph } from "./graph";
-import type { Box, Layout } from "./layout";
 import { place } from "./placing";
+import { tool } from "./tools";
 
 /** A step of the golden angle keeps any number of hues apart. */
 const hueOf = (family: number) => (170 + family * 137.5) % 360;
@@ -14,10 +17,11 @@ interface Props {
   earlier?: Graph;
   /** Holds `graph` and all that may be shown in its place, so that nothing moves from one to the next. */
   frame: Graph;
+  title?: string;
 }
 
-export function InstanceGraph({ graph, earlier, frame }: Props) {
-  const arrow = useId();
+export function InstanceGraph(props: Props) {
+  const { frame } = props;
   const layout = useSignal<Layout | undefined>(undefined);
   const failure = useSignal("");
   useEffect(() => {
@@ -31,10 +35,33 @@ export function InstanceGraph({ graph, earlier, frame }: Props) {
     );
   }, [frame, layout, failure]);
 
-  if (failure.value) return <p class="bad">The graph could not be drawn ({failure.value}). See the tables.</p>;
+  if (failure.value) return <p class="bad">The graph could not be drawn ({failure.value}).</p>;
   if (frame.nodes.length === 0) return <p class="muted">There are no atoms to draw.</p>;
   if (!layout.value) return <div class="graph" />;
-  const { width, height, boxes, routes } = layout.value;
+  return <Picture {...props} layout={layout.value} />;
+}
+
+function Picture({ graph, earlier, frame, title = "The instance as a graph", layout }: Props & { layout: Layout }) {
+  const arrow = useId();
+  const camera = useMemo(() => new Camera(layout), [layout]);
+  /** The boxes that the user has dragged out of this layout. */
+  const dragged = useMemo(() => signal(new Map<string, Box>()), [layout]);
+  const pointedAt = useSignal<string | undefined>(undefined);
+  const drag = (key: string, by: Point) => {
+    const box = dragged.value.get(key) ?? layout.boxes.get(key);
+    if (box) dragged.value = new Map(dragged.value).set(key, { ...box, x: box.x + by.x, y: box.y + by.y });
+  };
+  const putBack = () => {
+    dragged.value = new Map();
+    camera.reset();
+  };
+  const pointAt = (key?: string) => {
+    pointedAt.value = key;
+  };
+
+  const boxes = new Map([...layout.boxes, ...dragged.value]);
+  const loosened = frame.edges.filter(({ from, to }) => dragged.value.has(from) || dragged.value.has(to));
+  const routes = new Map([...layout.routes, ...directRoutes(loosened, boxes)]);
   const placed = <T extends { key: string }, P>(items: T[], places: Map<string, P>) =>
     items.flatMap((item) => (places.has(item.key) ? [{ ...item, ...(places.get(item.key) as P) }] : []));
   const textOf = ({ key, lines }: { key: string; lines: string[] }) => JSON.stringify([key, lines]);
@@ -42,10 +69,21 @@ export function InstanceGraph({ graph, earlier, frame }: Props) {
   const isChanged = (key: string, lines: string[]) => unchanged && !unchanged.has(textOf({ key, lines }));
   const edges = placed(graph.edges, routes);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-    <div class="graph" tabIndex={0}>
-      <svg viewBox={`0 0 ${width} ${height}`} style={{ "--width": `${width}px` }} role="img">
-        <title>The instance as a graph</title>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex lint/a11y/noStaticElementInteractions: keys pan and zoom it.
+    <div class="graph" tabIndex={0} onKeyDown={(event) => camera.key(event)}>
+      <svg
+        ref={camera.picture}
+        viewBox={`0 0 ${layout.width} ${layout.height}`}
+        style={{ "--height": `${layout.height}px` }}
+        role="img"
+        data-zoomed={camera.isZoomed.value}
+        onPointerDown={(event) => camera.press(event)}
+        onPointerMove={(event) => camera.move(event)}
+        onPointerUp={(event) => camera.release(event)}
+        onPointerCancel={(event) => camera.release(event)}
+        onWheel={(event) => camera.wheel(event)}
+      >
+        <title>{title}</title>
         <marker
           id={arrow}
           viewBox="0 0 10 10"
@@ -58,33 +96,55 @@ export function InstanceGraph({ graph, earlier, frame }: Props) {
         >
           <path d="M0,1 L10,5 L0,9 z" />
         </marker>
-        {edges.map(({ key, path, style, lines }) => (
-          <path
-            key={key}
-            class="edge"
-            d={path}
-            data-colour={style.color}
-            data-changed={isChanged(key, lines)}
-            data-line={style.style}
-            marker-end={`url(#${arrow})`}
-          />
-        ))}
-        {edges.map(({ key, ...label }) => (
-          <Lines key={key} {...label} />
-        ))}
-        {placed(graph.nodes, boxes).map(({ key, family, style, ...box }) => (
-          <g
-            key={key}
-            class="atom"
-            data-changed={isChanged(key, box.lines)}
-            data-colour={style.color}
-            style={{ "--family": String(hueOf(family)) }}
-          >
-            <Outline shape={style.shape ?? "Box"} {...box} />
-            <Lines {...box} />
-          </g>
-        ))}
+        <g class="scene" transform={camera.transform}>
+          {edges.map(({ key, path, style, lines, from, to }) => (
+            <path
+              key={key}
+              class="edge"
+              d={path}
+              data-colour={style.color}
+              data-changed={isChanged(key, lines)}
+              data-line={style.style}
+              data-lit={pointedAt.value === from || pointedAt.value === to}
+              marker-end={`url(#${arrow})`}
+            />
+          ))}
+          {edges.map(({ key, x, y, lines }) => (
+            <Lines key={key} x={x} y={y} lines={lines} />
+          ))}
+          {placed(graph.nodes, boxes).map(({ key, family, style, ...box }) => (
+            <g
+              key={key}
+              class="atom"
+              data-changed={isChanged(key, box.lines)}
+              data-colour={style.color}
+              style={{ "--family": String(hueOf(family)) }}
+              onPointerDown={(event) => camera.press(event, (by) => drag(key, by))}
+              onPointerEnter={() => pointAt(key)}
+              onPointerLeave={() => pointAt()}
+            >
+              <Outline shape={style.shape ?? "Box"} {...box} />
+              <Lines x={box.x} y={box.y} lines={box.lines} />
+            </g>
+          ))}
+        </g>
       </svg>
+      <div class="camera">
+        {dragged.value.size > 0 && (
+          <button {...tool("Undo dragging")} onClick={putBack}>
+            <Undo2 />
+          </button>
+        )}
+        <button {...tool("Zoom out")} onClick={() => camera.zoom(1 / ZOOM_STEP)}>
+          <ZoomOut />
+        </button>
+        <button {...tool("Zoom in")} onClick={() => camera.zoom(ZOOM_STEP)}>
+          <ZoomIn />
+        </button>
+        <button {...tool("Zoom to fit")} onClick={() => camera.fit()}>
+          <Scan />
+        </button>
+      </div>
     </div>
   );
 }

@@ -1,18 +1,17 @@
 import { useSignal } from "@preact/signals";
-import { ImageDown, Maximize2, Palette } from "lucide-preact";
+import { Palette } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Instance, Relation } from "../../generated/types";
 import type { Bench } from "../../shell/bench";
-import { download } from "../../shell/download";
 import { useShown } from "../../shell/shown";
 import { Pager } from "../../shell/views/Pager";
 import { Drawing } from "./Drawing";
 import { InstanceTables } from "./InstanceTables";
-import { standalone } from "./standalone";
 import { ThemePanel } from "./ThemePanel";
 import { TraceStrip } from "./TraceStrip";
 import { isThemeFile, Theme } from "./theme";
+import { PictureTools, tool } from "./tools";
 import { stateAt, traceOf } from "./trace";
 
 /** Far more than anyone steps through by hand. */
@@ -52,19 +51,9 @@ export function Instances({ bench, instances, position, children }: Props) {
   };
 
   const saveTheme = (text: string) => bench.files.write({ name: themeFile?.name ?? "theme.thm", text });
-  const savePicture = () => {
-    const picture = viewer.current?.querySelector<SVGSVGElement>(".graph > svg");
-    if (picture) download("instance.svg", standalone(picture));
-    else bench.notify("There is no graph to download.");
-  };
   const toggleTheming = () => {
     isTheming.value = !isTheming.value;
   };
-  const toggleFullScreen = () =>
-    (document.fullscreenElement ? document.exitFullscreen() : viewer.current?.requestFullscreen())?.catch(() =>
-      bench.notify("The browser did not allow the full screen."),
-    );
-  const tool = (label: string) => ({ type: "button" as const, class: "quiet icon", title: label, "aria-label": label });
   return (
     <div class="viewer" ref={viewer}>
       <div class="row">
@@ -101,14 +90,7 @@ export function Instances({ bench, instances, position, children }: Props) {
             >
               <Palette />
             </button>
-            <button {...tool("Download as SVG")} onClick={savePicture}>
-              <ImageDown />
-            </button>
-            {document.fullscreenEnabled && (
-              <button {...tool("Full screen")} onClick={toggleFullScreen}>
-                <Maximize2 />
-              </button>
-            )}
+            <PictureTools viewer={viewer} fileName="instance.svg" notify={(message) => bench.notify(message)} />
           </div>
         )}
       </div>

@@ -1,5 +1,5 @@
 import type { Relation } from "../../generated/types";
-import type { Theme } from "./theme";
+import { isEdge, type Theme } from "./theme";
 
 const COLOURS = ["", "Red", "Yellow", "Green", "Blue", "Gray"];
 const SHAPES = ["", "Box", "Ellipse", "Hexagon", "Trapezoid"];
@@ -25,8 +25,7 @@ export function ThemePanel({ relations, ...props }: Props & { relations: Relatio
 
 function ThemeRow({ relation, theme, onChange }: Props & { relation: Relation }) {
   const style = theme.styleOf(relation);
-  const isField = relation.kind === "field";
-  const name = isField ? `${relation.owner}.${relation.name}` : relation.name;
+  const name = relation.kind === "field" ? `${relation.owner}.${relation.name}` : relation.name;
   const choice = (what: string, attribute: string, values: string[]) => (
     <select
       aria-label={`${what} of ${name}`}
@@ -53,9 +52,9 @@ function ThemeRow({ relation, theme, onChange }: Props & { relation: Relation })
     <tr>
       <th scope="row">{toggle(name, `Show ${name}`, style.visible !== "no" || isLabel, show)}</th>
       <td>{choice("Colour", "color", COLOURS)}</td>
-      <td>{isField ? choice("Line", "style", LINES) : choice("Shape", "shape", SHAPES)}</td>
+      <td>{isEdge(relation) ? choice("Line", "style", LINES) : choice("Shape", "shape", SHAPES)}</td>
       <td>
-        {isField && toggle("As label", `${name} as label`, isLabel, asLabel)}
+        {isEdge(relation) && toggle("As label", `${name} as label`, isLabel, asLabel)}
         {relation.kind === "sig" &&
           toggle("Project", `Project over ${name}`, theme.isProjected(relation), (isOn) =>
             theme.projecting(relation, isOn),

@@ -3,9 +3,9 @@
 import type { Relation } from "../../generated/types";
 import type { Style, Theme } from "./theme";
 
-/** Beyond these the picture is unreadable. */
-const MAX_NODES = 60;
-const MAX_EDGES = 120;
+/** Beyond these the picture is slow to lay out and to move. */
+const MAX_NODES = 500;
+const MAX_EDGES = 2000;
 
 export interface AtomNode {
   /** The atom. */
@@ -23,6 +23,8 @@ export interface FieldEdge {
   to: string;
   lines: string[];
   style: Style;
+  /** In layers, its head stands above its tail. */
+  isUpward?: boolean;
 }
 
 export interface Graph {

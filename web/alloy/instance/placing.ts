@@ -1,7 +1,7 @@
 // Layout takes long enough to hold up the page, so it is done in a worker.
 
+import type { Layout } from "./geometry";
 import type { Graph } from "./graph";
-import type { Layout } from "./layout";
 
 let worker: Worker | undefined;
 /** The worker answers in order. */

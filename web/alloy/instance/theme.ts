@@ -8,6 +8,11 @@ const EMPTY = '<?xml version="1.0"?>\n<alloy>\n<view>\n</view>\n</alloy>\n';
 /** The attributes of a `<node>` or an `<edge>`, such as `color="Red"` and `visible="no"`. */
 export type Style = Partial<Record<string, string>>;
 
+/** A field, or a witness or a function that is drawn like one. */
+export function isEdge({ kind, arity }: Relation) {
+  return kind === "field" || arity > 1;
+}
+
 export function isThemeFile(name: string) {
   return name.toLowerCase().endsWith(".thm");
 }
@@ -49,7 +54,7 @@ export class Theme {
     // The Analyzer lists all that share a style in one element, so the relation moves to an element of its own.
     const entry = copy.entryOf(relation) ?? copy.newEntry(relation);
     const shared = entry.parentElement;
-    const own = shared?.childElementCount === 1 ? shared : copy.add(relation.kind === "field" ? "edge" : "node");
+    const own = shared?.childElementCount === 1 ? shared : copy.add(isEdge(relation) ? "edge" : "node");
     own.append(entry);
     for (const [name, value] of Object.entries({ ...this.styleOf(relation), ...changes })) {
       if (value) own.setAttribute(name, value);
@@ -72,6 +77,7 @@ export class Theme {
   }
 
   private entryOf({ kind, name, owner }: Relation) {
+    if (kind === "witness" || kind === "function") return this.find("node > set, edge > relation", name)[0];
     if (kind !== "field") return this.find("node > *", name)[0];
     // Under a projection the Analyzer writes a field without its first column, and what is left may be a set.
     const entries = this.find("edge > relation, node > set", name);
@@ -80,8 +86,9 @@ export class Theme {
     return entries.find((entry) => firstColumn(entry) === owner) ?? (lacksOwner ? entries[0] : undefined);
   }
 
-  private newEntry({ kind, name, owner }: Relation) {
-    const entry = this.named(kind === "field" ? "relation" : kind === "sig" ? "type" : "set", name);
+  private newEntry(relation: Relation) {
+    const { kind, name, owner } = relation;
+    const entry = this.named(isEdge(relation) ? "relation" : kind === "sig" ? "type" : "set", name);
     if (owner !== null) entry.append(this.named("type", owner));
     return entry;
   }
