@@ -235,3 +235,16 @@ fn the_command_for_an_extracted_answer_judges_it() {
     let mut judging = scratch.command(line.strip_prefix("smallscope ").unwrap());
     assert_contains(&Outcome::of(judging.current_dir(scratch.path("case"))).stdout, "m.als,unsolved,0,1,0,\n");
 }
+
+#[test]
+fn the_editor_is_told_of_a_snippet_that_does_not_compile_and_of_none_that_does() {
+    let inspect = |files: Value| {
+        let url = link_to(json!({ "engine": "go", "verb": "inspect", "files": files }));
+        Scratch::with(&[]).run(&format!("run {url} --json")).json().remove(0)
+    };
+    let context = json!({ "name": "plain.go", "text": "// type = ALL\npackage main\nfunc main() {\nCP\nCS\n}\n" });
+    let snippet = |body: &str| json!({ "name": "s.go", "text": format!("// type = CH\n{body}\n") });
+    assert_eq!(inspect(json!([context, snippet("<-ch")]))["verdict"], "ok");
+    let fault = &inspect(json!([context, snippet("<-ch\n<-other")]))["diagnostics"][0];
+    assert_eq!((&fault["file"], &fault["line"]), (&"s.go".into(), &3.into()));
+}

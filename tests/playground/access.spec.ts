@@ -8,9 +8,13 @@ run { no A ; some A ; no A ; no A ; no A ; some A }
 run { some A and no A }
 check { plus[7, 1] > 7 }`;
 
-async function expectAccessible(page: Page) {
+async function expectAccessible(page: Page, within?: string) {
   // The page has no frames, so axe needs no second page to join its findings in.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const axe = new AxeBuilder({ page }).setLegacyMode();
+  // The themes differ only in colour, and an open menu is all that is new on a page that was checked before.
+  if (await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches)) axe.withTags("cat.color");
+  if (within) axe.include(within);
+  const { violations } = await axe.analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   const findings = serious.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
@@ -33,9 +37,10 @@ for (const colorScheme of ["light", "dark"] as const) {
     await playground.chooseEngine("Alloy");
     await playground.append("\nfact { some Unknown }");
     await expect(playground.problems).toBeVisible();
+    await expectAccessible(page);
     for (const menu of ["Open", "Share", "Settings", "Options", "File actions"]) {
       await playground.button(menu).click();
-      await expectAccessible(page);
+      await expectAccessible(page, ":popover-open");
       await page.keyboard.press("Escape");
     }
     await page.goto(`${site}manual/docs/playground.html`);

@@ -178,3 +178,19 @@ test("no tab is left out: a log is read whatever its name, and a second model is
   await playground.visit(linkToJob({ engine: "traces", verb: "analyze", options: {}, files: withTwoModels }));
   await expect(playground.card("Error")).toContainText("there are two models");
 });
+
+test("the columns of a log with other headers can be named", async ({ playground, page }) => {
+  const files = [
+    { name: "m.hif", text: "a -- m -> b" },
+    { name: "s.hsf", text: "@lifeline{a;b} @message{m}" },
+    { name: "a.csv", text: "who,way,what\na,send,m\nb,receive,m" },
+  ];
+  await playground.visit(linkToJob({ engine: "traces", verb: "analyze", options: {}, files }));
+  await expect(playground.card("Error")).toBeVisible();
+  await playground.button("Options").click();
+  await page.getByRole("textbox", { name: "Columns" }).fill("who, way, what");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Escape");
+  await playground.button("Analyse").click();
+  await expect(playground.card("Pass")).toBeVisible();
+});

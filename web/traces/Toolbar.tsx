@@ -62,7 +62,14 @@ export function Toolbar({ bench }: { bench: Bench }) {
 }
 
 /** For Analyse. A mapping can set the same, and then the verdicts beside the diagram follow them too. */
-function LogOptions({ options: { whole, logs }, change }: Verb<TracesAnalyzeOptions>) {
+function LogOptions({ options: { whole, logs, inputs }, change }: Verb<TracesAnalyzeOptions>) {
+  const changeColumns = ({ currentTarget: field }: { currentTarget: HTMLInputElement }) => {
+    const [lifeline, direction, message, ...rest] = field.value.split(",").map((name) => name.trim());
+    const isWhole = lifeline && direction && message && rest.length === 0;
+    field.setCustomValidity(isWhole || field.value === "" ? "" : "Give three names, with commas between them.");
+    if (field.reportValidity())
+      change({ inputs: { ...inputs, columns: isWhole ? [lifeline, direction, message] : null } });
+  };
   const changeLogs = (changes: Partial<TracesLogOptions>) => change({ logs: { ...logs, ...changes } });
   return (
     <fieldset>
@@ -81,6 +88,14 @@ function LogOptions({ options: { whole, logs }, change }: Verb<TracesAnalyzeOpti
       <label class="field">
         <span>Sessions by field</span>
         <input value={logs.by ?? ""} onInput={({ currentTarget }) => changeLogs({ by: currentTarget.value || null })} />
+      </label>
+      <label class="field" title="The names in a log's header, as for --columns">
+        <span>Columns</span>
+        <input
+          placeholder="lifeline,direction,message"
+          defaultValue={inputs.columns?.join(",")}
+          onChange={changeColumns}
+        />
       </label>
     </fieldset>
   );

@@ -67,6 +67,11 @@ pub fn default_snippets() -> Vec<File> {
     files_of("snippets", synth::SNIPPETS)
 }
 
+pub(super) fn template_name(path: &str) -> &str {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    name.strip_suffix(".go").unwrap_or(name)
+}
+
 pub(super) fn read(files: &[File], options: &GoSynthOptions) -> Result<(Vec<Context>, Vec<Snippet>), Vec<Diagnostic>> {
     let mut sources = Sources::default();
     let mut faults = Vec::new();
@@ -75,8 +80,7 @@ pub(super) fn read(files: &[File], options: &GoSynthOptions) -> Result<(Vec<Cont
     let mut snippets = Vec::new();
     for (index, File { name, text }) in files.iter().enumerate() {
         let id = sources.add(name, text.clone());
-        let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let name = name.strip_suffix(".go").unwrap_or(name);
+        let name = template_name(name);
         let is_context = options.contexts.map_or_else(|| synth::is_context(text), |count| index < count as usize);
         let outcome = if names.contains(&(is_context, name)) {
             Err(smallscope_core::Diagnostic::new(Span::new(id, 0..0), format!("another file is named `{name}` too")))
