@@ -117,6 +117,7 @@ impl fmt::Display for Event {
                     lines.iter().map(u32::to_string).collect::<Vec<_>>().join(" < ")
                 )
             }
+            Self::Likewise { others: 1 } => write!(formatter, "as does 1 more"),
             Self::Likewise { others } => write!(formatter, "as do {others} more"),
             Self::Says { text } => write!(formatter, "{text}"),
         }
