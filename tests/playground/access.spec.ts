@@ -8,11 +8,13 @@ run { no A ; some A ; no A ; no A ; no A ; some A }
 run { some A and no A }
 check { plus[7, 1] > 7 }`;
 
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
 async function expectAccessible(page: Page, within?: string) {
   // The page has no frames, so axe needs no second page to join its findings in.
   const axe = new AxeBuilder({ page }).setLegacyMode();
   // The themes differ only in colour, and an open menu is all that is new on a page that was checked before.
-  if (await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches)) axe.withTags("cat.color");
+  if (await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches)) axe.withRules(COLOUR_RULES);
   if (within) axe.include(within);
   const { violations } = await axe.analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
