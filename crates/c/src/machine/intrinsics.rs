@@ -89,7 +89,10 @@ impl Machine<'_> {
             Intrinsic::Leave => self.leave_region().map(|()| 0)?,
             Intrinsic::Await => self.await_truth(value(self, 0)).map(|()| 0)?,
             Intrinsic::Rest => i64::from(std::mem::replace(&mut self.step.is_leisurely, true)),
-            Intrinsic::Own => i64::from(self.current) + 1,
+            Intrinsic::Own => {
+                self.step.names_itself = true;
+                self.handle()
+            }
             Intrinsic::Spawn => known(self, 0)
                 .and_then(|handle| self.spawn(handle, [value(self, 1), value(self, 2)], value(self, 3)))
                 .map(|()| 0)?,

@@ -21,7 +21,7 @@ pub(crate) use footprint::{Access, Manner, Spot};
 pub(crate) use log::{FIRST_ROWS, Log, Note, Row, Shown};
 pub(crate) use memory::{SET, UNSET};
 pub(crate) use names::{Names, Role};
-pub(crate) use thread::{Header, Status};
+pub(crate) use thread::{Header, Status, Value};
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
@@ -122,6 +122,10 @@ pub(crate) struct Step {
     /// The threads that it has started or woken, and the one that it has joined.
     pub roused: Vec<u32>,
     pub joined: Option<u32>,
+    /// Whether it has used the handle of its own thread.
+    pub names_itself: bool,
+    /// With which it has finished its thread.
+    pub result: Option<Value>,
 }
 
 impl Step {
@@ -228,6 +232,22 @@ impl<'c> Machine<'c> {
         Some(Header::decode(self.stored_threads.at(position)))
     }
 
+    /// As the last step has left it.
+    pub fn own_header(&self) -> &Header {
+        &self.own.header
+    }
+
+    /// Whether two threads are in the same state, and nothing else in the state belongs to either.
+    pub fn are_interchangeable(&self, one: u32, other: u32) -> bool {
+        let owns_nothing = |thread: u32| {
+            self.names.owned[thread as usize].iter().all(|&object| self.memory.describe(object).is_none())
+        };
+        self.threads.get(one as usize) == self.threads.get(other as usize)
+            && self.header(one).is_some_and(|header| header.locks == 0)
+            && owns_nothing(one)
+            && owns_nothing(other)
+    }
+
     fn thread(&self, thread: u32) -> Thread {
         let mut decoded = Thread::default();
         decoded.decode(self.code, self.log.is_some(), self.stored_threads.at(self.threads[thread as usize]));
@@ -264,6 +284,7 @@ impl<'c> Machine<'c> {
         if let Some(&(end, serves)) = self.computations.get(&start) {
             self.work += STEP_WORK;
             self.step.serves = serves;
+            self.own.header = Header::decode(self.stored_threads.at(end));
             self.choices.made.clear();
             self.thread_undo.push((thread, start));
             self.threads[thread as usize] = end;

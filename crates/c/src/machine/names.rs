@@ -34,12 +34,16 @@ pub(crate) struct Lineage {
     pub parent: u32,
     pub rank: u32,
     pub generation: u32,
+    /// When it was first started: where it was interned, and how many children its parent had joined.
+    pub birth: Option<(u32, u32)>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Names {
     /// The first thread is its own parent.
     pub threads: Vec<Lineage>,
+    /// The objects of each thread, without the statics.
+    pub owned: Vec<Vec<u32>>,
     thread_numbers: FxHashMap<(u32, u32), u32>,
     /// Each with its thread.
     pub objects: Vec<(u32, Role)>,
@@ -54,7 +58,8 @@ pub(crate) struct Names {
 impl Names {
     pub fn new(statics: usize) -> Self {
         Self {
-            threads: vec![Lineage { parent: 0, rank: u32::MAX, generation: 0 }],
+            threads: vec![Lineage { parent: 0, rank: u32::MAX, generation: 0, birth: None }],
+            owned: vec![Vec::new()],
             thread_numbers: FxHashMap::default(),
             objects: vec![(0, Role::Static); statics],
             object_numbers: FxHashMap::default(),
@@ -66,7 +71,9 @@ impl Names {
 
     pub fn child(&mut self, parent: u32, rank: u32) -> u32 {
         *self.thread_numbers.entry((parent, rank)).or_insert_with(|| {
-            self.threads.push(Lineage { parent, rank, generation: self.threads[parent as usize].generation + 1 });
+            let generation = self.threads[parent as usize].generation + 1;
+            self.threads.push(Lineage { parent, rank, generation, birth: None });
+            self.owned.push(Vec::new());
             self.threads.len() as u32 - 1
         })
     }
@@ -74,6 +81,7 @@ impl Names {
     /// `None` if the numbers have run out.
     pub fn object(&mut self, thread: u32, role: Role) -> Option<u32> {
         let number = *self.object_numbers.entry((thread, role)).or_insert_with(|| {
+            self.owned[thread as usize].push(self.objects.len() as u32);
             self.objects.push((thread, role));
             self.objects.len() as u32 - 1
         });

@@ -12,6 +12,8 @@ const MOST_CHILDREN: u32 = 63;
 const MOST_THREADS: usize = 128;
 const MOST_GENERATIONS: u32 = 100;
 const MOST_THREADS_IN_A_RUN: u32 = 50_000;
+/// A count that gets this far stays there, so that states stay few if a thread frees mutexes that it holds.
+const MOST_COUNTED_LOCKS: u16 = 8;
 
 /// The words of a mutex. The first holds its owner's handle, and that of a condition how many wait.
 const DEPTH: i64 = 4;
@@ -25,7 +27,7 @@ const EBUSY: i64 = 16;
 const EDEADLK: i64 = 35;
 
 impl Machine<'_> {
-    fn handle(&self) -> i64 {
+    pub(super) fn handle(&self) -> i64 {
         i64::from(self.current) + 1
     }
 
@@ -46,7 +48,7 @@ impl Machine<'_> {
     }
 
     /// `start` is the function and its argument.
-    pub(super) fn spawn(&mut self, handle: i64, start: [Value; 2], is_detached: Value) -> Run<()> {
+    pub(super) fn spawn(&mut self, handle: i64, mut start: [Value; 2], is_detached: Value) -> Run<()> {
         let routine = self.routine_at(start[0])?;
         let is_detached = self.truth(is_detached)?;
         self.synchronise(false)?;
@@ -55,12 +57,19 @@ impl Machine<'_> {
         let child = self.names.child(self.current, rank);
         self.write(spot, Value::known(i64::from(child) + 1));
         self.escape(start[1]);
+        let callee = &self.code.routines[routine as usize];
+        // Threads that differ only in an argument that does not matter are alike.
+        if self.log.is_none() && (callee.parameters == 0 || !callee.is_live(0, 0)) {
+            start[1] = Value::default();
+        }
         let header = &mut self.own.header;
+        let joined = header.spawned - header.children.count_ones();
         header.spawned = header.spawned.max(rank + 1);
         header.children |= 1u64.checked_shl(rank).unwrap_or(0);
         let mut thread = self.fresh_thread(self.code.thread_start, &start);
         thread.header.is_detached = is_detached;
         self.put_thread(child, Some(&thread));
+        self.names.threads[child as usize].birth.get_or_insert((self.threads[child as usize], joined));
         self.hand_over(self.current, child);
         self.step.roused.push(child);
         self.log_note(|_| Note::Starts { thread: child, routine });
@@ -119,6 +128,7 @@ impl Machine<'_> {
 
     pub(super) fn finish(&mut self, result: Value) -> Halt {
         self.escape(result);
+        self.step.result = Some(result);
         self.end_thread(Status::Finished, Some(result));
         Halt::Ended
     }
@@ -162,6 +172,7 @@ impl Machine<'_> {
         }
         self.write(spot, Value::known(self.handle()));
         self.acquire(mutex);
+        self.own.header.locks = (self.own.header.locks + 1).min(MOST_COUNTED_LOCKS);
         if !self.code.tries_locks && self.step.regions == 0 {
             self.step.closes = false;
             self.step.phase = Phase::Section;
@@ -188,6 +199,9 @@ impl Machine<'_> {
         }
         self.write(spot, Value::known(0));
         self.release_to(mutex);
+        if self.own.header.locks < MOST_COUNTED_LOCKS {
+            self.own.header.locks = self.own.header.locks.saturating_sub(1);
+        }
         if self.step.guard == mutex {
             self.step.guard = 0;
             if !self.code.is_weak {

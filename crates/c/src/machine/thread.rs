@@ -57,6 +57,8 @@ pub(crate) struct Header {
     pub is_detached: bool,
     /// Whether its heap numbers have begun again from 0.
     pub has_wrapped: bool,
+    /// How many mutexes it holds.
+    pub locks: u16,
     /// Its next heap number.
     pub allocations: u32,
     /// Its symbols have numbers below this.
@@ -97,6 +99,7 @@ impl Header {
             status: STATUSES[words[1] as usize & 7],
             is_detached: words[1] & 8 != 0,
             has_wrapped: words[1] & 16 != 0,
+            locks: (words[1] >> 16) as u16,
             allocations: (words[1] >> 32) as u32,
             symbols: words[2] as u32,
             spawned: (words[2] >> 32) as u32,
@@ -131,9 +134,19 @@ impl Thread {
 
     /// Without `keeps_all`, registers that cannot matter are left out.
     pub fn encode(&self, code: &Code, keeps_all: bool, words: &mut Vec<i64>) {
-        let Header { status, is_detached, has_wrapped, allocations, symbols, spawned, children, condition, mutex } =
-            self.header;
-        let flags = status as i64 | i64::from(is_detached) << 3 | i64::from(has_wrapped) << 4;
+        let Header {
+            status,
+            is_detached,
+            has_wrapped,
+            locks,
+            allocations,
+            symbols,
+            spawned,
+            children,
+            condition,
+            mutex,
+        } = self.header;
+        let flags = status as i64 | i64::from(is_detached) << 3 | i64::from(has_wrapped) << 4 | i64::from(locks) << 16;
         words.clear();
         words.extend([0, flags | i64::from(allocations) << 32, i64::from(symbols) | i64::from(spawned) << 32]);
         words.extend([children as i64, condition, mutex]);

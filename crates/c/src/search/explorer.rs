@@ -4,10 +4,11 @@ use smallscope_core::Span;
 use smallscope_explore::{End, Move, Successors, System, Threads};
 
 use super::ending::{Motions, Stuck};
+use super::symmetry::Symmetry;
 use super::usage::Usage;
 use crate::code::Code;
 use crate::explain::{Flaw, Turn};
-use crate::machine::{Access, Blocker, Gap, Machine, Manner, Names, Outcome, Rules};
+use crate::machine::{Access, Blocker, Gap, Header, Machine, Manner, Names, Outcome, Rules};
 
 const MOST_CHOICES_IN_A_STEP: usize = 100_000;
 
@@ -23,6 +24,7 @@ pub(super) struct Explorer<'c> {
     pub machine: Machine<'c>,
     initial: Vec<u32>,
     pub usage: Usage,
+    pub symmetry: Symmetry,
     /// What the next pass is to know. Steps must stay the same within one.
     next_rules: Rules,
     reused_ranks: bool,
@@ -37,13 +39,20 @@ pub(super) struct Explorer<'c> {
     /// Of the thread that was stepped last: those whose uses conflict with its own, or else the one that it waits for.
     rivals: u64,
     awaited: Option<u32>,
+    /// The thread that moves in its place.
+    deputy: Option<u32>,
 }
 
 impl<'c> Explorer<'c> {
     pub fn new(code: &'c Code, rules: Rules, waiting: Waiting) -> Self {
         let (machine, initial) = Machine::new(code, rules.clone(), Names::new(code.statics.len()), None);
+        let mut symmetry = Symmetry::default();
+        if code.is_weak {
+            symmetry.switch_off();
+        }
         Self {
             machine,
+            symmetry,
             initial,
             usage: Usage::default(),
             next_rules: rules,
@@ -55,12 +64,13 @@ impl<'c> Explorer<'c> {
             accesses: Vec::new(),
             rivals: 0,
             awaited: None,
+            deputy: None,
         }
     }
 
     /// Whether this pass has learnt something that it should have known.
     pub fn is_stale(&self) -> bool {
-        self.usage.is_stale || self.reused_ranks != self.machine.names.reuses_ranks
+        self.usage.is_stale || self.symmetry.is_stale || self.reused_ranks != self.machine.names.reuses_ranks
     }
 
     /// Whether no step so far was cut short, or has turned out to be too long.
@@ -88,6 +98,7 @@ impl<'c> Explorer<'c> {
     pub fn begin_pass(&mut self) {
         self.machine.rules.clone_from(&self.next_rules);
         self.usage.is_stale = false;
+        self.symmetry.begin_pass(&self.machine.names);
         self.reused_ranks = self.machine.names.reuses_ranks;
         self.left_waiting.clear();
         self.can_finish = false;
@@ -108,11 +119,17 @@ impl<'c> Explorer<'c> {
     }
 
     /// Takes note of the accesses of the step that was just tried, and gives a race with another from the same state.
-    fn learn(&mut self, thread: u32, children: u64) -> Option<Flaw> {
+    fn learn(&mut self, thread: u32, before: &Header) -> Option<Flaw> {
+        // It might as well have joined any other of the class, so the joins order nothing yet.
+        let is_amid_joins = self.symmetry.is_amid_joins(&self.machine, thread, before);
+        let children = if is_amid_joins { u64::MAX } else { before.children };
         let turn = Turn { thread, choices: self.machine.choices.taken() };
         let mut race = None;
         let mut is_undefined = false;
         for access in &self.machine.footprint {
+            for &other in self.symmetry.class_of(thread).iter().filter(|&&other| other != thread) {
+                self.usage.add(other, children, access, &self.machine.names);
+            }
             let rivals = self.usage.add(thread, children, access, &self.machine.names);
             self.rivals |= rivals.threads;
             if !rivals.may_race {
@@ -137,6 +154,9 @@ impl<'c> Explorer<'c> {
                     }
                 }
             }
+        }
+        if is_amid_joins && self.rivals != 0 {
+            self.symmetry.distinguish_children(thread);
         }
         if is_undefined && self.machine.gap.is_none() {
             let what = "has a data race beside atomics or fences, and C does not say what follows".to_owned();
@@ -166,7 +186,8 @@ impl<'c> Explorer<'c> {
         for tried in 1.. {
             let outcome = self.machine.take_step(thread);
             if outcome != Outcome::Impossible && !is_alone {
-                race = self.learn(thread, header.children).or(race);
+                race = self.learn(thread, &header).or(race);
+                self.symmetry.check_step(&self.machine, thread, &header, &outcome);
             }
             match outcome {
                 Outcome::Moved => arrive(&mut self.machine, successors),
@@ -200,6 +221,8 @@ impl<'c> Explorer<'c> {
 
     /// Of states that all lead to each other and to no other.
     pub fn judge_states(&mut self, states: &[&[u32]], spins: bool) -> Option<Flaw> {
+        self.machine.enter(states[0]);
+        self.symmetry.check_end(&self.machine);
         // A cycle may have a way out that a stale pass has left out, or that a sample of the clock has closed.
         if self.waiting == Waiting::Ignored || (spins && (self.is_stale() || self.machine.rules.samples)) {
             return None;
@@ -211,6 +234,11 @@ impl<'c> Explorer<'c> {
         }
         self.machine.enter(states[0]);
         let stuck = motions.stuck(&mut self.machine);
+        // A thread may seem to stand still in a cycle only because its deputy moves.
+        if spins && !stuck.is_empty() && self.symmetry.is_in_use() {
+            self.symmetry.switch_off();
+            return None;
+        }
         self.can_finish |= stuck.is_empty();
         if self.waiting == Waiting::Sought || stuck.is_empty() {
             return (!stuck.is_empty()).then_some(Flaw::Stuck(stuck));
@@ -254,11 +282,18 @@ impl System for Explorer<'_> {
     }
 
     fn step(&mut self, thread: usize, successors: &mut Successors<u32, Flaw>) {
-        self.step_with(thread, successors, |machine, successors| successors.push_with(|words| machine.encode(words)));
+        // One that has a deputy is tried all the same, since the two may race.
+        self.deputy = self.symmetry.deputy(&self.machine, thread as u32);
+        let moves = self.deputy.is_none();
+        self.step_with(thread, successors, |machine, successors| {
+            if moves {
+                successors.push_with(|words| machine.encode(words));
+            }
+        });
     }
 
     fn interferers(&mut self, _: usize) -> Threads {
-        match (self.awaited, self.rivals) {
+        match (self.deputy.or(self.awaited), self.rivals) {
             (Some(other), _) => Threads::only(other as usize),
             (None, rivals) if rivals >> 63 == 1 => Threads::ALL,
             (None, rivals) => {

@@ -5,6 +5,7 @@ mod ending;
 mod explorer;
 mod hunt;
 mod passes;
+mod symmetry;
 mod usage;
 
 pub(crate) use ending::Stuck;

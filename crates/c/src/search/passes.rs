@@ -55,6 +55,9 @@ pub(super) struct Searcher<'s> {
 impl Searcher<'_> {
     pub fn search(&mut self, rules: Rules, waiting: Waiting, effort: u64) -> Result<Conclusion, Stop> {
         let mut explorer = Explorer::new(self.code, rules, waiting);
+        if self.reduction == Reduction::None {
+            explorer.symmetry.switch_off();
+        }
         self.preemptions = None;
         let seeks_deadlocks = waiting == Waiting::Sought;
         let mut hunter = Hunter { code: self.code, budget: self.budget, seeks_deadlocks, runs: 0, work: 0 };
@@ -114,7 +117,8 @@ impl Searcher<'_> {
                     },
                 });
             }
-            if (is_complete || ends_round) && explorer.is_stale() {
+            let could_shrink = ends_round && explorer.symmetry.could_grow(&explorer.machine.names);
+            if ((is_complete || ends_round) && explorer.is_stale()) || could_shrink {
                 explorer.begin_pass();
                 search = Exhaustive::new(explorer, self.reduction);
             }
@@ -122,6 +126,7 @@ impl Searcher<'_> {
     }
 
     fn witness(&self, explorer: &mut Explorer<'_>, mut finding: Finding<Flaw>) -> Witness {
+        explorer.symmetry.switch_off();
         if finding.moves.len() > FEW_MOVES
             && explorer.machine.work < MOST_WORK_BEFORE_POLISH
             && let Ok(Outcome::Found(shorter)) = shortest(explorer, Reduction::None, POLISH, self.budget)

@@ -1,4 +1,4 @@
-//! Long steps, stubborn sets and what the search learns as it goes, against a search that has none of them.
+//! Long steps, stubborn sets, symmetry and what the search learns as it goes, against a search that has none of them.
 
 use std::collections::BTreeSet;
 
@@ -58,12 +58,80 @@ fn program(seed: u64) -> String {
     )
 }
 
+/// Threads that are alike, and the ways in which a program can tell them apart.
+fn program_of_twins(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let locked = |body: &str| format!("pthread_mutex_lock(&m); {body} pthread_mutex_unlock(&m);");
+    let mut pick = |options: &[&str]| options[random.usize(0..options.len())].to_owned();
+    let work = pick(&[
+        "",
+        "",
+        "if (t) sem_wait(&s);",
+        "if (!t) sem_wait(&s);",
+        "if (t) for (;;) sleep(1);",
+        "if (!t) for (;;) sleep(1);",
+        "if (!t) y = 1;",
+        "if (t == 1) y = 1;",
+        "if (!t) a = 1; else sem_post(&s);",
+        "if (pthread_self() == h[1] && !t) a = 1;",
+        "if (!t) return &y;",
+        "if (t) p = &t;",
+        "if (!t) pthread_mutex_lock(&n); sem_post(&s); sem_wait(&s);",
+    ]);
+    let last = pick(&["", "", &locked("y += t + 1;"), "a++;", "a++; a--;"]);
+    let between = pick(&[
+        "",
+        "",
+        "",
+        "assert(a);",
+        "t = y;",
+        "assert(r);",
+        "sem_post(&s);",
+        "return 0;",
+        "assert(0);",
+        "assert(!a);",
+    ]);
+    let [first, second] = if seed.is_multiple_of(3) { [1, 0] } else { [0, 1] };
+    format!(
+        "int x, y, *p; _Atomic int a; pthread_mutex_t m, n; sem_t s; pthread_t h[3];
+        void *f(void *_) {{ {} {work} {last} return 0; }}
+        int main() {{ int t; void *r; pthread_mutex_lock(&m);
+            for (long i = 0; i < COUNT; i++) pthread_create(&h[i], 0, f, (void *) i);
+            pthread_mutex_unlock(&m); pthread_join(h[{first}], &r); {between} pthread_join(h[{second}], 0);
+            if (COUNT > 2) pthread_join(h[2], 0); }}",
+        locked("int t = x++;")
+    )
+    .replace("COUNT", if seed.is_multiple_of(8) { "3" } else { "2" })
+}
+
 #[test]
 fn reduction_changes_no_verdict() {
+    assert_same_verdicts((0..150).map(program));
+}
+
+#[test]
+fn nor_does_symmetry() {
+    assert_same_verdicts((0..120).map(program_of_twins));
+}
+
+#[test]
+fn threads_that_are_alike_are_not_told_apart() {
+    let text =
+        "atomic_int n; void *f(void *id) { printf(\"%ld\", (long) id); for (int i = 0; i < 3; i++) assert(n++ < 30); }
+        int main() { pthread_t h[10];
+            for (long i = 0; i < 10; i++) pthread_create(&h[i], 0, f, (void *) i);
+            for (int i = 0; i < 10; i++) pthread_join(h[i], 0);
+            assert(n == 30); }";
+    let found = crate::verify(&text.into(), &Question::default(), &Budget::unlimited(), &|_| {}).unwrap();
+    // Told apart, they have a million.
+    assert!(gist(&found.verdict) == "safe" && found.states < 20_000, "{found:?}");
+}
+
+fn assert_same_verdicts(texts: impl Iterator<Item = String>) {
     let mut states = [0, 0];
     let mut seen = BTreeSet::new();
-    for seed in 0..150 {
-        let program = Program::from(&*program(seed));
+    for text in texts {
+        let program = Program::from(&*text);
         let subject = Subject::read(&program, &Question::default()).unwrap();
         let none = Properties::NONE;
         for properties in [

@@ -83,14 +83,15 @@ fn run(program: &Program, options: &ThreadsVerifyOptions, runner: &Runner<'_>) -
             details.waiting = sets.iter().map(|set| waiters(set)).collect();
             (Conclusion::Safe, message, warnings.chain(more).chain(own).collect())
         }
-        Verdict::Fails { severity, line, .. } => {
+        Verdict::Fails { severity, line, schedule, .. } => {
             details.line = Some(line.number);
             details.header = line.header;
-            (
-                if severity == Severity::Undefined { Conclusion::Undefined } else { Conclusion::Assertion },
-                message,
-                Vec::new(),
-            )
+            let conclusion =
+                if severity == Severity::Undefined { Conclusion::Undefined } else { Conclusion::Assertion };
+            let uses_count =
+                semantics.arguments.is_none() && schedule.steps.iter().any(|step| step.text.contains("argc"));
+            let note = uses_count.then(|| "`argc` has any value unless `--args` gives the arguments.".to_owned());
+            (conclusion, message, Vec::from_iter(note))
         }
         Verdict::Deadlock { waiters: set, .. } => {
             details.waiting = vec![waiters(&set)];
