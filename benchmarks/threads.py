@@ -5,17 +5,20 @@ from __future__ import annotations
 
 import argparse
 import re
+import shlex
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from measuring import Report, fastest, header, in_wasm, row, run, smallscope
+from measuring import Outcome, Report, cases, fastest, header, in_wasm, row, run, share, smallscope
 
 RUNS = 3
 RACE_SECONDS = 2
+PROGRAM_SECONDS = 10
+FINDINGS = ("assertion", "deadlock", "race", "undefined")
 # The best seconds that ConRepair's authors published for each test case, and the atomic sections that its repair adds.
 CONREPAIR = {
     "paper1": (1.3, 0),
@@ -95,7 +98,43 @@ def tickets(count: int) -> Model:
     return Model(f"tickets {count}", c, promela)
 
 
-FAMILIES: list[tuple[Callable[[int], Model], list[int]]] = [(philosophers, [8, 9, 10]), (tickets, [6, 7])]
+def with_pthreads(count: int, body: str) -> str:
+    """Runs `body` on so many threads, each with its number as `id`."""
+    return f"""
+        void *work(void *argument) {{ long id = (long) argument; {body} return 0; }}
+        int main(void) {{
+            pthread_t threads[{count}];
+            for (long id = 0; id < {count}; id++) pthread_create(&threads[id], 0, work, (void *) id);
+            for (int id = 0; id < {count}; id++) pthread_join(threads[id], 0);
+        }}"""
+
+
+def pthread_philosophers(count: int) -> Model:
+    body = f"""
+        int next = (id + 1) % {count}, low = next ? id : 0, high = next ? next : id;
+        while (1) {{
+            pthread_mutex_lock(&forks[low]); pthread_mutex_lock(&forks[high]);
+            eating[id] = 1; assert(!eating[next]); eating[id] = 0;
+            pthread_mutex_unlock(&forks[high]); pthread_mutex_unlock(&forks[low]);
+        }}"""
+    c = f"pthread_mutex_t forks[{count}]; int eating[{count}];" + with_pthreads(count, body)
+    return Model(f"pthread philosophers {count}", c, philosophers(count).promela)
+
+
+def pthread_counters(count: int) -> Model:
+    """Each adds to one atomic three times. They are alike, so symmetry has a chance."""
+    c = "atomic_int n;" + with_pthreads(count, f"for (int i = 0; i < 3; i++) assert(n++ < {3 * count});")
+    step = f"d_step {{ assert(n < {3 * count}); n++ }}"
+    promela = f"byte n; active [{count}] proctype work() {{ {step}; {step}; {step} }}"
+    return Model(f"pthread counters {count}", c, promela)
+
+
+FAMILIES: list[tuple[Callable[[int], Model], list[int]]] = [
+    (philosophers, [8, 9, 10]),
+    (tickets, [6, 7]),
+    (pthread_philosophers, [10]),
+    (pthread_counters, [10]),
+]
 
 
 def spin(promela: str, folder: Path) -> tuple[int, float]:
@@ -155,12 +194,32 @@ def races(goblint: Path) -> None:
             report = smallscope("threads", "verify", file, "--with", runtime / "src" / "goblint.c", *options).report
             results["racy" if "RACE!" in file.read_text() else "race-free"].append((is_found, report))
     header("marked as", "programs", "ThreadSanitizer: race", "race", "safe", "undecided", "median ms")
-    for label, cases in results.items():
-        verdicts = [report["verdict"] for _, report in cases]
+    for label, runs in results.items():
+        verdicts = [report["verdict"] for _, report in runs]
         racy, safe = verdicts.count("race"), verdicts.count("safe")
-        median = statistics.median(report["ms"] for _, report in cases if report["verdict"] in ("race", "safe"))
-        found = sum(is_found for is_found, _ in cases)
-        row(label, len(cases), found, racy, safe, len(cases) - racy - safe, f"{median:.1f}")
+        median = statistics.median(report["ms"] for _, report in runs if report["verdict"] in ("race", "safe"))
+        found = sum(is_found for is_found, _ in runs)
+        row(label, len(runs), found, racy, safe, len(runs) - racy - safe, f"{median:.1f}")
+
+
+def programs(table: Path, root: Path) -> None:
+    """A verdict is contrary if it finds a bug where the table has `safe`, or the reverse."""
+    sets: dict[str, list[tuple[str, Outcome]]] = {}
+    for case in cases(table):
+        folder = root / case["repo"].replace("/", "+")
+        headers = sorted({f"-I{(folder / path).parent}" for path in case["beside"].split(",") if path != "-"})
+        options = [] if case["options"] == "-" else shlex.split(case["options"])
+        outcome = smallscope("threads", "verify", folder / case["path"], *options, *headers, "--timeout", PROGRAM_SECONDS)
+        verdict = outcome.report["verdict"]
+        answer = "bug" if verdict in FINDINGS else verdict
+        result = "undecided" if answer not in ("bug", "safe") else "agreed" if answer == case["expect"] else "contrary"
+        sets.setdefault(case["set"], []).append((result, replace(outcome, output="")))
+    header("set", "programs", "as labelled", "contrary", "undecided", "median ms, if decided", "peak MB")
+    for name, runs in [*sets.items(), ("all", sum(sets.values(), []))]:
+        results = [result for result, _ in runs]
+        median = statistics.median(outcome.seconds for result, outcome in runs if result != "undecided")
+        counts = share(results.count("agreed"), len(runs)), results.count("contrary"), results.count("undecided")
+        row(name, len(runs), *counts, f"{median * 1000:.1f}", f"{max(outcome.megabytes for _, outcome in runs):,.0f}")
 
 
 def main() -> None:
@@ -170,7 +229,12 @@ def main() -> None:
     verify.add_argument("--pair", nargs=2, action="append", default=[], type=Path, metavar=("C", "PROMELA"))
     verbs.add_parser("repair", help="repairs of ConRepair's test cases").add_argument("files", nargs="+", type=Path)
     verbs.add_parser("races", help="races, beside ThreadSanitizer (needs gcc)").add_argument("goblint", type=Path)
+    wild = verbs.add_parser("programs", help="other people's programs, with their labels")
+    wild.add_argument("table", type=Path, help="with the columns set, repo, path, beside, options and expect")
+    wild.add_argument("root", type=Path, help="with a folder OWNER+NAME for each repository")
     options = parser.parse_args()
+    if options.verb == "programs":
+        return programs(options.table, options.root)
     if options.verb == "races":
         return races(options.goblint.resolve())
     if options.verb == "repair":

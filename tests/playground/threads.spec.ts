@@ -26,6 +26,7 @@ for (const [title, finding] of [
   ["A lock-order deadlock", "Deadlock"],
   ["A repair that must not regress", "A schedule fails"],
   ["A data race", "Data race"],
+  ["A flag that orders nothing", "Data race"],
 ] as const) {
   test(`"${title}" is found, repaired, and then safe`, async ({ playground }) => {
     await openExample(playground, title);
@@ -52,6 +53,13 @@ test("a schedule can be stepped through, with its values and its lines", async (
   await page.keyboard.press("ArrowDown");
   await expect(current).toContainText("assume(flag);");
   await expect(page.locator(".cm-pointed")).toHaveText("assume(flag);");
+});
+
+test("the state shows the heap, and what was freed", async ({ playground, page }) => {
+  await openExample(playground, "A message that is freed too soon");
+  await playground.button("Verify").click();
+  await expect(playground.card("Undefined behaviour")).toContainText("after it is freed");
+  await expect(page.getByLabel("Variables")).toContainText("heap1(freed)");
 });
 
 test("a repair shows its diff and its rounds", async ({ playground, page }) => {

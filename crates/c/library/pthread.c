@@ -22,10 +22,21 @@ int pthread_attr_getdetachstate(pthread_attr_t *attributes, int *state) {
 int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size) { attributes->__stack_size = size; return 0; }
 int pthread_attr_getstacksize(pthread_attr_t *attributes, size_t *size) { *size = attributes->__stack_size; return 0; }
 int pthread_attr_setscope(pthread_attr_t *attributes, int scope) { return 0; }
+int pthread_attr_setguardsize(pthread_attr_t *attributes, size_t size) { return 0; }
 int pthread_setconcurrency(int level) { return 0; }
 int pthread_setname_np(pthread_t thread, const char *name) { return 0; }
 int pthread_yield(void) { return 0; }
 void pthread_testcancel(void) {}
+
+/* Every schedule is searched, whatever the policy and the priority. */
+struct sched_param { int sched_priority; };
+enum { SCHED_OTHER, SCHED_FIFO, SCHED_RR, PTHREAD_INHERIT_SCHED = 0, PTHREAD_EXPLICIT_SCHED };
+int sched_get_priority_min(int policy) { return policy != SCHED_OTHER; }
+int sched_get_priority_max(int policy) { return policy != SCHED_OTHER ? 99 : 0; }
+int pthread_attr_setinheritsched(pthread_attr_t *attributes, int inherits) { return 0; }
+int pthread_attr_setschedpolicy(pthread_attr_t *attributes, int policy) { return 0; }
+int pthread_attr_setschedparam(pthread_attr_t *attributes, const struct sched_param *priority) { return 0; }
+int pthread_setschedparam(pthread_t thread, int policy, const struct sched_param *priority) { return 0; }
 
 pthread_t pthread_self(void) { return sys_own(); }
 int pthread_equal(pthread_t one, pthread_t other) { return one == other; }

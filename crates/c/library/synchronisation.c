@@ -50,6 +50,11 @@ int pthread_mutex_trylock(pthread_mutex_t *mutex) { return sys_try_lock(mutex); 
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const void *time) { return sys_try_lock(mutex) ? ETIMEDOUT : 0; }
 int pthread_mutex_unlock(pthread_mutex_t *mutex) { return sys_unlock(mutex); }
 
+/* One for each of the three streams. */
+pthread_mutex_t sys_stream_locks[3] = { [0 ... 2] = { .__kind = PTHREAD_MUTEX_RECURSIVE } };
+void flockfile(FILE *file) { sys_lock(&sys_stream_locks[(long) file / 8 - 1]); }
+void funlockfile(FILE *file) { sys_unlock(&sys_stream_locks[(long) file / 8 - 1]); }
+
 int pthread_condattr_init(pthread_condattr_t *attributes) { return *attributes = 0; }
 int pthread_condattr_destroy(pthread_condattr_t *attributes) { return 0; }
 int pthread_condattr_setclock(pthread_condattr_t *attributes, clockid_t clock) { return 0; }
@@ -117,6 +122,8 @@ int sys_share(pthread_rwlock_t *lock, int writes, int error) {
     return error;
 }
 
+int pthread_rwlockattr_init(pthread_rwlockattr_t *attributes) { return *attributes = 0; }
+int pthread_rwlockattr_destroy(pthread_rwlockattr_t *attributes) { return 0; }
 int pthread_rwlock_init(pthread_rwlock_t *lock, const void *attributes) { bzero(lock, sizeof *lock); return 0; }
 int pthread_rwlock_destroy(pthread_rwlock_t *lock) {
     sys_use(lock);
@@ -172,6 +179,9 @@ void sys_use_barrier(pthread_barrier_t *barrier) {
     sys_await(!barrier->__leaving);
 }
 
+int pthread_barrierattr_init(pthread_barrierattr_t *attributes) { return *attributes = 0; }
+int pthread_barrierattr_destroy(pthread_barrierattr_t *attributes) { return 0; }
+
 int pthread_barrier_destroy(pthread_barrier_t *barrier) {
     sys_use_barrier(barrier);
     return sys_destroy(barrier, barrier->__arrived);
@@ -210,6 +220,8 @@ int pthread_once(pthread_once_t *once, void (*routine)(void)) {
 typedef pthread_t thrd_t;
 typedef pthread_mutex_t mtx_t;
 typedef pthread_cond_t cnd_t;
+typedef pthread_key_t tss_t;
+typedef void (*tss_dtor_t)(void *);
 typedef int (*thrd_start_t)(void *), once_flag;
 enum { thrd_success, thrd_busy, thrd_error, thrd_nomem, thrd_timedout, mtx_plain = 0,
     mtx_recursive, mtx_timed, ONCE_FLAG_INIT = 0 };
@@ -220,6 +232,7 @@ int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument) {
 int thrd_detach(thrd_t thread) { return pthread_detach(thread); }
 thrd_t thrd_current(void) { return sys_own(); }
 void thrd_exit(int result) { pthread_exit((void *) (long) result); }
+int thrd_equal(thrd_t one, thrd_t other) { return one == other; }
 void thrd_yield(void) {}
 int thrd_sleep(const struct timespec *span, struct timespec *left) { return sleep(0); }
 
@@ -233,6 +246,7 @@ int mtx_init(mtx_t *mutex, int kind) { return pthread_mutex_init(mutex, &(int) {
 void mtx_destroy(mtx_t *mutex) { pthread_mutex_destroy(mutex); }
 int mtx_lock(mtx_t *mutex) { return sys_lock(mutex); }
 int mtx_trylock(mtx_t *mutex) { return sys_try_lock(mutex) ? thrd_busy : 0; }
+int mtx_timedlock(mtx_t *mutex, const void *time) { return sys_try_lock(mutex) ? thrd_timedout : 0; }
 int mtx_unlock(mtx_t *mutex) { return sys_unlock(mutex); }
 int cnd_init(cnd_t *condition) { return pthread_cond_init(condition, 0); }
 void cnd_destroy(cnd_t *condition) { pthread_cond_destroy(condition); }
@@ -242,4 +256,8 @@ int cnd_wait(cnd_t *condition, mtx_t *mutex) { return sys_wait(condition, mutex,
 int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const void *time) {
     return sys_wait(condition, mutex, 1) ? thrd_timedout : 0;
 }
+int tss_create(tss_t *key, tss_dtor_t destructor) { return pthread_key_create(key, destructor); }
+void tss_delete(tss_t key) { pthread_key_delete(key); }
+void *tss_get(tss_t key) { return pthread_getspecific(key); }
+int tss_set(tss_t key, void *value) { return pthread_setspecific(key, value); }
 void call_once(once_flag *once, void (*routine)(void)) { pthread_once(once, routine); }

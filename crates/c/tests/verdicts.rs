@@ -110,6 +110,16 @@ fn barriers_once_keys_and_timed_waits_work() {
 }
 
 #[test]
+fn priorities_order_nothing_but_a_locked_stream_does() {
+    let urgent = "pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) { 99 }); n++;";
+    check("race on n", &threads("int n;", urgent, "n++;", ""));
+    let printing = "flockfile(stdout); flockfile(stdout); n++; funlockfile(stdout); funlockfile(stdout);";
+    check("safe", &threads("int n;", printing, printing, "assert(n == 2);"));
+    check("race on n", &threads("int n;", printing, &printing.replace("stdout", "stderr"), ""));
+    check_main("safe", "tss_t key; tss_create(&key, 0); tss_set(key, &key); assert(tss_get(key) == &key);");
+}
+
+#[test]
 fn weak_orders_are_searched_as_such() {
     let passing = |store, load| {
         let writer = format!("data = 1; atomic_store_explicit(&flag, 1, memory_order_{store});");
