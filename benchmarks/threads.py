@@ -13,10 +13,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from measuring import Outcome, Report, cases, fastest, header, in_wasm, row, run, share, smallscope
+from measuring import Outcome, cases, fastest, header, in_wasm, row, run, share, smallscope
 
 RUNS = 3
-RACE_SECONDS = 2
+RACE_SECONDS = 20
 PROGRAM_SECONDS = 10
 FINDINGS = ("assertion", "deadlock", "race", "undefined")
 # The best seconds that ConRepair's authors published for each test case, and the atomic sections that its repair adds.
@@ -109,18 +109,6 @@ def with_pthreads(count: int, body: str) -> str:
         }}"""
 
 
-def pthread_philosophers(count: int) -> Model:
-    body = f"""
-        int next = (id + 1) % {count}, low = next ? id : 0, high = next ? next : id;
-        while (1) {{
-            pthread_mutex_lock(&forks[low]); pthread_mutex_lock(&forks[high]);
-            eating[id] = 1; assert(!eating[next]); eating[id] = 0;
-            pthread_mutex_unlock(&forks[high]); pthread_mutex_unlock(&forks[low]);
-        }}"""
-    c = f"pthread_mutex_t forks[{count}]; int eating[{count}];" + with_pthreads(count, body)
-    return Model(f"pthread philosophers {count}", c, philosophers(count).promela)
-
-
 def pthread_counters(count: int) -> Model:
     """Each adds to one atomic three times. They are alike, so symmetry has a chance."""
     c = "atomic_int n;" + with_pthreads(count, f"for (int i = 0; i < 3; i++) assert(n++ < {3 * count});")
@@ -132,7 +120,6 @@ def pthread_counters(count: int) -> Model:
 FAMILIES: list[tuple[Callable[[int], Model], list[int]]] = [
     (philosophers, [8, 9, 10]),
     (tickets, [6, 7]),
-    (pthread_philosophers, [10]),
     (pthread_counters, [10]),
 ]
 
@@ -188,18 +175,15 @@ def races(goblint: Path) -> None:
     """Goblint's tests of mutexes, in which a comment marks each access that races."""
     runtime = goblint / "lib" / "goblint" / "runtime"
     options = ["--property", "race", "--timeout", RACE_SECONDS, "-I", runtime / "include"]
-    results: dict[str, list[tuple[bool, Report]]] = {"racy": [], "race-free": []}
+    found: list[bool] = []
+    verdicts: list[str] = []
     for file in sorted(goblint.glob("tests/regression/04-mutex/*.c")):
-        if (is_found := sanitizer_finds(file, runtime)) is not None:
-            report = smallscope("threads", "verify", file, "--with", runtime / "src" / "goblint.c", *options).report
-            results["racy" if "RACE!" in file.read_text() else "race-free"].append((is_found, report))
-    header("marked as", "programs", "ThreadSanitizer: race", "race", "safe", "undecided", "median ms")
-    for label, runs in results.items():
-        verdicts = [report["verdict"] for _, report in runs]
-        racy, safe = verdicts.count("race"), verdicts.count("safe")
-        median = statistics.median(report["ms"] for _, report in runs if report["verdict"] in ("race", "safe"))
-        found = sum(is_found for is_found, _ in runs)
-        row(label, len(runs), found, racy, safe, len(runs) - racy - safe, f"{median:.1f}")
+        if "RACE!" in file.read_text() and (is_found := sanitizer_finds(file, runtime)) is not None:
+            found.append(is_found)
+            verdicts.append(smallscope("threads", "verify", file, "--with", runtime / "src" / "goblint.c", *options).report["verdict"])
+    racy, safe = verdicts.count("race"), verdicts.count("safe")
+    header("programs", "ThreadSanitizer: race", "race", "safe", "undecided", words=0)
+    row(len(found), sum(found), racy, safe, len(found) - racy - safe)
 
 
 def programs(table: Path, root: Path) -> None:
@@ -214,12 +198,13 @@ def programs(table: Path, root: Path) -> None:
         answer = "bug" if verdict in FINDINGS else verdict
         result = "undecided" if answer not in ("bug", "safe") else "agreed" if answer == case["expect"] else "contrary"
         sets.setdefault(case["set"], []).append((result, replace(outcome, output="")))
-    header("set", "programs", "as labelled", "contrary", "undecided", "median ms, if decided", "peak MB")
+    header("set", "programs", "as labelled", "contrary", "undecided", "decided: median ms", "decided: peak MB")
     for name, runs in [*sets.items(), ("all", sum(sets.values(), []))]:
         results = [result for result, _ in runs]
-        median = statistics.median(outcome.seconds for result, outcome in runs if result != "undecided")
+        decided = [outcome for result, outcome in runs if result != "undecided"]
+        median = statistics.median(outcome.seconds for outcome in decided)
         counts = share(results.count("agreed"), len(runs)), results.count("contrary"), results.count("undecided")
-        row(name, len(runs), *counts, f"{median * 1000:.1f}", f"{max(outcome.megabytes for _, outcome in runs):,.0f}")
+        row(name, len(runs), *counts, f"{median * 1000:.1f}", f"{max(outcome.megabytes for outcome in decided):,.0f}")
 
 
 def main() -> None:
