@@ -1,5 +1,5 @@
 // A pipeline that is safe
-// The consumer stops early, and the context stops every stage. Remove the call of cancel to see what is left behind.
+// The consumer stops early, and the context stops every stage. Write `_ = cancel` for its call to see what is left behind.
 
 package main
 

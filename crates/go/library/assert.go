@@ -171,6 +171,12 @@ func Fail(t TestingT, failure string, message ...any) bool {
 	return holds(false, t, "%s", failure)
 }
 
+func FailNow(t TestingT, failure string, message ...any) bool {
+	Fail(t, failure)
+	t.(interface{ FailNow() }).FailNow()
+	return false
+}
+
 func True(t TestingT, value bool, message ...any) bool {
 	return holds(value, t, "should be true")
 }
@@ -189,6 +195,14 @@ func NotEqual(t TestingT, expected, actual any, message ...any) bool {
 
 func EqualValues(t TestingT, expected, actual any, message ...any) bool {
 	return holds(haveEqualValues(expected, actual), t, "expected %v, found %v", expected, actual)
+}
+
+func NotEqualValues(t TestingT, expected, actual any, message ...any) bool {
+	return holds(!haveEqualValues(expected, actual), t, "should not be %v", actual)
+}
+
+func Exactly(t TestingT, expected, actual any, message ...any) bool {
+	return Equal(t, expected, actual)
 }
 
 func Same(t TestingT, expected, actual any, message ...any) bool {
@@ -259,6 +273,19 @@ func GreaterOrEqual(t TestingT, a, b any, message ...any) bool {
 	return holds(!isLess(a, b), t, "%v is less than %v", a, b)
 }
 
+func Positive(t TestingT, value any, message ...any) bool {
+	return holds(number(value) > 0, t, "%v is not positive", value)
+}
+
+func Negative(t TestingT, value any, message ...any) bool {
+	return holds(number(value) < 0, t, "%v is not negative", value)
+}
+
+func InEpsilon(t TestingT, a, b any, epsilon float64, message ...any) bool {
+	relative := (number(a) - number(b)) / number(a)
+	return holds(-epsilon <= relative && relative <= epsilon, t, "%v is too far from %v", b, a)
+}
+
 func InDelta(t TestingT, a, b any, delta float64, message ...any) bool {
 	return holds(max(number(a)-number(b), number(b)-number(a)) <= delta, t, "%v is not within %v of %v", b, delta, a)
 }
@@ -305,6 +332,11 @@ func NotPanics(t TestingT, f func(), message ...any) bool {
 
 func PanicsWithValue(t TestingT, value any, f func(), message ...any) bool {
 	return holds(panicOf(f) == value, t, "should panic with %v", value)
+}
+
+func PanicsWithError(t TestingT, text string, f func(), message ...any) bool {
+	err, ok := panicOf(f).(error)
+	return holds(ok && err.Error() == text, t, "should panic with the error %q", text)
 }
 
 func Eventually(t TestingT, condition func() bool, limit, tick time.Duration, message ...any) bool {

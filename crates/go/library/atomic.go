@@ -3,6 +3,8 @@
 // Package atomic makes each operation one step.
 package atomic
 
+import "unsafe"
+
 func stepOn(owner any)
 func glanceAt(owner any)
 
@@ -44,6 +46,22 @@ func StoreUint64(p *uint64, v uint64)                    { store(p, v) }
 func AddUint64(p *uint64, delta uint64) uint64           { return add(p, delta) }
 func SwapUint64(p *uint64, v uint64) uint64              { return swap(p, v) }
 func CompareAndSwapUint64(p *uint64, old, v uint64) bool { return compareAndSwap(p, old, v) }
+
+func AndInt32(p *int32, mask int32) int32     { return and(p, mask) }
+func AndInt64(p *int64, mask int64) int64     { return and(p, mask) }
+func AndUint32(p *uint32, mask uint32) uint32 { return and(p, mask) }
+func AndUint64(p *uint64, mask uint64) uint64 { return and(p, mask) }
+func OrInt32(p *int32, mask int32) int32      { return or(p, mask) }
+func OrInt64(p *int64, mask int64) int64      { return or(p, mask) }
+func OrUint32(p *uint32, mask uint32) uint32  { return or(p, mask) }
+func OrUint64(p *uint64, mask uint64) uint64  { return or(p, mask) }
+
+type pointer = unsafe.Pointer
+
+func LoadPointer(p *pointer) pointer                        { return load(p) }
+func StorePointer(p *pointer, v pointer)                    { store(p, v) }
+func SwapPointer(p *pointer, v pointer) pointer             { return swap(p, v) }
+func CompareAndSwapPointer(p *pointer, old, v pointer) bool { return compareAndSwap(p, old, v) }
 
 type Int32 struct{ v int32 }
 

@@ -147,7 +147,31 @@ func checkArrayLength(found, needed int) {
 	}
 }
 
-func discard(...any) {}
+func printPlainly(operands ...any) { showPlainly(operands, "", "") }
+func printLine(operands ...any)    { showPlainly(operands, " ", "\n") }
+
+// showPlainly calls no methods, and follows no pointers.
+func showPlainly(operands []any, separator, end string) {
+	if !isTracing() {
+		return
+	}
+	for i, operand := range operands {
+		if i > 0 {
+			write(stdout, separator)
+		}
+		switch {
+		case kindOf(operand) == plainKind:
+			write(stdout, render(listed, "", partsOf(operand), nil))
+		case isNil(operand) && kindOf(operand) == sliceKind:
+			write(stdout, "[0/0]0x0")
+		case isNil(operand):
+			write(stdout, "0x0")
+		default:
+			write(stdout, "0xc000000000")
+		}
+	}
+	write(stdout, end)
+}
 
 func describe(style int, format string, operands []any) (texts []string) {
 	for _, value := range describable(style, format, operands) {

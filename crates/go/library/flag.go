@@ -5,6 +5,13 @@ import "time"
 
 func Parse() {}
 
+func Args() []string {
+	assume("No arguments were tried after the flags.")
+	return []string{}
+}
+
+func NArg() int { return len(Args()) }
+
 func define[T any](value T) *T {
 	assume("Flags were tried at their defaults.")
 	return &value

@@ -20,6 +20,13 @@ func Sprint(operands ...any) string                 { return sprint(listed, "", 
 func Sprintln(operands ...any) string               { return sprint(line, "", operands...) }
 func Sprintf(format string, operands ...any) string { return sprint(formatted, format, operands...) }
 
+func Append(b []byte, operands ...any) []byte   { return append(b, Sprint(operands...)...) }
+func Appendln(b []byte, operands ...any) []byte { return append(b, Sprintln(operands...)...) }
+
+func Appendf(b []byte, format string, operands ...any) []byte {
+	return append(b, Sprintf(format, operands...)...)
+}
+
 func Fprint(w io.Writer, operands ...any) (int, error)   { return put(w, Sprint(operands...)) }
 func Fprintln(w io.Writer, operands ...any) (int, error) { return put(w, Sprintln(operands...)) }
 
@@ -54,11 +61,21 @@ func (e *wrapErrors) Unwrap() []error { return e.errs }
 func Errorf(format string, operands ...any) error {
 	text, next := Sprintf(format, operands...), 0
 	var wrapped []error
-	for i := 0; i+1 < len(format) && next < len(operands); i++ {
+	for i := 0; i+1 < len(format); i++ {
 		if format[i] != '%' {
 			continue
 		}
-		if i++; format[i] == '%' {
+		for i++; i+1 < len(format) && format[i] != '%' && (format[i]|' ' < 'a' || format[i]|' ' > 'z'); i++ {
+			if format[i] == '*' {
+				next++
+			} else if format[i] == '[' {
+				for next = 0; i+2 < len(format) && '0' <= format[i+1] && format[i+1] <= '9'; i++ {
+					next = 10*next + int(format[i+1]-'0')
+				}
+				next--
+			}
+		}
+		if format[i] == '%' || next < 0 || next >= len(operands) {
 			continue
 		}
 		if err, ok := operands[next].(error); ok && format[i] == 'w' {

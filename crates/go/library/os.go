@@ -1,7 +1,16 @@
 // Package os has no files but the standard three.
 package os
 
-import "io"
+import (
+	"errors"
+	"io"
+)
+
+var ErrInvalid = errors.New("invalid argument")
+var ErrPermission = errors.New("permission denied")
+var ErrExist = errors.New("file already exists")
+var ErrNotExist = errors.New("file does not exist")
+var ErrClosed = errors.New("file already closed")
 
 func mostArguments() int
 

@@ -10,6 +10,7 @@ func below(n int64) int64 {
 	if !isNeeded() {
 		return standIn(0)
 	}
+	guess(false)
 	var drawn int64
 	if n > mostValues {
 		sampled("a random number with more than 10,000 possible values")
@@ -25,7 +26,6 @@ func below(n int64) int64 {
 	return drawn
 }
 
-func Seed(int64)           {}
 func Intn(n int) int       { return int(below(int64(n))) }
 func IntN(n int) int       { return Intn(n) }
 func Int31n(n int32) int32 { return int32(below(int64(n))) }
@@ -36,8 +36,23 @@ func Int() int             { return int(Int63()) }
 func Int31() int32         { return int32(below(1 << 31)) }
 func Int63() int64         { return below(1<<63 - 1) }
 func Uint32() uint32       { return uint32(below(1 << 32)) }
-func Float64() float64     { return float64(below(1<<53)) / (1 << 53) }
-func Float32() float32     { return float32(below(1<<24)) / (1 << 24) }
+func Float32() float32     { return float32(Float64()) }
+func Int32() int32         { return Int31() }
+func Int64() int64         { return Int63() }
+
+// Float64 keeps away from 0 and 1, where rounding makes code fail that no real run would see fail.
+func Float64() float64 {
+	if !isNeeded() {
+		return float64(standIn(0))
+	}
+	guess(false)
+	sampled("a random number with more than 10,000 possible values")
+	drawn := []float64{0.5, 0.001, 0.999, 0.3, 0.7}[choose(5)]
+	if isTracing() {
+		write(remark, sprint(listed, "", "draws ", drawn))
+	}
+	return drawn
+}
 
 func Uint64() uint64 { return uint64(Int63()) }
 
@@ -61,8 +76,16 @@ func Perm(n int) []int {
 // isKnown tells whether a number is the same in every run.
 func isKnown(value int64) bool
 
-// guess says that a run depends on what a fixed seed gives. That it fails a test then shows nothing.
-func guess()
+// guess says that a run depends on a draw. If a fixed seed decides that, its own or the package's, then a failed test
+// shows nothing.
+func guess(isSeeded bool)
+func fixSeed()
+
+func Seed(seed int64) {
+	if isKnown(seed) {
+		fixSeed()
+	}
+}
 
 type Source interface{}
 
@@ -80,7 +103,7 @@ func New(source Source) *Rand {
 
 func (r *Rand) use() {
 	if r.isUsed = true; r.isSeeded && isNeeded() {
-		guess()
+		guess(true)
 	}
 }
 
@@ -92,3 +115,12 @@ func (r *Rand) Int() int             { r.use(); return Int() }
 func (r *Rand) Int63() int64         { r.use(); return Int63() }
 func (r *Rand) Float64() float64     { r.use(); return Float64() }
 func (r *Rand) Perm(n int) []int     { r.use(); return Perm(n) }
+func (r *Rand) Int31() int32         { r.use(); return Int31() }
+func (r *Rand) Int64() int64         { r.use(); return Int63() }
+func (r *Rand) Int64N(n int64) int64 { r.use(); return Int63n(n) }
+func (r *Rand) Uint32() uint32       { r.use(); return Uint32() }
+func (r *Rand) Uint64() uint64       { r.use(); return Uint64() }
+func (r *Rand) Float32() float32     { r.use(); return Float32() }
+func (r *Rand) Seed(seed int64)      { r.isSeeded = isKnown(seed) }
+
+func (r *Rand) Shuffle(n int, swap func(i, j int)) { r.use(); Shuffle(n, swap) }

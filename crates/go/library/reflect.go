@@ -1,4 +1,28 @@
+// Package reflect compares values, and tells types apart.
 package reflect
+
+type Type interface {
+	Comparable() bool
+	String() string
+}
+
+type dynamicType struct {
+	number       int
+	name         string
+	isComparable bool
+}
+
+func numberOfType(value any) int
+
+func TypeOf(value any) Type {
+	if value == nil {
+		return nil
+	}
+	return dynamicType{numberOfType(value), sprint(formatted, "%T", value), isComparable(value)}
+}
+
+func (t dynamicType) Comparable() bool { return t.isComparable }
+func (t dynamicType) String() string   { return t.name }
 
 func DeepEqual(a, b any) bool { return areEqual(a, b, nil) }
 

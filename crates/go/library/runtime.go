@@ -9,8 +9,9 @@ type Error interface {
 func Gosched() {}
 
 const (
-	GOOS   = "linux"
-	GOARCH = "amd64"
+	GOOS     = "linux"
+	GOARCH   = "amd64"
+	Compiler = "gc"
 )
 
 func countGoroutines() int
@@ -27,6 +28,11 @@ func Callers(skip int, addresses []uintptr) int {
 	}
 	assume("Stack traces were tried with one frame.")
 	return copy(addresses, []uintptr{uintptr(standIn(0))})
+}
+
+// Caller gives a place that may be printed or stored.
+func Caller(skip int) (address uintptr, file string, line int, ok bool) {
+	return uintptr(standIn(0)), unknownText("?", "the place of a caller"), int(standIn(0)), true
 }
 
 func KeepAlive(any)   {}

@@ -8,11 +8,15 @@ type Locker interface {
 	Unlock()
 }
 
+// acquired lets the plain accesses that follow be made in the same step.
+func acquired(lock *int, isExclusive bool)
+
 type Mutex struct{ held int }
 
 func (m *Mutex) Lock() {
 	await(&m.held)
 	m.held = 1
+	acquired(&m.held, true)
 }
 
 func (m *Mutex) TryLock() bool {
@@ -39,6 +43,7 @@ func (m *RWMutex) Lock() {
 	if m.readers > 0 {
 		await(&m.readers)
 	}
+	acquired(&m.writer, true)
 }
 
 func (m *RWMutex) TryLock() bool {
@@ -61,6 +66,7 @@ func (m *RWMutex) Unlock() {
 func (m *RWMutex) RLock() {
 	await(&m.writer)
 	m.readers++
+	acquired(&m.writer, false)
 }
 
 func (m *RWMutex) TryRLock() bool {

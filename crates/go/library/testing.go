@@ -7,7 +7,6 @@ import (
 	"context"
 	"sort"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -47,10 +46,11 @@ type T struct {
 	parent   *T
 	// The names that its subtests have asked for.
 	names []string
+	// How many parallel subtests have not ended. Nobody can tell when it changes, until it is zero, so that takes no step.
+	running int
 	// Closed when the parent may go on, and when the test's own function has ended.
 	yielded, ended              chan struct{}
 	isParallel, failed, skipped bool
-	parallel                    sync.WaitGroup
 	end                         endFlag
 	context                     context.Context
 	cancel                      func()
@@ -117,8 +117,9 @@ func (t *T) run(test func(*T)) {
 
 func (t *T) clean() {
 	if t.ended != nil {
-		close(t.ended)
-		t.parallel.Wait()
+		if close(t.ended); t.running > 0 {
+			await(&t.running)
+		}
 	}
 	if t.cancel != nil {
 		t.cancel()
@@ -183,7 +184,7 @@ func (t *T) runChild(name string, test func(*T)) bool {
 func (t *T) subtest(test func(*T)) {
 	defer func() {
 		if t.isParallel {
-			t.parent.parallel.Done()
+			t.parent.running--
 		} else {
 			close(t.yielded)
 		}
@@ -197,7 +198,7 @@ func (t *T) Parallel() {
 		panic("testing: t.Parallel called multiple times")
 	}
 	if t.isParallel = true; t.parent != nil {
-		t.parent.parallel.Add(1)
+		t.parent.running++
 		close(t.yielded)
 		<-t.parent.ended
 	}

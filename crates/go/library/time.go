@@ -1,6 +1,6 @@
 //smallscope:atomic
 
-// Package time has the machine's clock. It can make a date, but not take one apart.
+// Package time has the machine's clock. Its one zone is UTC.
 package time
 
 type Duration int64
@@ -146,6 +146,27 @@ func (t Time) UnixNano() int64 {
 	}
 	return t.ns
 }
+
+// since gives the time from the start of the second, minute, hour or day. It does not branch on a date that is unknown.
+func (t Time) since(unit Duration) Duration { return (Duration(t.ns)%unit + unit) % unit }
+
+func (t Time) Nanosecond() int { return int(t.since(Second)) }
+func (t Time) Second() int     { return int(t.since(Minute) / Second) }
+func (t Time) Minute() int     { return int(t.since(Hour) / Minute) }
+func (t Time) Hour() int       { return int(t.since(24*Hour) / Hour) }
+
+func (t Time) Truncate(unit Duration) Time {
+	if unit <= 0 {
+		return t
+	}
+	// Go counts from the year 1, which is whole days before 1970.
+	if 24*Hour%unit != 0 {
+		refuse("rounding a date to what does not divide a day")
+	}
+	return t.Add(-t.since(unit))
+}
+
+func (t Time) Round(unit Duration) Time { return t.Add(max(unit, 0) / 2).Truncate(unit) }
 
 const (
 	RFC3339     = "2006-01-02T15:04:05Z07:00"

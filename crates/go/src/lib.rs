@@ -40,7 +40,7 @@ impl Properties {
 }
 
 /// Looks for a bug in a file that stands alone, and gives the worst result among its tests. Spans are in file 0.
-/// `progress` gets the number of states stored.
+/// `progress` gets the number of states stored. Unlike the verb, it takes a file with unused names or a missing `return`.
 pub fn check(
     text: &str,
     options: &GoCheckOptions,
@@ -53,13 +53,17 @@ pub fn check(
     Ok(all.into_iter().min_by_key(|checked| checked.outcome.rank()).expect("a program has an entry"))
 }
 
-/// The first reason why [`check`] would refuse a file.
+/// The first reason why the verb would refuse a file.
 pub fn validate(text: &str) -> Result<(), Fault> {
-    compile_alone(text, &GoCheckOptions::default()).map(drop)
+    compile_file(text, &GoCheckOptions::default(), true).map(drop)
 }
 
 fn compile_alone(text: &str, options: &GoCheckOptions) -> Result<program::Program, Fault> {
+    compile_file(text, options, false)
+}
+
+fn compile_file(text: &str, options: &GoCheckOptions, is_strict: bool) -> Result<program::Program, Fault> {
     // As in a file of tests, its examples count.
-    let subject = compile::Subject { files: &[File::new("main_test.go", text)], is_first_only: false };
+    let subject = compile::Subject { files: &[File::new("main_test.go", text)], is_first_only: false, is_strict };
     compile::compile(subject, &|_| None, options, &mut Sources::default())
 }

@@ -6,8 +6,15 @@ use super::Compiler;
 use super::constant::Constant;
 use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
-use crate::program::{Registers, Type, TypeId};
+use crate::program::{Op, Registers, Type, TypeId};
 use crate::syntax::ast::{Assignment, Expr, ExprKind, Values};
+
+struct Destination {
+    /// `None` for the blank identifier.
+    place: Option<Operand>,
+    /// An index that is out of range panics only after the targets before it have been assigned to.
+    indexing: Option<Op>,
+}
 
 impl<'a> Compiler<'a> {
     /// The right side of an assignment to `count` targets, all evaluated before any is assigned.
@@ -58,18 +65,24 @@ impl<'a> Compiler<'a> {
         self.assign_places(&assignment.targets, places, operands)
     }
 
-    /// `None` for the blank identifier.
-    fn places(&mut self, targets: &'a [Expr<'a>]) -> Result<Vec<Option<Operand>>> {
+    fn places(&mut self, targets: &'a [Expr<'a>]) -> Result<Vec<Destination>> {
         let mut places = Vec::new();
         for target in targets {
             let mut place = if is_blank(target) { None } else { Some(self.operand(target)?) };
-            // An earlier target may be the variable that holds this pointer.
+            let mut indexing = None;
+            // An earlier target may be the variable that holds this pointer, slice or index.
             if let Some(Operand { place: Place::Memory { pointer, .. }, .. }) =
                 place.as_mut().filter(|_| !places.is_empty())
             {
-                *pointer = self.gather(&[Registers::one(*pointer)])?.start;
+                if let Some((slice, index, words)) = self.builder.take_element(*pointer) {
+                    let slice = self.gather(&[Registers { start: slice, len: 2 }])?.start;
+                    let index = self.gather(&[Registers::one(index)])?.start;
+                    indexing = Some(Op::Element { to: *pointer, slice, index, words });
+                } else {
+                    *pointer = self.gather(&[Registers::one(*pointer)])?.start;
+                }
             }
-            places.push(place);
+            places.push(Destination { place, indexing });
         }
         Ok(places)
     }
@@ -77,10 +90,13 @@ impl<'a> Compiler<'a> {
     fn assign_places(
         &mut self,
         targets: &'a [Expr<'a>],
-        places: Vec<Option<Operand>>,
+        places: Vec<Destination>,
         operands: Vec<Operand>,
     ) -> Result<()> {
-        for ((target, place), operand) in targets.iter().zip(places).zip(operands) {
+        for ((target, Destination { place, indexing }), operand) in targets.iter().zip(places).zip(operands) {
+            if let Some(op) = indexing {
+                self.emit(op);
+            }
             match place {
                 Some(place) => self.assign(&place, operand, target.span)?,
                 None => self.load(&operand).map(drop)?,

@@ -124,6 +124,17 @@ impl Builder<'_> {
         self.is_counting = false;
     }
 
+    /// Takes back the last op if it finds the element at `pointer`. Gives its slice, its index and the element's size.
+    pub fn take_element(&mut self, pointer: Register) -> Option<(Register, Register, u32)> {
+        let &Op::Element { to, slice, index, words } = self.code.last()? else { return None };
+        if to != pointer {
+            return None;
+        }
+        self.code.pop();
+        self.sites.pop();
+        Some((slice, index, words))
+    }
+
     /// One that a `goto` names.
     pub fn unplaced_label(&self) -> Option<Name<'_>> {
         self.named_labels.iter().find(|(.., is_placed)| !is_placed).map(|(name, ..)| *name)

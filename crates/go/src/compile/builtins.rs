@@ -9,7 +9,7 @@ use super::names::Meaning;
 use super::operand::{Operand, Place};
 use crate::fault::{Fault, Result};
 use crate::program::{Builtin, Callee, Registers, Scalar, Type, TypeId};
-use crate::syntax::ast::{Call, Direction, Expr};
+use crate::syntax::ast::{Call, Direction, Expr, ExprKind};
 
 pub(super) const NAMES: [&str; 15] = [
     "append", "cap", "clear", "close", "copy", "delete", "len", "make", "max", "min", "new", "panic", "print",
@@ -24,7 +24,8 @@ impl<'a> Compiler<'a> {
                 let function = match name {
                     "panic" => "raise",
                     "recover" => "rescue",
-                    _ => "discard",
+                    "print" => "printPlainly",
+                    _ => "printLine",
                 };
                 let target = self.prelude_function(function)?;
                 return self.prepare_target(target, call, span);
@@ -103,10 +104,9 @@ impl<'a> Compiler<'a> {
     fn measure(&mut self, name: &str, expr: &'a Expr<'a>) -> Result<Operand> {
         let subject = self.operand(expr)?;
         let referent = if let Type::Pointer(target) = self.types[subject.ty] { target } else { subject.ty };
+        self.require_modelled(referent, expr.span)?;
         let builtin = match (name, &self.types[subject.ty], &self.types[referent], &subject.place) {
-            (_, _, Type::Array(length, _), _) => {
-                return Ok(Operand::constant(TypeId::INT, Constant::Int((*length).into())));
-            }
+            (_, _, &Type::Array(length, _), _) => return self.array_length(&subject, expr, length),
             ("len", _, _, Place::Constant(Constant::String(bytes))) => {
                 return Ok(Operand::constant(TypeId::INT, Constant::Int(bytes.len() as i128)));
             }
@@ -122,6 +122,16 @@ impl<'a> Compiler<'a> {
         };
         let whole = self.load(&subject)?;
         Ok(Operand::temporary(TypeId::INT, self.invoke(Callee::Builtin(builtin, subject.ty), &[whole], 1)?.start))
+    }
+
+    /// An array is not read for its length. But if a call gives the pointer to it, that must not be nil.
+    pub(super) fn array_length(&mut self, array: &Operand, expr: &Expr, length: u32) -> Result<Operand> {
+        if let ExprKind::Unary("*", pointer) = &*expr.kind
+            && matches!(*pointer.kind, ExprKind::Call(_) | ExprKind::Unary("<-", _))
+        {
+            self.address(array, expr.span)?;
+        }
+        Ok(Operand::constant(TypeId::INT, Constant::Int(length.into())))
     }
 
     fn extreme(&mut self, name: &str, first: &'a Expr<'a>, rest: &'a [Expr<'a>]) -> Result<Operand> {

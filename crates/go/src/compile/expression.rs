@@ -119,6 +119,7 @@ impl<'a> Compiler<'a> {
     /// An array, or a pointer to one, as a slice of all of it. Anything else as it is.
     pub(super) fn array_as_slice(&mut self, operand: Operand, span: Span) -> Result<Operand> {
         let referent = if let Type::Pointer(target) = self.types[operand.ty] { target } else { operand.ty };
+        self.require_modelled(referent, span)?;
         let Type::Array(length, element) = self.types[referent] else { return Ok(operand) };
         let array = self.through_pointer(operand)?;
         let array = self.in_memory(array)?;

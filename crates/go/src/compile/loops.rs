@@ -97,7 +97,7 @@ impl<'a> Compiler<'a> {
         let referent = if let Type::Pointer(target) = self.types[subject.ty] { target } else { subject.ty };
         let skips_elements = !wants_value && matches!(self.types[referent], Type::Array(..));
         let subject = match self.types[referent] {
-            Type::Array(length, _) if skips_elements => Operand::constant(TypeId::INT, Constant::Int(length.into())),
+            Type::Array(length, _) if skips_elements => self.array_length(&subject, expr, length)?,
             _ => self.snapshot(subject)?,
         };
         if let Type::Function(_) = self.types[subject.ty] {

@@ -11,12 +11,14 @@ mod builtins;
 mod call;
 mod constant;
 mod conversion;
+mod endings;
 mod entries;
 mod expression;
 mod function;
 mod generics;
 mod globals;
 mod inference;
+mod initialisation;
 mod intrinsics;
 mod iterators;
 mod literal;
@@ -31,6 +33,7 @@ mod start;
 mod statement;
 pub mod survey;
 mod type_expression;
+mod usage;
 
 use std::collections::BTreeSet;
 
@@ -58,6 +61,8 @@ pub(crate) struct Subject<'a> {
     pub files: &'a [File],
     /// Whether only the first file's functions are started from.
     pub is_first_only: bool,
+    /// Whether what is [not used](usage) is refused, as by Go.
+    pub is_strict: bool,
 }
 
 /// Every file that is read is added to `sources`, those of the subject first.
@@ -70,7 +75,7 @@ pub(crate) fn compile(
     let arenas = Arenas::default();
     let mut compiler = Compiler::new(Loader::new(&arenas, read, sources, &subject.files[0].name), options);
     compiler.add_subject(subject.files)?;
-    compiler.link(subject.is_first_only)
+    compiler.link(subject)
 }
 
 /// What the names that are not local mean.

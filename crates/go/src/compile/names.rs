@@ -16,6 +16,8 @@ use crate::load::Origin;
 use crate::program::{Callee, FunctionId, Type, TypeId};
 use crate::syntax::ast::{self, ExprKind, Name, TypeDeclaration, Values};
 
+const DEEPEST_ALIAS: usize = 64;
+
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {
     pub function: &'a ast::Function<'a>,
@@ -226,7 +228,10 @@ impl<'a> Compiler<'a> {
             Member::Constant { line, .. } | Member::Variables(line) => line.names[0].span,
             Member::Type(declaration) => declaration.name.span,
         };
-        self.packages[package].members.insert(name.text, Member::Resolving);
+        // An alias may come back to itself through a defined type, which is then known the second time round.
+        if !matches!(member, Member::Type(declaration) if declaration.is_alias && self.depth < DEEPEST_ALIAS) {
+            self.packages[package].members.insert(name.text, Member::Resolving);
+        }
         let resolved = self.at_top_level(place, Instance::PLAIN, |compiler| match member {
             Member::Constant { line, index, iota } => {
                 let constant = compiler.declared_constant(name, line, index, iota)?;

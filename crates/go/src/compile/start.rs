@@ -1,13 +1,12 @@
 //! Compiles all of the checked package and what it needs of others, then the function that a run starts in.
 
-use rustc_hash::FxHashSet;
 use smallscope_core::Span;
 
 use super::constant::Constant;
 use super::entries::expected_output;
 use super::generics::{Instance, is_generic};
 use super::names::{Declared, Meaning, constants};
-use super::{Compiler, FIRST_FILE};
+use super::{Compiler, FIRST_FILE, Subject};
 use crate::fault::{Fault, Result};
 use crate::load::Origin;
 use crate::program::{
@@ -36,7 +35,7 @@ fn unless_unsupported<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn link(mut self, is_first_only: bool) -> Result<Program> {
+    pub(super) fn link(mut self, Subject { is_first_only, is_strict, .. }: Subject<'_>) -> Result<Program> {
         let package_clause = self.files[&FIRST_FILE].parsed.tree.package.span;
         let filter = self.options.filter();
         let filter = filter
@@ -66,6 +65,9 @@ impl<'a> Compiler<'a> {
         let has_tests = roots.entries.iter().any(|(.., kind)| *kind != EntryKind::Main);
         let run_tests = has_tests.then(|| self.library_function("testing", "start")).transpose()?;
         self.compile_pending()?;
+        if is_strict {
+            self.check_usage()?;
+        }
         if roots.entries.is_empty() {
             let wanted = match (&self.options.entry, &self.options.run) {
                 (Some(name), _) => format!("`{name}`"),
@@ -87,6 +89,12 @@ impl<'a> Compiler<'a> {
             self.types.intern(Type::Function(Signature { results: vec![TypeId::STRING], ..Signature::default() }));
         let describers =
             ["Error", "String"].map(|name| self.method_id(Method { name: name.to_owned(), signature: text }));
+        let is_formatter = |method: &Method| {
+            method.name == "Format"
+                && matches!(&self.types[method.signature], Type::Function(signature)
+                    if signature.parameters.len() == 2 && signature.results.is_empty())
+        };
+        let formatters = self.method_ids.iter().filter(|(method, _)| is_formatter(method)).map(|(_, id)| *id).collect();
         let mut strings = vec![Vec::new(); self.strings.len()];
         self.strings.into_iter().for_each(|(bytes, index)| strings[index] = bytes);
         let Self { functions, types, sites, refusals, methods, interfaces, global_words, observes_locks, .. } = self;
@@ -109,6 +117,7 @@ impl<'a> Compiler<'a> {
             methods,
             interfaces,
             describers,
+            formatters,
             global_words,
             start,
             entries,
@@ -179,30 +188,6 @@ impl<'a> Compiler<'a> {
                 return Ok(());
             }
         }
-    }
-
-    /// The library's variables first. Then package by package its variables, in order of declaration but each after
-    /// those that it depends on, and its `init` functions.
-    fn initialisation_order(&self, inits: &[(Span, FunctionId)]) -> Vec<FunctionId> {
-        let rank =
-            |span: Span| self.package_order.iter().position(|package| *package == self.files[&span.file].package);
-        let variables = self.initialisers.iter().map(|&(span, id)| (rank(span), false, span.file, span.start, id));
-        let functions = inits.iter().map(|&(span, id)| (rank(span), true, span.file, span.start, id));
-        let mut all: Vec<_> = variables.chain(functions).collect();
-        all.sort();
-        let initialisers: FxHashSet<FunctionId> = all.iter().map(|(.., id)| *id).collect();
-        let mut order = Vec::new();
-        let mut seen = FxHashSet::default();
-        let mut open: Vec<(FunctionId, bool)> = all.iter().rev().map(|(.., id)| (*id, false)).collect();
-        while let Some((id, is_ready)) = open.pop() {
-            if is_ready {
-                order.extend(initialisers.get(&id));
-            } else if seen.insert(id) {
-                open.push((id, true));
-                open.extend(self.mentions.get(&id).into_iter().flatten().rev().map(|mentioned| (*mentioned, false)));
-            }
-        }
-        order
     }
 
     fn function_word(&mut self, function: Option<FunctionId>) -> Registers {

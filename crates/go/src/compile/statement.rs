@@ -28,7 +28,7 @@ impl<'a> Compiler<'a> {
             StmtKind::Declare(declarations) => declarations.iter().try_for_each(|one| self.local_declaration(one)),
             StmtKind::Assign(assignment) => self.assignment(assignment, span),
             StmtKind::Labelled(name, inner) => {
-                if self.place_named_label(*name) {
+                if self.place_named_label(*name) && name.text != "_" {
                     return Err(Fault::invalid(name.span, format!("the label `{}` is declared twice", name.text)));
                 }
                 self.statement(inner, Some(name.text))

@@ -34,6 +34,7 @@ pub(crate) const PACKAGES: &[(&str, &str)] = packages![
     "io" => "io",
     "iter" => "iter",
     "log" => "log",
+    "log/slog" => "slog",
     "maps" => "maps",
     "math" => "math",
     "math/rand" => "rand",
@@ -56,9 +57,9 @@ pub(crate) const PACKAGES: &[(&str, &str)] = packages![
 
 /// They touch neither the scheduler nor the world outside. What the model lacks of them is read from the toolchain.
 const PURE_PACKAGES: &str = "bufio bytes cmp container/heap container/list container/ring encoding encoding/base32 \
-    encoding/base64 encoding/csv encoding/hex hash hash/adler32 hash/fnv internal/bytealg internal/byteorder \
-    internal/itoa internal/strconv internal/stringslite io maps math math/bits path regexp regexp/syntax slices sort \
-    strconv strings text/tabwriter unicode unicode/utf16 unicode/utf8";
+    encoding/base64 encoding/binary encoding/csv encoding/hex hash hash/adler32 hash/crc32 hash/fnv internal/bytealg \
+    internal/byteorder internal/itoa internal/strconv internal/stringslite io io/ioutil maps math math/bits path \
+    regexp regexp/syntax slices sort strconv strings text/tabwriter unicode unicode/utf16 unicode/utf8";
 
 pub(crate) fn is_pure(path: &str) -> bool {
     PURE_PACKAGES.split(' ').any(|pure| pure == path)

@@ -46,10 +46,14 @@ impl Touch {
         Self { start, len, writes: true }
     }
 
-    fn access(self) -> Access {
+    pub fn access(self) -> Access {
         let start = u64::from(self.start.object) << 32 | u64::from(self.start.offset);
         Access { start, len: self.len as u32, writes: self.writes, is_atomic: false, label: 0 }
     }
+}
+
+pub(crate) fn object_of(access: &Access) -> u32 {
+    (access.start >> u32::BITS) as u32
 }
 
 impl Machine<'_> {

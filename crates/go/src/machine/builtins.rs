@@ -87,9 +87,13 @@ impl Machine<'_> {
             Release => {
                 self.synchronise(goroutine, turn.is_granted || !self.program.observes_locks).map(|()| Word::ZERO)?
             }
+            Acquired => {
+                self.note_acquired(first, arguments[1] != Word::ZERO);
+                Word::ZERO
+            }
             MayBeEarly => (self.setup.seeks_races && !self.program.observes_locks && self.inputs.economises()).into(),
             Choose if first.int() > 1 => return Err(Trap::Park),
-            Assume | IsNeeded | IsKnown | Guess | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
+            Assume | IsNeeded | IsKnown | FixSeed | Guess | StandIn | Unmarked | MarkedAs | Hurries | Sampled => {
                 self.input_builtin(goroutine, builtin, arguments)
             }
             MostArguments => Word::Int(self.setup.most_arguments.into()),
@@ -191,7 +195,7 @@ impl Machine<'_> {
                 return Ok(smallvec![(rune as usize).into(), (start + width).into()]);
             }
             Builtin::Substring => {
-                let [low, high, _] = checked_bounds(&arguments[1..], text().len())?;
+                let [low, high, _] = checked_bounds(&arguments[1..], text().len(), "length")?;
                 text()[low..high].to_vec()
             }
             Builtin::FromBytes => {

@@ -153,14 +153,18 @@ impl State {
         };
     }
 
-    /// A timer that has been stopped would do nothing when it fires.
-    pub(super) fn drop_stopped_timers(&mut self, program: &Program) {
-        self.groups.retain(|group| match *group.op(program) {
+    /// A timer that has been stopped would do nothing when it fires. Gives where the group at `position` is then.
+    pub(super) fn drop_stopped_timers(&mut self, program: &Program, position: Option<usize>) -> Option<usize> {
+        let stays = |group: &Goroutine| match *group.op(program) {
             Op::Call { callee: Callee::Builtin(Builtin::Clock(ClockBuiltin::Expire), _), arguments, .. } => {
                 group.get(arguments.start + 1).as_pointer().is_some_and(|flag| self.heap.int(flag, 0) != 0)
             }
             _ => true,
-        });
+        };
+        let position = position.filter(|index| stays(&self.groups[*index]));
+        let position = position.map(|index| self.groups[..index].iter().filter(|group| stays(group)).count());
+        self.groups.retain(stays);
+        position
     }
 
     /// Everybody has got to where they are parked.

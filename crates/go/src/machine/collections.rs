@@ -14,13 +14,25 @@ use crate::program::{Builtin, Callee, Class, Op, Scalar, Type, TypeId};
 /// Of one word each. Go panics at a larger slice, however much memory there is.
 const MOST_ELEMENTS: i64 = 1 << 48;
 
-/// `low`, `high` and `max`, checked against a capacity.
-pub(super) fn checked_bounds(bounds: &[Word], capacity: usize) -> Executed<[usize; 3]> {
+/// `low`, `high` and `max`, checked against a capacity. `measure` is what a panic calls that.
+pub(super) fn checked_bounds(bounds: &[Word], capacity: usize, measure: &str) -> Executed<[usize; 3]> {
     let [low, high, max] = [0, 1, 2].map(|index| bounds[index].int());
     if 0 <= low && low <= high && high <= max && max <= capacity as i64 {
         return Ok([low, high, max].map(|bound| bound as usize));
     }
-    Err(runtime_error(&format!("slice bounds out of range [{low}:{high}] with capacity {capacity}")))
+    let fault = match max == capacity as i64 {
+        true if high < 0 => format!("[:{high}]"),
+        true if high > max => format!("[:{high}] with {measure} {capacity}"),
+        true if low < 0 => format!("[{low}:]"),
+        true => format!("[{low}:{high}]"),
+        false if max < 0 => format!("[::{max}]"),
+        false if max > capacity as i64 => format!("[::{max}] with {measure} {capacity}"),
+        false if high < 0 => format!("[:{high}:]"),
+        false if high > max => format!("[:{high}:{max}]"),
+        false if low < 0 => format!("[{low}::]"),
+        false => format!("[{low}:{high}:]"),
+    };
+    Err(runtime_error(&format!("slice bounds out of range {fault}")))
 }
 
 impl Machine<'_> {
@@ -49,7 +61,7 @@ impl Machine<'_> {
         let length = size(1);
         let capacity = size(2);
         if builtin == Builtin::Reslice {
-            let [low, high, max] = checked_bounds(&arguments[3..], capacity)?;
+            let [low, high, max] = checked_bounds(&arguments[3..], capacity, "capacity")?;
             return Ok(smallvec![
                 first.map_or(Word::ZERO, |first| first.plus(low * words).into()),
                 (high - low).into(),
@@ -191,7 +203,11 @@ impl Machine<'_> {
             return Ok(if entries.get(index * stride) == Some(word) { Ok(index) } else { Err(index) });
         }
         // A key that cannot be hashed panics even in an empty map.
-        if let Err(trap) = self.are_equal(ty, key, key, 0) {
+        let is_itself = self.are_equal(ty, key, key, 0);
+        if let Ok(false) = is_itself {
+            return Err(Trap::Limit("NaN as the key of a map"));
+        }
+        if let Err(trap) = is_itself {
             let held =
                 if self.program.types.is_interface(ty) { self.dynamic(key).map_or(ty, |held| held.0) } else { ty };
             let unhashable = runtime_error(&format!("hash of unhashable type {}", self.program.types.show(held)));

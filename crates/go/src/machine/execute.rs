@@ -1,5 +1,6 @@
 //! The interpreter: ops, calls, and unwinding after a panic.
 
+use smallscope_core::Diagnostic;
 use smallscope_verb::schedule::{AccessKind, Event};
 
 use super::accesses::Touch;
@@ -8,7 +9,9 @@ use super::inputs::require;
 use super::scalars::convert;
 use super::state::{Frame, Goroutine, Role};
 use super::{Executed, FailureKind, Failures, Halt, Machine, Trap, runtime_error};
-use crate::program::{Callee, EntryKind, FunctionId, FunctionKind, Op, Registers, Site, TypeId, UNWINDING_WORDS};
+use crate::program::{
+    Callee, EntryKind, FunctionId, FunctionKind, Op, Registers, Site, Source, TypeId, UNWINDING_WORDS,
+};
 
 /// How many rounds of loops and calls of the user's a goroutine makes before it parks anyway, so that a loop with
 /// nothing shared in it becomes a cycle of states.
@@ -69,6 +72,11 @@ impl Machine<'_> {
         let site = goroutine.site(self.program);
         let (cause, value) = match trap {
             Trap::Limit(limit) => return Err(Halt::Limit(site, limit)),
+            Trap::Needs(Source::FORMAT) => {
+                let message = "depending on a text with an address, or with a rare form of `fmt`, is not supported";
+                let span = site.map_or(self.entry().span, |site| self.program.sites[site.index()]);
+                return Err(Halt::Unsupported(Diagnostic::new(span, message)));
+            }
             Trap::Needs(source) => {
                 self.inputs.need(source);
                 return Err(Halt::Outdated);
@@ -133,6 +141,7 @@ impl Machine<'_> {
         let function = &self.program.functions[function.index()];
         let base = base as usize;
         turn.kind = function.kind;
+        self.transaction.is_open &= !turn.is_primitive();
         loop {
             self.work += 1;
             goroutine.jump(position);
@@ -233,7 +242,9 @@ impl Machine<'_> {
     pub(super) fn before_touching(&mut self, goroutine: &Goroutine, turn: &Turn, touch: Touch) -> Executed {
         let object = self.state.heap.object(touch.start);
         if !turn.is_primitive() && self.writes.may_change(object, touch.start, touch.len) && !self.is_alone() {
-            if !turn.is_granted {
+            if turn.is_granted {
+                self.transaction.is_open = true;
+            } else if !self.joins_transaction(touch) {
                 return Err(Trap::Park);
             }
             self.record(goroutine, |_| Some(Event::Accesses { access: AccessKind::of(touch.writes), object: None }));
@@ -306,6 +317,7 @@ impl Machine<'_> {
 
     fn spawn(&mut self, parent: &Goroutine, function: FunctionId, arguments: Registers) {
         let mut child = self.spare.pop().unwrap_or_default();
+        self.transaction.is_open = false;
         child.count = 1;
         child.role = Role::Ordinary;
         child.is_waiting = false;
@@ -327,6 +339,9 @@ pub(super) fn site_of(word: Word) -> Option<Site> {
 
 pub(super) fn checked_index(index: Word, length: usize) -> Executed<usize> {
     require(&[index])?;
-    let fitting = usize::try_from(index.int()).ok().filter(|index| *index < length);
-    fitting.ok_or_else(|| runtime_error(&format!("index out of range [{}] with length {length}", index.int())))
+    match usize::try_from(index.int()) {
+        Ok(index) if index < length => Ok(index),
+        Ok(index) => Err(runtime_error(&format!("index out of range [{index}] with length {length}"))),
+        Err(_) => Err(runtime_error(&format!("index out of range [{}]", index.int()))),
+    }
 }

@@ -1,5 +1,7 @@
 //! `fmt`'s verbs. A value's `Error` and `String` methods are Go code, so formatting takes two passes: the first lists
 //! the values that have them, the library calls them, and the second puts in their texts.
+//!
+//! A text that could differ from Go's is a stand-in: it can be printed, but no run may depend on it.
 
 use super::accesses::Touch;
 use super::builtins::{Words, rune_of};
@@ -15,6 +17,7 @@ const FORMATTED: i64 = 0;
 const LINE: i64 = 2;
 
 const MOST_DEPTH: usize = 20;
+const MOST_WIDTH: usize = 1000;
 const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +29,32 @@ struct Verb {
     minus: bool,
     sharp: bool,
     zero: bool,
+    space: bool,
 }
+
+impl Verb {
+    /// Whether it is known what Go prints for a value of this kind.
+    fn is_exact_for(self, scalar: Scalar) -> bool {
+        let letters: &[u8] = match scalar {
+            Scalar::Bool if self.sharp => b"v",
+            Scalar::Bool => b"vt",
+            Scalar::String if self.sharp => b"v",
+            Scalar::String if self.precision.is_some() || self.plus => b"vs",
+            Scalar::String => b"vsqxX",
+            Scalar::Float(_) if self.sharp => b"",
+            Scalar::Float(_) => b"vfFeg",
+            _ if self.precision.is_some() || self.sharp && self.zero => b"",
+            Scalar::Signed(_) if self.sharp => b"vx",
+            _ if self.sharp => b"x",
+            _ if self.zero || self.plus => b"vdboxX",
+            _ => b"vdboxXcqU",
+        };
+        letters.contains(&self.letter) && !self.space && (scalar.is_number() || !self.zero)
+    }
+}
+
+/// The model's types in these have other fields than Go's.
+const MODELLED_PACKAGES: [&str; 8] = ["atomic.", "bytes.", "context.", "list.", "rand.", "strings.", "sync.", "time."];
 
 struct Formatter<'m> {
     machine: &'m Machine<'m>,
@@ -37,6 +65,7 @@ struct Formatter<'m> {
     memory: Vec<Touch>,
     /// An input that the text depends on.
     source: Option<Source>,
+    is_exact: bool,
 }
 
 impl Machine<'_> {
@@ -48,11 +77,12 @@ impl Machine<'_> {
             texts: texts.iter(),
             describable: Vec::new(),
             memory: Vec::new(),
-            source: texts.iter().find_map(|text| text.source()),
+            source: texts.iter().find_map(|text| text.source()).or(arguments[1].source()),
+            is_exact: true,
         };
         let operands = formatter.read(arguments[2], 2 * arguments[3].int() as usize).chunks(2);
         match arguments[0].int() {
-            FORMATTED => formatter.formatted(self.strings.get(arguments[1]), operands),
+            FORMATTED => formatter.formatted(self.strings.get(arguments[1]), &operands.collect::<Vec<_>>()),
             style => formatter.listed(operands, style == LINE),
         }
         formatter
@@ -72,8 +102,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn render(&mut self, arguments: &[Word]) -> Executed<Word> {
-        let Formatter { out, source, .. } = self.format(arguments, self.elements(&arguments[5..], 1));
-        Ok(self.strings.intern(&out)?.marked(source))
+        let Formatter { out, source, is_exact, .. } = self.format(arguments, self.elements(&arguments[5..], 1));
+        Ok(self.strings.intern(&out)?.marked(source.or((!is_exact).then_some(Source::FORMAT))))
     }
 }
 
@@ -105,8 +135,10 @@ impl<'m> Formatter<'m> {
         self.put(if is_line { "\n" } else { "" });
     }
 
-    fn formatted<'w>(&mut self, format: &[u8], mut operands: impl Iterator<Item = &'w [Word]>) {
+    fn formatted(&mut self, format: &[u8], operands: &[&[Word]]) {
         let mut bytes = format.iter().copied();
+        let mut next = 0;
+        let mut has_index = false;
         while let Some(byte) = bytes.next() {
             if byte != b'%' {
                 self.out.push(byte);
@@ -118,30 +150,49 @@ impl<'m> Formatter<'m> {
                 let number = verb.precision.as_mut().unwrap_or(&mut verb.width);
                 match bytes.next() {
                     Some(b'0') if is_at_flags => verb.zero = true,
-                    Some(digit @ b'0'..=b'9') => *number = (*number * 10 + usize::from(digit - b'0')).min(1000),
-                    Some(b'*') => *number = operands.next().map_or(0, |width| width[1].int().clamp(0, 1000) as usize),
+                    Some(digit @ b'0'..=b'9') => *number = (*number * 10 + usize::from(digit - b'0')).min(MOST_WIDTH),
+                    Some(b'*') => {
+                        let width = operands.get(next).map_or(-1, |width| width[1].int());
+                        self.is_exact &= width >= 0;
+                        *number = width.clamp(0, MOST_WIDTH as i64) as usize;
+                        next += 1;
+                    }
+                    Some(b'[') => {
+                        let digits: Vec<u8> = bytes.by_ref().take_while(|byte| *byte != b']').collect();
+                        let index = String::from_utf8_lossy(&digits).parse().ok();
+                        let index = index.filter(|index| (1..=operands.len()).contains(index));
+                        self.is_exact &= index.is_some();
+                        next = index.map_or(operands.len(), |index| index - 1);
+                        has_index = true;
+                    }
                     Some(b'.') => verb.precision = Some(0),
                     Some(b'+') => verb.plus = true,
                     Some(b'-') => verb.minus = true,
                     Some(b'#') => verb.sharp = true,
-                    Some(b' ') => {}
+                    Some(b' ') => verb.space = true,
                     Some(letter) => verb.letter = if letter == b'w' { b'v' } else { letter },
                     None => return self.put("%!(NOVERB)"),
                 }
             }
+            self.is_exact &= verb.width.max(verb.precision.unwrap_or(0)) < MOST_WIDTH;
             if verb.letter == b'%' {
                 self.put("%");
-            } else if let Some(operand) = operands.next() {
+            } else if let Some(operand) = operands.get(next) {
                 self.operand(operand, verb, 0, true);
+                next += 1;
             } else {
                 self.put(&format!("%!{}(MISSING)", char::from(verb.letter)));
             }
         }
+        self.is_exact &= has_index || next >= operands.len();
     }
 
     fn operand(&mut self, interface: &[Word], verb: Verb, depth: usize, is_exported: bool) {
         match self.machine.dynamic(interface) {
-            None => self.padded(b"<nil>", verb),
+            None => {
+                self.is_exact &= b"vT".contains(&verb.letter);
+                self.padded(b"<nil>", verb);
+            }
             Some((ty, _)) if verb.letter == b'T' => self.padded(self.machine.program.types.show(ty).as_bytes(), verb),
             Some((ty, words)) => self.value(ty, words, verb, depth, is_exported),
         }
@@ -153,10 +204,14 @@ impl<'m> Formatter<'m> {
         let describes_itself =
             machine.program.describers.iter().any(|method| machine.program.methods.contains_key(&(ty, *method)));
         let size = |part: TypeId| types.words(part) as usize;
+        let formats_itself =
+            machine.program.formatters.iter().any(|method| machine.program.methods.contains_key(&(ty, *method)));
+        self.is_exact &= !formats_itself && (!verb.sharp || types.scalar(ty).is_some() && !describes_itself);
         match &types[ty] {
-            _ if depth > MOST_DEPTH || self.out.len() > MOST_BYTES => self.put("..."),
+            _ if depth > MOST_DEPTH || self.out.len() > MOST_BYTES => self.roughly(b"...", Verb::default()),
             Type::Pointer(_) | Type::Channel(..) | Type::Function(_) if words[0] == Word::ZERO => {
-                self.padded(b"<nil>", verb)
+                self.is_exact &= verb.letter == b'v' && !describes_itself;
+                self.padded(b"<nil>", verb);
             }
             _ if describes_itself && is_exported && b"vsqxX".contains(&verb.letter) && !verb.sharp => {
                 self.describable.push((ty, words.to_vec()));
@@ -191,9 +246,11 @@ impl<'m> Formatter<'m> {
                 });
             }
             Type::Struct(fields) => {
+                let name = types.declared_name(ty).unwrap_or_default();
+                self.is_exact &= !MODELLED_PACKAGES.iter().any(|package| name.starts_with(package));
                 let mut rest = words;
                 self.sequence("{", "}", fields, |formatter, field| {
-                    if verb.plus {
+                    if verb.plus && verb.letter == b'v' {
                         formatter.put(&format!("{}:", field.name));
                     }
                     let part = rest.split_off(..size(field.ty));
@@ -209,6 +266,7 @@ impl<'m> Formatter<'m> {
                     .chunks((size(*key) + size(*value)).max(1))
                     .map(|entry| entry.split_at(size(*key)))
                     .collect();
+                self.is_exact &= entries.len() < 2 || types.scalar(*key).is_some();
                 entries.sort_by(|(first, _), (second, _)| match types.scalar(*key) {
                     Some(Scalar::String) => machine.strings.get(first[0]).cmp(machine.strings.get(second[0])),
                     Some(Scalar::Float(_)) => float(first[0]).total_cmp(&float(second[0])),
@@ -220,13 +278,22 @@ impl<'m> Formatter<'m> {
                     formatter.value(*value, value_words, verb, depth + 1, is_exported);
                 });
             }
-            Type::Pointer(target) if depth == 0 && verb.letter != b'p' && types.scalar(*target).is_none() => {
+            Type::Pointer(target)
+                if depth == 0
+                    && verb.letter != b'p'
+                    && matches!(types[*target], Type::Array(..) | Type::Slice(_) | Type::Struct(_) | Type::Map(..)) =>
+            {
                 self.put("&");
                 let referent = self.read(words[0], size(*target));
                 self.value(*target, referent, verb, depth + 1, is_exported);
             }
-            _ => self.padded(b"0xc000000000", verb),
+            _ => self.roughly(b"0xc000000000", verb),
         }
+    }
+
+    fn roughly(&mut self, text: &[u8], verb: Verb) {
+        self.is_exact = false;
+        self.padded(text, verb);
     }
 
     fn sequence<T>(
@@ -245,6 +312,7 @@ impl<'m> Formatter<'m> {
     }
 
     fn scalar(&mut self, scalar: Scalar, word: Word, verb: Verb) {
+        self.is_exact &= verb.is_exact_for(scalar);
         let magnitude = if matches!(scalar, Scalar::Signed(_)) { word.int().unsigned_abs() } else { word.int() as u64 };
         let (is_negative, digits) = match (scalar, verb.letter) {
             (Scalar::String, _) => return self.string(self.machine.strings.get(word), verb),
@@ -253,7 +321,7 @@ impl<'m> Formatter<'m> {
                 (float(word).is_sign_negative() && !float(word).is_nan(), float_digits(float(word).abs(), bits, verb))
             }
             (_, b'c') => return self.padded(rune_of(word).to_string().as_bytes(), verb),
-            (_, b'q') => return self.padded(quoted(&rune_of(word).to_string(), '\'').as_bytes(), verb),
+            (_, b'q') => return self.quoted(&rune_of(word).to_string(), '\'', verb),
             (_, letter) => {
                 let digits = match letter {
                     b'x' if verb.sharp => format!("{magnitude:#x}"),
@@ -277,14 +345,22 @@ impl<'m> Formatter<'m> {
     }
 
     fn string(&mut self, text: &[u8], verb: Verb) {
-        let shown = match (verb.letter, verb.precision) {
-            (b'q', _) => quoted(&String::from_utf8_lossy(text), '"'),
+        self.is_exact &= verb.is_exact_for(Scalar::String);
+        let letter = if verb.sharp && verb.letter == b'v' { b'q' } else { verb.letter };
+        let shown: String = match (letter, verb.precision) {
+            (b'q', _) => return self.quoted(&String::from_utf8_lossy(text), '"', verb),
             (b'x', _) => text.iter().map(|byte| format!("{byte:02x}")).collect(),
             (b'X', _) => text.iter().map(|byte| format!("{byte:02X}")).collect(),
             (_, Some(most)) => String::from_utf8_lossy(text).chars().take(most).collect(),
             _ => return self.padded(text, verb),
         };
         self.padded(shown.as_bytes(), verb);
+    }
+
+    fn quoted(&mut self, text: &str, quote: char, verb: Verb) {
+        // Which other characters Go escapes is a table of Unicode's.
+        self.is_exact &= text.chars().all(|character| character.is_ascii() || character.is_alphanumeric());
+        self.padded(quoted(text, quote).as_bytes(), verb);
     }
 
     fn padded(&mut self, text: &[u8], verb: Verb) {
@@ -297,6 +373,10 @@ impl<'m> Formatter<'m> {
 fn quoted(text: &str, quote: char) -> String {
     let escaped = text.chars().map(|character| match character {
         '\n' | '\r' | '\t' | '\\' => character.escape_default().to_string(),
+        '\x07' => "\\a".to_owned(),
+        '\x08' => "\\b".to_owned(),
+        '\x0b' => "\\v".to_owned(),
+        '\x0c' => "\\f".to_owned(),
         _ if character == quote => format!("\\{quote}"),
         _ if character.is_ascii_control() => format!("\\x{:02x}", u32::from(character)),
         _ => character.to_string(),

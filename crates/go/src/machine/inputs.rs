@@ -25,6 +25,7 @@ pub(crate) struct Inputs {
     /// Whether states are saved in ways that make a schedule harder to read.
     is_economical: bool,
     could_economise: bool,
+    has_fixed_seed: bool,
     /// Whether a run depends on numbers that a fixed seed decides, and that were taken to be any.
     pub(super) has_guessed: bool,
     /// The bounds within which every value was tried, as sentences.
@@ -58,6 +59,11 @@ impl Inputs {
     /// Whether a further search would have fewer states. If so, it will, and earlier schedules mean nothing.
     pub fn begin_economising(&mut self) -> bool {
         self.could_economise && !std::mem::replace(&mut self.is_economical, true)
+    }
+
+    #[cfg(test)]
+    pub fn economise_from_the_start(&mut self) {
+        self.is_economical = true;
     }
 
     /// Whether to take a chance to save states.
@@ -105,6 +111,7 @@ pub(super) fn deciding(builtin: Builtin, arguments: &[Word]) -> &[Word] {
         Builtin::Reflect(builtin) if builtin != ReflectBuiltin::Swap => &[],
         // A duration is required only if it is timed, and the message of a failure is only shown.
         Builtin::Clock(_) | Builtin::Test(TestBuiltin::Fail) => &[],
+        Builtin::Crash if arguments[1].source() == Some(Source::FORMAT) => &[],
         _ => arguments,
     }
 }
@@ -144,8 +151,12 @@ impl Machine<'_> {
             Builtin::IsNeeded => self.inputs.is_needed(source).into(),
             Builtin::StandIn => arguments[0].marked(Some(source)),
             Builtin::IsKnown => arguments[0].source().is_none().into(),
+            Builtin::FixSeed => {
+                self.inputs.has_fixed_seed = true;
+                Word::ZERO
+            }
             Builtin::Guess => {
-                self.inputs.has_guessed = true;
+                self.inputs.has_guessed |= arguments[0] != Word::ZERO || self.inputs.has_fixed_seed;
                 Word::ZERO
             }
             Builtin::Unmarked => arguments[0].unmarked(),

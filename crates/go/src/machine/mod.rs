@@ -22,11 +22,12 @@ mod state;
 mod testing;
 mod timers;
 mod trace;
+mod transaction;
 mod writes;
 
 use std::collections::VecDeque;
 
-pub(crate) use accesses::Misuse;
+pub(crate) use accesses::{Misuse, object_of};
 pub(crate) use clock::Timing;
 pub(crate) use encoding::Encoder;
 use heap::Word;
@@ -38,6 +39,7 @@ use smallscope_core::Diagnostic;
 pub(crate) use state::{Goroutine, Role, State};
 pub(crate) use testing::Failures;
 pub(crate) use trace::Trace;
+pub(crate) use transaction::{Hold, Transaction};
 use writes::Writes;
 
 use crate::program::{Entry, Program, Site, Source};
@@ -111,6 +113,7 @@ pub(crate) struct Machine<'p> {
     pub state: State,
     pub writes: Writes,
     pub inputs: Inputs,
+    pub transaction: Transaction,
     /// Roughly, the ops executed so far: a clock that is the same everywhere.
     pub work: u64,
     pub trace: Option<Trace>,
@@ -135,6 +138,7 @@ impl<'p> Machine<'p> {
             state: State::initial(program, setup.timing),
             writes: Writes::default(),
             inputs: Inputs::default(),
+            transaction: Transaction::default(),
             work: 0,
             trace: None,
             failures: Failures::Sought,
@@ -177,6 +181,7 @@ impl<'p> Machine<'p> {
     /// Lets a member of `group` do one of its [`State::actions`]. Gives the group that it is in afterwards.
     pub fn step(&mut self, group: usize, action: Action) -> Result<Option<usize>, Halt> {
         self.ready.clear();
+        self.begin_transaction();
         let mut mover = self.begin(group, action)?;
         let mut is_granted = action == Action::Proceed;
         let mut position = None;
@@ -186,6 +191,7 @@ impl<'p> Machine<'p> {
                 self.state.groups.clear();
                 return Ok(None);
             }
+            self.transaction.is_open = false;
             self.work += (mover.stack.len() / 8 + mover.frames.len()) as u64;
             match self.state.park(self.program, mover, &mut self.spare) {
                 Some((index, _)) if started == 0 => position = Some(index),
@@ -197,7 +203,7 @@ impl<'p> Machine<'p> {
             started += 1;
         }
         if self.program.has_timers {
-            self.state.drop_stopped_timers(self.program);
+            position = self.state.drop_stopped_timers(self.program, position);
             self.state.set_tempo(self.program);
         }
         self.work += 8 + self.state.groups.len() as u64;

@@ -51,6 +51,10 @@ impl Reach {
         }
     }
 
+    pub fn reaching(&self, object: u32) -> u64 {
+        self.groups[object as usize]
+    }
+
     /// Whether some group waits for objects that `goroutine` holds none of.
     pub(super) fn has_stranger(program: &Program, state: &State, goroutine: &Goroutine) -> bool {
         let mut reach = Self::default();
@@ -101,9 +105,16 @@ impl Holders {
         self.pointers.dedup();
     }
 
-    /// The groups that reach what the next op of `group` works on, unless all or more than `most` do.
-    pub fn rivals(&self, program: &Program, state: &State, group: usize, most: usize) -> Option<Vec<usize>> {
-        let mut open = Vec::new();
+    /// The groups that reach what the next op of `group` works on, or one of the objects in `open`, unless all or more
+    /// than `most` do.
+    pub fn rivals(
+        &self,
+        program: &Program,
+        state: &State,
+        group: usize,
+        mut open: Vec<u32>,
+        most: usize,
+    ) -> Option<Vec<usize>> {
         if !state.groups[group].touches(program, |pointer| open.push(pointer.object)) {
             return None;
         }

@@ -42,6 +42,8 @@ pub(crate) struct Program {
     pub interfaces: FxHashMap<TypeId, Vec<MethodId>>,
     /// `Error() string` and `String() string`.
     pub describers: [MethodId; 2],
+    /// Those that may be the `Format` of a `fmt.Formatter`.
+    pub formatters: Vec<MethodId>,
     pub global_words: u32,
     /// Initialises the globals, then calls those of `entries` that the machine has selected.
     pub start: FunctionId,

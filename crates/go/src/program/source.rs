@@ -9,15 +9,19 @@ pub(crate) struct Source(pub u32);
 const INPUT: u32 = 0;
 const FORGOTTEN: u32 = 1;
 const VARIABLE: u32 = 2;
-const TIME: u32 = 3;
+const FIXED: u32 = 3;
 
 impl Source {
     /// How long the run has lasted.
-    pub const CLOCK: Self = Self(TIME);
+    pub const CLOCK: Self = Self(FIXED);
     /// A value that is the date at which the run starts, plus a known duration.
-    pub const DATE: Self = Self(1 << 2 | TIME);
+    pub const DATE: Self = Self(1 << 2 | FIXED);
     /// Anything else that is computed from that date.
-    pub const OF_DATE: Self = Self(2 << 2 | TIME);
+    pub const OF_DATE: Self = Self(2 << 2 | FIXED);
+    /// The order of the accesses that a transaction makes in one step.
+    pub const ORDER: Self = Self(3 << 2 | FIXED);
+    /// A text that may differ from what Go's `fmt` makes. No search can do better.
+    pub const FORMAT: Self = Self(4 << 2 | FIXED);
 
     /// The user's statement that draws an input. A package's initialiser has none.
     pub fn input(site: Option<Site>) -> Self {

@@ -152,6 +152,12 @@ mod tests {
         for (body, covered) in [
             ("go n.Store(1); n.Load(); if n.Load() == 1 { panic(0) }", Some(0)),
             ("go func() { n.Store(1); n.Store(2) }(); n.Load(); if n.Load() == 1 { panic(0) }", Some(1)),
+            (
+                "t := time.AfterFunc(time.Hour, func() {}); _, stop := context.WithTimeout(context.TODO(), time.Hour)
+                go func() { t.Stop(); stop(); n.Store(1); t.Reset(time.Hour); t.Stop(); n.Store(2) }()
+                n.Load(); if n.Load() == 1 { panic(0) }",
+                Some(1),
+            ),
             ("go n.Store(1); <-make(chan int)", None),
         ] {
             let options = &GoCheckOptions::default();

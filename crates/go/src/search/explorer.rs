@@ -137,6 +137,7 @@ impl<'a, 'p> Explorer<'a, 'p> {
         let Context { options, properties, budget, progress } = self.context;
         let properties = Properties { races: properties.races && !self.races.is_met(), ..properties };
         let timing = self.machine.timing();
+        self.machine.transaction.is_suspended = false;
         self.machine.restart();
         let mut system = GoSystem::new(&mut self.machine, properties, budget);
         if let explore::Outcome::Found(finding) = system.shortest(SHALLOW_WORK)? {
@@ -199,6 +200,8 @@ impl<'a, 'p> Explorer<'a, 'p> {
                 };
                 return Ok(Ending::Without(ending));
             }
+            // The searches below would not see a race within a transaction. What they find is replayed without, too.
+            system.machine.transaction.is_suspended = true;
             if let Some(moves) = walker.walk_for(system.machine, turn.min(LONGEST_TURN / 2), budget)? {
                 return Ok(Ending::Found(Path::to_fault(moves, false)));
             }
@@ -215,6 +218,7 @@ impl<'a, 'p> Explorer<'a, 'p> {
                 }
                 self.has_covered = system.machine.ran_as_assumed();
             }
+            system.machine.transaction.is_suspended = false;
             turn = LONGEST_TURN.min(2 * turn);
         }
     }

@@ -2,6 +2,7 @@
 //! which time can pass in one, and `explorer` searches one test under one timing.
 
 mod bounded;
+mod conflicts;
 mod explorer;
 mod race;
 mod replay;

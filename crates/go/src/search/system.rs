@@ -4,9 +4,10 @@ use smallscope_core::{Budget, Stop};
 use smallscope_explore::{self as explore, Access, End, Exhaustive, Race, Reduction, Successors, System, Threads};
 
 use super::Outcome;
+use super::conflicts::Conflicts;
 use super::stuck::stuck_groups;
 use crate::Properties;
-use crate::machine::{Action, Encoder, Halt, Holders, Machine, Reach, Role, State, Timing};
+use crate::machine::{Action, Encoder, FailureKind, Halt, Holders, Machine, Reach, Role, State, Timing};
 
 /// About how much work the complete search does before it lets the caller look at the budget.
 const WORK_PER_ADVANCE: u64 = 1 << 15;
@@ -34,6 +35,7 @@ pub(super) struct GoSystem<'a, 'p> {
     reach: Reach,
     holders: Holders,
     has_reach: bool,
+    conflicts: Conflicts,
     encoder: Encoder,
     actions: Vec<Action>,
     /// Whether a step of the group that was stepped last concerns all others.
@@ -68,6 +70,7 @@ impl<'a, 'p> GoSystem<'a, 'p> {
             reach: Reach::default(),
             holders: Holders::default(),
             has_reach: false,
+            conflicts: Conflicts::default(),
             encoder,
             actions: Vec::new(),
             was_step_global: false,
@@ -179,6 +182,7 @@ impl System for GoSystem<'_, '_> {
     fn enter(&mut self, state: &[u8]) -> usize {
         self.entered.decode(self.machine.program, state);
         self.has_reach = false;
+        self.conflicts.clear();
         self.machine.work += state.len() as u64;
         self.entered.groups.len()
     }
@@ -189,6 +193,7 @@ impl System for GoSystem<'_, '_> {
         actions.clear();
         self.entered.actions(program, group, &mut actions);
         self.machine.is_step_global = false;
+        self.conflicts.begin_step();
         for &action in &actions {
             if self.frees(group, action) {
                 successors.fail(());
@@ -204,7 +209,9 @@ impl System for GoSystem<'_, '_> {
                 continue;
             }
             self.machine.state.copy_from(&self.entered);
-            match self.machine.step(group, action) {
+            let stepped = self.machine.step(group, action);
+            self.conflicts.add(self.machine, &mut self.entered, group);
+            match stepped {
                 // The end of the program, by an exit or a crash, frees the watched goroutine too.
                 Ok(_) if self.watch.is_some() && watched_in(&self.machine.state) < self.watched => successors.fail(()),
                 Ok(_) => successors.push_with(|bytes| {
@@ -213,6 +220,11 @@ impl System for GoSystem<'_, '_> {
                     self.machine.work += (bytes.len() - start) as u64;
                 }),
                 Err(Halt::Crash(..)) if self.properties.panics => successors.fail(()),
+                // A lock that others unlock keeps no transactions apart.
+                Err(Halt::Crash(FailureKind::Fatal, ..)) => {
+                    self.machine.forbid_transactions();
+                    successors.cut();
+                }
                 Err(Halt::Crash(..) | Halt::Noted | Halt::Outdated) => successors.cut(),
                 Err(Halt::Limit(site, limit)) => {
                     self.limit.get_or_insert(Outcome::Beyond(limit, site.map(|site| program.sites[site.index()])));
@@ -238,7 +250,8 @@ impl System for GoSystem<'_, '_> {
         if !std::mem::replace(&mut self.has_reach, true) {
             self.reach.compute(&self.entered);
         }
-        match self.reach.rivals(self.machine.program, &self.entered, group) {
+        let rivals = self.reach.rivals(self.machine.program, &self.entered, group);
+        match self.conflicts.objects().fold(rivals, |rivals, object| rivals | self.reach.reaching(object)) {
             u64::MAX => Threads::ALL,
             bits => (0..self.entered.groups.len().min(64))
                 .filter(|rival| bits >> rival & 1 == 1)
@@ -257,7 +270,7 @@ impl System for GoSystem<'_, '_> {
         if !std::mem::replace(&mut self.has_reach, true) {
             self.holders.compute(&self.entered);
         }
-        self.holders.rivals(program, &self.entered, group, most)
+        self.holders.rivals(program, &self.entered, group, self.conflicts.objects().collect(), most)
     }
 
     fn accesses(&mut self, group: usize, accesses: &mut Vec<Access>) {

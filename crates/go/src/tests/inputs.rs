@@ -45,6 +45,12 @@ fn a_sample_is_never_safe() {
 }
 
 #[test]
+fn a_failure_that_a_fixed_seed_could_prevent_is_no_bug() {
+    let test = |seed: &str| format!("func TestA(t *testing.T) {{ {seed}; if rand.Intn(9) == 0 {{ t.Fail() }} }}");
+    check(&[("unknown", &test("rand.Seed(1)")), ("test", &test("rand.Seed(time.Now().Unix())"))]);
+}
+
+#[test]
 fn tests_that_share_a_variable_also_run_together() {
     let tests = |first: &str, second: &str| {
         format!(

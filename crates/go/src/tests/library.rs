@@ -14,6 +14,9 @@ fn each_assertion_passes_and_fails() {
         ("ElementsMatch", "[]int{1, 2, 2}, [3]int{2, 1, 2}", "[]int{1, 2, 2}, []int{1, 1, 2}"),
         ("Greater", "time.Second, time.Millisecond", "\"a\", \"b\""),
         ("ErrorIs", "fmt.Errorf(\"%w\", context.Canceled), context.Canceled", "nil, context.Canceled"),
+        ("Positive", "time.Second", "0"),
+        ("InEpsilon", "-100, -101.0, 0.02", "0, 0, 0.5"),
+        ("PanicsWithError", "\"a\", func() { panic(errors.New(\"a\")) }", "\"a\", func() { panic(\"a\") }"),
         ("Panics", "func() { panic(0) }", "func() {}"),
         (
             "Never",
@@ -33,6 +36,8 @@ fn each_assertion_passes_and_fails() {
 #[test]
 fn library_types_are_no_safer_than_in_go() {
     check(&[
+        ("race", "import \"log/slog\"; func main() { s := []int{1}; go slog.Info(\"\", \"s\", s); s[0]++ }"),
+        ("safe", "import \"log/slog\"; func main() { s := []int{1}; go slog.Debug(\"\", \"s\", s); s[0]++ }"),
         ("race", "l := list.New(); go l.PushBack(1); l.Len()"),
         ("race", "s := []int{2, 1}; go sort.Slice(s, func(i, j int) bool { return true }); _ = s[0]"),
         ("safe", "var p atomic.Pointer[int]; go p.Store(new(1)); if q := p.Load(); q != nil && *q != 1 { panic(0) }"),

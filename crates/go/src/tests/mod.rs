@@ -6,7 +6,7 @@ mod inputs;
 mod library;
 mod packages;
 mod races;
-mod reference;
+pub(crate) mod reference;
 mod refusals;
 mod synthesis;
 mod testing;

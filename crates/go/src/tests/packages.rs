@@ -22,7 +22,8 @@ fn results(all: &[(&str, &str)]) -> String {
     let unit = units(&own.collect::<Vec<_>>()).remove(0);
     let options = GoCheckOptions::default();
     let mut sources = Sources::default();
-    match compile(Subject { files: &unit.files, is_first_only: false }, &read, &options, &mut sources) {
+    match compile(Subject { files: &unit.files, is_first_only: false, is_strict: true }, &read, &options, &mut sources)
+    {
         Ok(program) => {
             let budget = Budget::unlimited();
             let context =

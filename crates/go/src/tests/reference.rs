@@ -21,7 +21,7 @@ fn has_race(machine: &Machine) -> bool {
 }
 
 /// Every kind of bug that a program without endless loops has.
-fn bugs(text: &str) -> BTreeSet<&'static str> {
+pub(crate) fn bugs(text: &str) -> BTreeSet<&'static str> {
     let slack = 5_000_000_000;
     let mut found = bugs_under(text, Timing::Late(slack));
     if text.contains("Sleep") {

@@ -26,7 +26,7 @@ fn faults_name_the_construct_and_its_place() {
         ("import \"C\"; func main() { C.puts() }", "unsupported", "C", "cgo"),
         ("import \"example.com/gone\"; func main() { gone.Do() }", "unsupported", "gone", "was not found"),
         ("fmt.Scan()", "unsupported", "fmt.Scan", "`fmt.Scan`"),
-        ("time.Now().Year()", "unsupported", "Year", "`time.Time.Year`"),
+        ("time.Now().ISOWeek()", "unsupported", "ISOWeek", "`time.Time.ISOWeek`"),
         ("_ = 2i", "unsupported", "2i", "a complex number"),
         ("type L[T any] struct{}; func main() { var l L; _ = l }", "invalid", "L", "needs type arguments"),
         ("func id[T any](x T) T { return x }; func main() { id[int](\"\") }", "invalid", "\"\"", "`int`"),
@@ -45,6 +45,16 @@ fn faults_name_the_construct_and_its_place() {
         ("type T struct{ t T }; func main() {}", "invalid", "T", "contains itself"),
         ("var a = b; var b = a; func main() {}", "invalid", "a", "depends on itself"),
         ("goto nowhere", "invalid", "nowhere", "no label"),
+        ("type A = []A; func main() {}", "invalid", "A", "depends on itself"),
+        ("n := 1; go func() { n = 2 }()", "invalid", "n", "declared and not used"),
+        ("switch v := any(1).(type) { case int: }", "invalid", "v", "declared and not used"),
+        ("import \"os\"; func main() { os := 1; _ = os }", "invalid", "\"os\"", "imported and not used"),
+        ("func f() int { for { if true { break } } }; func main() {}", "invalid", "}", "`return` is missing"),
+        ("func f() int { for { select { default: break } } }; func main() {}", "accepted", "", ""),
+        ("a, b := 1, 2; a, c := b, 3; _ = map[int]int{a: c}", "accepted", "", ""),
+        ("type F = func(T); type T interface { m(F) }; func main() { _: ; _: }", "accepted", "", ""),
+        ("fmt.Println(new(int), fmt.Sprintf(\"%#v\", []int{}))", "accepted", "", ""),
+        ("if fmt.Sprint(new(int)) == \"\" { panic(0) }", "unsupported", "fmt.Sprint(new(int)) == \"\"", "address"),
     ] {
         let text = program(text);
         let (found, at, message) = refusal(&text);

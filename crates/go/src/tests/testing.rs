@@ -117,3 +117,14 @@ fn options_choose_the_tests_and_exempt_goroutines() {
     assert_eq!([verdict("Serve", "erve"), verdict("Serve", "serve")], ["leak", "safe"]);
     assert_eq!([verdict("Parts$/go+d", ""), verdict("Parts/bad one", "")], ["safe", "test"]);
 }
+
+#[test]
+fn the_states_of_independent_parallel_subtests_add_up() {
+    let states = |count: usize| {
+        let subtest = "t.Parallel(); c := make(chan int); go func() { c <- 1 }(); <-c";
+        let body = format!("for i := range {count} {{ t.Run(fmt.Sprint(i), func(t *testing.T) {{ {subtest} }}) }}");
+        let text = super::program(&format!("func TestA(t *testing.T) {{ {body} }}"));
+        super::checked_with(&text, &Default::default()).states
+    };
+    assert!(states(12) <= 3 * states(6), "{} and {}", states(6), states(12));
+}

@@ -118,7 +118,7 @@ fn compile_unit(unit: &GoUnit, options: &GoCheckOptions, runner: &Runner<'_>) ->
     let read = |path: &str| read(runner, path);
     let compile = |files: &[File], is_first_only| {
         let mut sources = Sources::default();
-        (compile(Subject { files, is_first_only }, &read, options, &mut sources), sources)
+        (compile(Subject { files, is_first_only, is_strict: true }, &read, options, &mut sources), sources)
     };
     let compiled = compile(&unit.files, false);
     // A file that does not stand alone is taken with the rest of its package.

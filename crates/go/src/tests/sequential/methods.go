@@ -100,6 +100,7 @@ func main() {
 
 	fmt.Println(celsius(21.55), []celsius{1, 2}, struct{ Shown, hidden celsius }{3, 4}, []error{&failure{}, nil})
 	fmt.Printf("%d|%5d|%-5d|%05d|%x|%b|%c|%q|%q|%t|%%|%+d\n", 1, 22, 33, -44, 255, 5, 'é', 'x', "a\"b\n", true, 3)
+	fmt.Printf("%[2]d %[1]s %d|%#v %#v|%q|%*d\n", "a", 7, "b", -1, "\a\v", 3, 4)
 	fmt.Printf("%s|%6s|%-6s|%.2s|%v|%8.3f|%g|%e|%v|%v\n", []byte("b"), "é", "l", "abc", 1e21, 3.14159, 0.00001, 1234.5, 100.0, 1e6)
 	fmt.Println(1500*time.Millisecond, 90*time.Minute, time.Duration(0), 3*time.Microsecond, (2 * time.Second).Seconds())
 	words := strings.Fields(" pear  apple fig ")
