@@ -17,6 +17,8 @@ from pathlib import Path
 from measuring import SMALLSCOPE, Outcome, header, row, run, smallscope
 
 HANG_SECONDS = 10
+RACE_SECONDS = 20
+RUNNING = re.compile(r"^\t\t\S+ \((\d+m)?(\d+)s\)$", re.MULTILINE)
 FAILURE = re.compile(r"^(panic:|fatal error:)", re.MULTILINE)
 RACE_FAILURE = re.compile(r"^(panic: (?!test timed out)|fatal error:|WARNING: DATA RACE|--- FAIL)", re.MULTILINE)
 
@@ -83,31 +85,85 @@ def test(options: argparse.Namespace) -> None:
     row(f"`go test`, {options.count} times", len(folders), sum(failures), f"{building:.0f}", f"{sum(running):.0f}")
 
 
+def race_of(path: Path, options: argparse.Namespace) -> Counter[str]:
+    """One package's part of the table."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = path if path.is_dir() else Path(name)
+        if folder != path:
+            (folder / "go.mod").write_text("module kernel\n\ngo 1.19\n")
+            shutil.copy(path, folder / "kernel_test.go")
+        binary = Path(name, "test")
+        built = run("go", "test", "-c", "-race", "-vet=off", "-ldflags=-s -w", "-o", binary, folder=folder)
+        if not binary.exists():
+            print(f"left out, since Go cannot build it: {path}", file=sys.stderr)
+            return Counter()
+        ours = smallscope("go", "check", folder, "--max-states", options.max_states, "--timeout", 3600)
+        flags = f"-test.count={options.count}", f"-test.timeout={RACE_SECONDS}s", "-test.failfast"
+        theirs = run(binary, *flags, folder=folder, limit=HANG_SECONDS)
+    # Tests that only sleep pass the time limit too, but none of their runs is long.
+    has_hung = any(minutes or int(seconds) >= HANG_SECONDS for minutes, seconds in RUNNING.findall(theirs.errors))
+    has_found = has_hung or RACE_FAILURE.search(theirs.output + theirs.errors) is not None
+    is_cut = not has_found and "PASS" not in theirs.output
+    print(path.name, ours.report["verdict"], "bug" if has_found else "cut short" if is_cut else "none", file=sys.stderr)
+    counts = {"packages": 1, "ours": ours.report["verdict"] == "bug", "theirs": has_found, "cut": is_cut}
+    undecided = ours.report["verdict"] not in ("bug", "safe")
+    return Counter(counts, undecided=undecided, checking=ours.seconds, building=built.seconds, running=theirs.seconds)
+
+
 def race(options: argparse.Namespace) -> None:
     """Bugs found and CPU time beside `go test -race`. A path is a package's folder, or a file that is made into one."""
-    found, seconds = Counter(), Counter()
-    for path in options.paths:
-        with tempfile.TemporaryDirectory() as name:
-            folder = path if path.is_dir() else Path(name)
-            if folder != path:
-                (folder / "go.mod").write_text("module kernel\n\ngo 1.19\n")
-                shutil.copy(path, folder / "kernel_test.go")
-            ours = smallscope("go", "check", folder, "--timeout", options.timeout)
-            binary = Path(name, "test")
-            run("go", "test", "-c", "-race", "-vet=off", "-o", binary, folder=folder)
-            if not binary.exists():
-                print(f"left out, since Go cannot build it: {path}", file=sys.stderr)
-                continue
-            theirs = run(binary, f"-test.count={options.count}", f"-test.timeout={options.timeout}s", folder=folder)
-        # Tests that are only slow pass the time limit too.
-        has_hung = "test timed out" in theirs.errors and not path.is_dir()
-        has_failed = RACE_FAILURE.search(theirs.output + theirs.errors) is not None
-        found.update(packages=1, ours=ours.report["verdict"] == "bug", theirs=has_hung or has_failed)
-        seconds.update(ours=ours.seconds, theirs=theirs.seconds)
-    header("tool", "packages", "with a bug found", "CPU s")
-    row("smallscope", found["packages"], found["ours"], f"{seconds['ours']:.1f}")
-    peer = f"`go test -race -count={options.count}`, without building"
-    row(peer, found["packages"], found["theirs"], f"{seconds['theirs']:.1f}")
+    # Fills Go's cache with the standard library, which is then not counted.
+    run("go", "build", "-race", "testing", "testing/internal/testdeps")
+    with ThreadPoolExecutor(options.jobs) as pool:
+        total = sum(pool.map(race_of, options.paths, [options] * len(options.paths)), Counter())
+    header("tool", "packages", "bug found", "unfinished", "building, CPU s", "running, CPU s")
+    row("smallscope", total["packages"], total["ours"], total["undecided"], "", f"{total['checking']:.1f}")
+    peer = f"`go test -race -count={options.count}`"
+    row(peer, total["packages"], total["theirs"], total["cut"], f"{total['building']:.1f}", f"{total['running']:.1f}")
+
+
+def detector(options: argparse.Namespace) -> None:
+    """The tests of Go's race detector, in the toolchain at a path."""
+    files = sorted((options.paths[0] / "src/runtime/race/testdata").glob("*_test.go"))
+    counts = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for file in [shutil.copy(file, folder) for file in files]:
+            report = smallscope("go", "check", file, "--property", "race", "--max-states", options.max_states).report
+            for each in report.get("tests", []):
+                if family := re.match("Test(No)?Race", each["name"]):
+                    counts[family[0], each["verdict"] if each["verdict"] in ("bug", "safe") else "undecided"] += 1
+    header("tests", "race", "safe", "undecided")
+    for family in ("TestRace", "TestNoRace"):
+        row(f"`{family}*`", *(counts[family, verdict] for verdict in ("bug", "safe", "undecided")))
+
+
+def behaviour_of(file: Path, copy: Path) -> str:
+    """These programs panic if they see a fault. One that is to print something gets a panic at its end, for a report has the output of a bug."""
+    text, expected = file.read_bytes(), file.with_suffix(".out")
+    if expected.exists():
+        text = text.replace(b"func main()", b"func main_()", 1) + b'\nfunc main() { main_(); panic("the end") }\n'
+    copy.write_bytes(text)
+    report = smallscope("go", "check", copy, "--property", "assertion", "--max-args", 1, "--max-states", 20_000, limit=1).report
+    if report["verdict"] not in ("bug", "safe", "error"):
+        return "unsupported" if report["verdict"] == "unsupported" else "too large"
+    if expected.exists():
+        is_same = "the end" in report["message"] and report["output"] == expected.read_text(errors="replace")
+    else:
+        is_same = report["verdict"] == "safe"
+    if not is_same:
+        print(f"differs: {file}", file=sys.stderr)
+    return "as in Go" if is_same else "different"
+
+
+def language(options: argparse.Namespace) -> None:
+    """The programs that are marked `// run` in the toolchain's `test` folder."""
+    folders = [options.paths[0] / "test" / name for name in (".", "abi", "chan", "fixedbugs", "interface", "ken", "typeparam")]
+    files = [file for folder in folders for file in sorted(folder.glob("*.go")) if file.read_bytes().startswith(b"// run\n")]
+    with tempfile.TemporaryDirectory() as folder:
+        counts = Counter(behaviour_of(file, Path(folder, "main.go")) for file in files)
+    columns = "as in Go", "different", "unsupported", "too large"
+    header("programs", *columns)
+    row(len(files), *(counts[column] for column in columns))
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -129,12 +185,14 @@ def compare(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (check, suite, test, race, compare)}
+    tasks = {task.__name__: task for task in (check, suite, test, race, detector, language, compare)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
-    parser.add_argument("paths", nargs="+", type=Path, help="Go files; for `suite` and `compare`, the contexts and the snippets")
+    parser.add_argument("paths", nargs="+", type=Path, help="Go files; for `suite` and `compare`, the contexts and the snippets; or a GOROOT")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each program")
     parser.add_argument("--count", type=int, default=100, help="how often `test` and `race` repeat a test")
+    parser.add_argument("--max-states", type=int, default=100_000, help="for each test in `race` and `detector`")
+    parser.add_argument("--jobs", type=int, default=4, help="how many packages `race` takes at once; tests mostly sleep")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="`compare` takes every Nth snippet")
     parser.add_argument("--checkers", default="smallscope,runtime,gomela")
     options = parser.parse_args()
