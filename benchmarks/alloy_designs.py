@@ -108,7 +108,7 @@ def is_as_intended(repaired: str, intended: str) -> bool:
             names = ", ".join(re.findall(r"""([\w"', ]+):""", re.sub(r":[^,]*", ":", head[2] or ""))).replace(", ,", ",")
             model += f"\n{new.keyword} intended{number}[{head[2] or ''}]{head[3]}{old.body}"
             same = f"{head[1]}[{names}] {'iff' if new.keyword == 'pred' else '='} intended{number}[{names}]"
-            claims.append(("always " if "var " in model else "") + (f"all {head[2]} | {same}" if head[2] else same))
+            claims.append(("always " if "var " in model else "") + (f"all {head[2]} | {same}" if head[2] else f"({same})"))
         else:
             return False
     check = "\ncheck Intended { " + " and ".join(f"({claim})" for claim in claims) + " } for 3"
@@ -166,7 +166,8 @@ def main() -> None:
             outcomes, firsts, lasts = zip(*own, strict=True)
             counts = (sum(outcome.report["verdict"] == "repaired" for outcome in outcomes), sum(firsts), sum(lasts))
             seconds = statistics.median(outcome.seconds for outcome in outcomes)
-            row(kind, len(own), *(share(count, len(own)) for count in counts), f"{seconds:.2f}", f"{max(o.megabytes for o in outcomes):.0f}")
+            peak = max(outcome.megabytes for outcome in outcomes)
+            row(kind, len(own), *(share(count, len(own)) for count in counts), f"{seconds:.2f}", f"{peak:.0f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 //! How strange an expression looks to someone who writes Alloy. People navigate from a variable along fields, test
 //! membership and emptiness, and quantify over signatures. They seldom compute with whole relations.
 
-use smallscope_alloy::model::{Op, SigId};
+use smallscope_alloy::model::{FunctionId, Op, SigId};
 use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Multiplicity, Quantifier, TemporalUnary, Unary};
 
 use super::Cost;
@@ -184,6 +184,7 @@ pub(crate) fn absurdity(terms: &mut Terms, term: Term) -> Cost {
         (Op::Bind(Binder::Quantifier(_), _) | Op::Let(_), _) => {
             return ABSURD * terms.unused_variables(term).len() as Cost;
         }
+        (Op::Call(function), arguments) => passes_a_set_for_an_atom(terms, function, arguments),
         (Op::Unary(Unary::Closure | Unary::ReflexiveClosure), &[step]) => {
             terms.result_type(Op::JOIN, &[terms[step].ty; 2]).is_none_or(|twice| !terms[twice].has_tuples())
         }
@@ -197,6 +198,18 @@ pub(crate) fn absurdity(terms: &mut Terms, term: Term) -> Cost {
         _ => false,
     };
     if is_absurd { ABSURD } else { 0 }
+}
+
+/// Alloy does not hold a call to the multiplicities of the parameters.
+fn passes_a_set_for_an_atom(terms: &Terms, function: FunctionId, arguments: &[Term]) -> bool {
+    let model = &terms.model;
+    let (groups, bounds) = &model[function].declarations;
+    let wants_atom = model[*groups]
+        .iter()
+        .zip(bounds)
+        .flat_map(|(group, &bound)| group.variables.iter().map(move |_| model.binds_one_atom(bound)));
+    let is_set = |&argument: &Term| matches!(terms[argument].op, Op::Sig(sig) if !matches!(model[sig].qualifiers.multiplicity, Multiplicity::One | Multiplicity::Lone));
+    wants_atom.zip(arguments).any(|(wants_atom, argument)| wants_atom && is_set(argument))
 }
 
 /// An operation speaks of one step, an initial condition of none, and a fact about all steps goes on doing so.

@@ -13,6 +13,7 @@ pub(crate) use idiom::{Form, form_of, mixes_types, oddness};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_alloy::Halt;
 use smallscope_alloy::model::{BindingsId, Op};
+use smallscope_alloy_syntax::ast::Binary;
 use smallvec::SmallVec;
 
 use crate::Kind;
@@ -41,6 +42,8 @@ const UNKNOWN_LOSS: Cost = 12;
 /// An edit that allows something else in the place of what it forbids corrects the behaviour, and so its loss is divided by this.
 const CORRECTION: Cost = 5;
 const NEW_BEHAVIOUR: Cost = 10;
+/// A change that forbids nothing passes a check only by changing what the check says.
+const ONLY_NEW_BEHAVIOUR: Cost = 45;
 /// For each step that could never be taken in the given model, and still cannot.
 pub(crate) const DEAD_STEP: Cost = 20;
 /// For a declaration that needlessly keeps a field from branching, from being partial or from sharing its values.
@@ -67,6 +70,8 @@ pub(crate) const QUALIFIER: Cost = 16;
 /// For a declaration that says by itself what a check asks, and so stops any operation that would break it.
 pub(crate) const DECLARES_THE_CHECK: Cost = 25;
 
+/// The most for the idiom of a [common mix-up](is_common_mixup), which people make anywhere.
+const ODD_MIXUP: Cost = 2;
 /// For a guard of an operation that speaks of none of its arguments.
 const GENERAL_GUARD: Cost = 8;
 /// For something `var` that an operation or an initial condition says nothing of.
@@ -96,10 +101,12 @@ pub(crate) struct Prices {
     own_absurdity: Cost,
     own_length: Cost,
     has_variables: bool,
+    /// The parameters that the given expression never reads.
+    unread: Vec<Op>,
     /// The conjuncts that slips add, however a candidate came by them.
     slips: FxHashMap<Digest, Operator>,
-    /// The candidates that put a prime where an effect lacks one.
-    primed: FxHashSet<Digest>,
+    /// The candidates that mend an oversight in place, such as an effect that lacks its prime.
+    corrections: FxHashSet<Digest>,
 }
 
 /// The cost of a candidate, as far as it is known. Each part takes more to find out than the last.
@@ -109,8 +116,11 @@ pub(crate) struct Price {
     pub fixed: Cost,
     loss: Cost,
     is_edit: bool,
+    changes_connective: bool,
     /// It mends an oversight, and the behaviour that came of that is none that anyone would miss.
     is_oversight: bool,
+    /// It is known to allow all the harmless behaviour that was sampled.
+    keeps_all: bool,
 }
 
 impl Price {
@@ -123,14 +133,17 @@ impl Price {
         if self.is_oversight || focus.latitude() == Latitude::Specified {
             return Ok(self);
         }
-        let loss = match focus.share_kept(candidate)? {
+        // The tuples that an expression gains or loses say little of the instances that do.
+        let share =
+            if self.is_edit && !focus.terms.is_formula(candidate) { None } else { focus.share_kept(candidate)? };
+        let loss = match share {
             None if self.is_edit => 0,
             None => UNKNOWN_LOSS,
             Some(1.0) => 0,
             Some(0.0) => TOTAL_LOSS,
             Some(share) => ANY_LOSS + halvings(share),
         };
-        Ok(Self { loss, ..self })
+        Ok(Self { loss, keeps_all: share == Some(1.0), ..self })
     }
 
     /// `is_wanted` if a `run` asks for more to be allowed.
@@ -139,8 +152,22 @@ impl Price {
             (false, false) => self.fixed + self.loss,
             (false, true) => self.fixed + self.loss + UNPROMISING,
             (true, _) if self.is_oversight || (is_wanted && self.is_edit) => self.least(),
+            (true, false) if self.keeps_all && self.changes_connective => self.least() + ONLY_NEW_BEHAVIOUR,
             (true, _) => self.least() + NEW_BEHAVIOUR,
         }
+    }
+}
+
+/// A closure or a transpose too few or too many, or `and` for `or`.
+fn is_common_mixup(terms: &Terms, original: Term, candidate: Term, operators: &[Operator]) -> bool {
+    let arrows = |term: Term| {
+        let ops = terms.parts(term).into_iter().map(|part| terms[part].op);
+        ops.filter(|op| matches!(op, Op::Binary(Binary::Implies | Binary::Iff))).collect::<Vec<_>>()
+    };
+    match operators {
+        [Operator::InsertUnary | Operator::ReplaceUnary | Operator::DeleteUnary] => true,
+        [Operator::ReplaceConnective] => arrows(original) == arrows(candidate),
+        _ => false,
     }
 }
 
@@ -154,20 +181,25 @@ fn phrase(terms: &Terms, term: Term) -> Phrase {
 }
 
 impl Prices {
-    pub fn new(terms: &mut Terms, original: Term, slips: &[Slip]) -> Self {
+    pub fn new(terms: &mut Terms, original: Term, outer: &[Term], slips: &[Slip]) -> Self {
         let parts = terms.parts(original);
         Self {
             own_phrases: parts.iter().map(|&part| phrase(terms, part)).collect(),
             own_names: parts.iter().map(|&part| terms[part].op).collect(),
             own_absurdity: parts.iter().map(|&part| idiom::absurdity(terms, part)).sum(),
             has_variables: !terms.free_variables(original).is_empty(),
+            unread: outer
+                .iter()
+                .map(|&each| terms[each].op)
+                .filter(|&op| !terms.any(original, &|node| node.op == op))
+                .collect(),
             own_length: terms.token_count(original) as Cost,
             slips: slips
                 .iter()
                 .flat_map(|slip| slip.conjuncts.iter().map(|&each| (terms[each].digest, slip.operator)))
                 .rev()
                 .collect(),
-            primed: slips
+            corrections: slips
                 .iter()
                 .filter(|slip| slip.conjuncts.is_empty())
                 .map(|slip| terms[slip.candidate].digest)
@@ -177,15 +209,18 @@ impl Prices {
 
     pub fn of(&self, focus: &mut Focus<'_>, candidate: Term, operators: &[Operator]) -> Price {
         let is_edit = Kind::of(operators) == Kind::Edit;
-        if self.primed.contains(&focus.terms[candidate].digest) {
-            return Price { fixed: OVERSIGHT, loss: 0, is_edit, is_oversight: true };
+        let changes_connective = operators.contains(&Operator::ReplaceConnective);
+        let price =
+            Price { fixed: OVERSIGHT, loss: 0, is_edit, changes_connective, is_oversight: true, keeps_all: false };
+        if self.corrections.contains(&focus.terms[candidate].digest) {
+            return price;
         }
         let checkpoint = focus.terms.checkpoint();
         let mut slips = Vec::new();
         let rest = self.without_slips(&mut focus.terms, candidate, &mut slips);
         let fixed = slips.iter().sum::<Cost>() + self.of_text(focus, rest, operators);
         focus.terms.rollback(checkpoint);
-        Price { fixed, loss: 0, is_edit, is_oversight: slips.contains(&OVERSIGHT) }
+        Price { fixed, is_oversight: slips.iter().any(|&cost| cost < TOKEN), ..price }
     }
 
     /// Takes out the conjuncts that slips add, and lists their costs.
@@ -201,7 +236,9 @@ impl Prices {
                     let is_general =
                         slip == Operator::AddGuard && self.has_variables && terms.free_variables(operand).is_empty();
                     let cost = of_slip(slip, terms.token_count(operand) as Cost).unwrap_or_default();
-                    found.push(cost + if is_general { GENERAL_GUARD } else { 0 });
+                    let reads_unread =
+                        slip == Operator::AddGuard && terms.any(operand, &|node| self.unread.contains(&node.op));
+                    found.push(if reads_unread { cost / 3 } else { cost + if is_general { GENERAL_GUARD } else { 0 } });
                 }
                 None => operands.push(self.without_slips(terms, operand, found)),
             }
@@ -223,6 +260,11 @@ impl Prices {
         if let [operator] = operators {
             text = text.min(of_slip(*operator, changed).unwrap_or(text));
         }
+        if !is_specified && is_common_mixup(terms, focus.original, term, operators) {
+            text = text.min(TOKEN);
+            idiom = idiom.min(self.own_absurdity + ODD_MIXUP);
+            length = self.own_length;
+        }
         if !is_specified {
             // With nothing else to say what it should mean, to drop the user's words is to lose what they meant.
             length = self.own_length + length.abs_diff(self.own_length);
@@ -233,7 +275,7 @@ impl Prices {
         }
         // Clearing away the user's own absurdities and verbiage is worth something, but never makes a change free.
         let burden = self.own_absurdity + GROWTH * self.own_length;
-        (text + idiom + GROWTH * length).saturating_sub(burden).max(text / 3)
+        (text + idiom + GROWTH * length).saturating_sub(burden).max(if is_specified { text / 3 } else { text })
     }
 
     /// Of one operator.

@@ -110,7 +110,7 @@ impl<'a> Ranking<'a> {
         let paragraph = &given[focus.mark].paragraph;
         let positions = Positions::new(&mut focus.terms, focus.original, &focus.leaves.outer);
         let slips = likely_slips(focus, &positions);
-        let prices = Prices::new(&mut focus.terms, focus.original, &slips);
+        let prices = Prices::new(&mut focus.terms, focus.original, &focus.leaves.outer, &slips);
         let mut suspects = Vec::new();
         for (at, position) in positions.iter().enumerate() {
             let Focus { terms, leaves, .. } = &mut self.focus;

@@ -88,7 +88,19 @@ impl Positions {
         while let Some((parent, index)) = self[at].parent {
             let is_retyped = terms[term].ty != terms[self[at].term].ty;
             at = parent;
-            term = terms.with_operand(self[parent].term, index, term)?;
+            let whole = self[parent].term;
+            let op = terms[whole].op;
+            term = if is_fussy
+                && matches!(op, Op::And | Op::Or)
+                && terms[term].op == op
+                && terms[terms.operands(whole)[index]].op != op
+            {
+                // It needs no brackets of its own.
+                let members = terms.operands(whole);
+                terms.make(op, &[&members[..index], terms.operands(term), &members[index + 1..]].concat())
+            } else {
+                terms.with_operand(whole, index, term)
+            }?;
             let is_inclusion = matches!(terms[term].op, Op::Binary(Binary::Compare { comparison: Comparison::In, .. }));
             if (is_fussy && is_pointless(terms, term))
                 || (is_retyped && (is_fussy || !is_inclusion) && !terms.operands_meet(term))

@@ -102,8 +102,10 @@ impl<'a> Reviewer<'a> {
             if !is_at_stake || !in_given.map_or(Ok(is_changed), |index| self.given_has(index))? {
                 continue;
             }
-            // What a change does to its own paragraph, it could have done otherwise.
-            let may_be_forced = in_given.filter(|_| !is_changed && !is_essential(model, ability));
+            // What a change does to its own paragraph, it could have done otherwise. But a check may ask a caller to hold.
+            let is_own =
+                if ability.kind == Kind::Falsehood { changed.paragraphs.contains(&ability.owner) } else { is_changed };
+            let may_be_forced = in_given.filter(|_| !is_own && !is_essential(model, ability));
             if may_be_forced.is_some_and(|index| self.forced.contains(&index)) || !self.lacks(model, ability)? {
                 continue;
             }
@@ -153,7 +155,7 @@ impl<'a> Reviewer<'a> {
         Ok(count)
     }
 
-    /// The predicates that steps call and that can hold, if some other such predicate is not seen to.
+    /// The predicates that steps call and that can hold, as can all that they call, if some other such predicate is not seen to.
     pub fn working_operations(&mut self) -> Result<Vec<String>, Halt> {
         let model = &self.given.model;
         let called = model
@@ -167,11 +169,12 @@ impl<'a> Reviewer<'a> {
             .enumerate()
             .filter(|(_, ability)| ability.kind == Kind::Truth && is_called(&ability.owner));
         let operations: Vec<(usize, String)> = truths.map(|(index, ability)| (index, ability.owner.clone())).collect();
-        let mut working = Vec::new();
+        let mut dead = Vec::new();
         for (index, name) in &operations {
-            working.extend(self.given_has(*index)?.then(|| name.clone()));
+            dead.extend((!self.given_has(*index)?).then(|| name.clone()));
         }
-        Ok(if working.len() < operations.len() { working } else { Vec::new() })
+        let works = |(index, _): &(usize, String)| !reads_paragraph(&self.given.model, &self.given.list[*index], &dead);
+        Ok(operations.into_iter().filter(|each| !dead.is_empty() && works(each)).map(|(_, name)| name).collect())
     }
 
     fn shows_in_larger_scope(&mut self, model: &Model, ability: &Ability) -> Result<bool, Halt> {

@@ -11,7 +11,7 @@ use super::mark::MarkSearch;
 use super::plans::{plans, severity};
 use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, IN_FACT, IN_MODULE, WORKS_ALREADY};
 use crate::oracle::Latitude;
-use crate::problem::{Component, Problem, is_in_fact};
+use crate::problem::{Component, Problem, is_in_fact, shapes_instances};
 use crate::splice::{Patch, Step};
 
 pub(super) enum Finding {
@@ -89,8 +89,13 @@ impl<'a> Search<'a> {
             }
         }
         let is_fact = |search: &MarkSearch<'_>| is_in_fact(problem.given, search.focus.mark);
+        // An operation that checks speak of is not thereby the likelier culprit.
+        let is_subject = |search: &MarkSearch<'_>| {
+            !is_fact(search)
+                && (!problem.options.oracle.is_empty() || !shapes_instances(problem.given, search.focus.mark))
+        };
         let has_specified =
-            searches.iter().any(|search| search.focus.latitude() == Latitude::Specified && !is_fact(search));
+            searches.iter().any(|search| search.focus.latitude() == Latitude::Specified && is_subject(search));
         // A predicate that is held against an oracle is what its author wants mended, whatever else would pass.
         let beside = match (has_specified, problem.options.oracle.is_empty()) {
             (false, _) => 0,

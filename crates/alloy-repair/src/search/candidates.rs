@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallscope_alloy::model::Op;
 use smallscope_alloy::{Halt, Model};
 
-use super::effort::{self, MOST_WAITING, TIDYING};
+use super::effort::{self, MOST_DELAYS_OWED, MOST_WAITING, TIDYING};
 use crate::cost::{Cost, DELAY, Price, Prices, UNPROMISING};
 use crate::edits::{Operator, Positions, replacements};
 use crate::oracle::{Focus, Latitude};
@@ -29,8 +29,8 @@ enum Stage {
     Estimated,
     /// Its cost.
     Priced,
-    /// The judges pass it, and the better ways to write it are among the candidates. A `run` has put it off so often.
-    Judged(u32),
+    /// The judges pass it, and the better ways to write it are among the candidates. A `run` may have put it off.
+    Judged { cost: Cost, delays: u32 },
 }
 
 /// A candidate that passes as far as its mark's focus can tell.
@@ -51,6 +51,7 @@ pub(crate) struct Candidates {
     culprits: Vec<Digest>,
     /// No candidate that costs this much is wanted any more.
     pub ceiling: Cost,
+    best: Option<Cost>,
     /// By cost, and then in the order in which they came.
     waiting: BTreeMap<(Cost, usize), Waiting>,
     met: FxHashSet<Digest>,
@@ -66,6 +67,7 @@ impl Candidates {
             surcharge: 0,
             culprits,
             ceiling: Cost::MAX,
+            best: None,
             waiting: BTreeMap::new(),
             met: [focus.terms[focus.original].digest].into_iter().collect(),
             taken: Vec::new(),
@@ -85,7 +87,8 @@ impl Candidates {
         focus.charge(5000);
         let is_kept = |culprit: &Digest| focus.terms.any(term, &|node| node.digest == *culprit);
         let only_adds = operators.iter().all(|operator| operator.adds_conjunct());
-        let is_unpromising = !self.culprits.is_empty() && (only_adds || self.culprits.iter().all(is_kept));
+        let keeps_culprits = self.culprits.iter().all(is_kept) && operators != [Operator::ReplaceConnective];
+        let is_unpromising = !self.culprits.is_empty() && (only_adds || keeps_culprits);
         let surcharge = self.surcharge + if is_unpromising { UNPROMISING } else { 0 };
         let mut price = self.prices.of(focus, term, operators);
         price.fixed += surcharge;
@@ -113,7 +116,7 @@ impl Candidates {
     /// The cost of the next candidate that is worth examining, unless it is more than that of a `rival`.
     pub fn cheapest(&mut self, focus: &mut Focus<'_>, rival: Cost) -> Result<Option<Cost>, Halt> {
         while let Some((key, waiting)) = self.waiting.pop_first() {
-            let is_tidiable = !matches!(waiting.stage, Stage::Judged(_)) && focus.latitude() == Latitude::Specified;
+            let is_tidiable = !matches!(waiting.stage, Stage::Judged { .. }) && focus.latitude() == Latitude::Specified;
             if key.0 >= self.ceiling.saturating_add(if is_tidiable { TIDYING } else { 0 }) {
                 continue;
             }
@@ -156,23 +159,43 @@ impl Candidates {
             Stage::Priced => {
                 if focus.judge(term)?.is_some() && !self.is_superseded(focus, term, &waiting.operators)? {
                     self.offer_rephrasings(focus, term, &waiting.operators, cost);
-                    self.waiting.insert(key, Waiting { stage: Stage::Judged(0), ..waiting });
+                    self.waiting.insert(key, Waiting { stage: Stage::Judged { cost, delays: 0 }, ..waiting });
                 }
             }
-            Stage::Judged(delays) => match focus.passes_unjudged(term, &[], Some(effort::polls_for_runs(delays)))? {
-                None => drop(
-                    self.waiting
-                        .insert((cost + DELAY, arrival), Waiting { stage: Stage::Judged(delays + 1), ..waiting }),
-                ),
-                Some(false) => {}
-                Some(true) => {
-                    found = self.confirm(focus, term, waiting.operators, cost - DELAY * delays, failing)?;
-                    self.last_found = Some(waiting.term);
+            Stage::Judged { cost, delays } => {
+                match focus.passes_unjudged(term, &[], Some(effort::polls_for_runs(cost, delays)))? {
+                    None => {
+                        let stage = Stage::Judged { cost, delays: delays + 1 };
+                        self.waiting.insert((self.turn_of(cost, delays + 1), arrival), Waiting { stage, ..waiting });
+                    }
+                    Some(false) => {}
+                    Some(true) => {
+                        found = self.confirm(focus, term, waiting.operators, cost, failing)?;
+                        self.last_found = Some(waiting.term);
+                    }
                 }
-            },
+            }
         }
         focus.terms.rollback(checkpoint);
         Ok(found)
+    }
+
+    /// Where in the queue a candidate stands that has been put off.
+    fn turn_of(&self, cost: Cost, delays: u32) -> Cost {
+        let is_owed_a_hearing = self.best.is_some_and(|best| cost < best) && delays <= MOST_DELAYS_OWED;
+        if is_owed_a_hearing { cost } else { cost + DELAY * delays }
+    }
+
+    /// Notes the cost of the best repair. The right one often needs the longest trace, so those that are cheaper and
+    /// were put off come first again.
+    pub fn compete_with(&mut self, best: Cost) {
+        self.best = Some(best);
+        let queue = std::mem::take(&mut self.waiting);
+        let requeued = |((turn, arrival), waiting): ((Cost, usize), Waiting)| match waiting.stage {
+            Stage::Judged { cost, delays } => ((self.turn_of(cost, delays), arrival), waiting),
+            _ => ((turn, arrival), waiting),
+        };
+        self.waiting = queue.into_iter().map(requeued).collect();
     }
 
     /// Notes that what was last found is a repair, so that nothing else with its meaning is wanted.

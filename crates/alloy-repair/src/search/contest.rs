@@ -77,6 +77,7 @@ impl Contest<'_> {
                 let tried = jury.in_larger_scope(patch.clone());
                 shortlist.add(tried.clone().unwrap_or(patch));
                 tried?;
+                self.searches.iter_mut().for_each(|search| search.candidates.compete_with(shortlist.patches[0].cost));
             }
         }
         let Some(best) = shortlist.patches.first() else { return Ok(false) };

@@ -50,10 +50,13 @@ pub(super) fn examinations(round: u32) -> u64 {
 }
 
 /// To show that a `run` has no instance may take far longer than to find one. So a candidate gets some milliseconds for
-/// each at first, and after others have had their turn, four times as much.
-pub(super) fn polls_for_runs(delays: u32) -> u64 {
-    40u64.saturating_mul(4u64.saturating_pow(delays))
+/// each at first, and after others have had their turn, four times as much. The few that cost under a token start higher.
+pub(super) fn polls_for_runs(cost: Cost, delays: u32) -> u64 {
+    40u64.saturating_mul(4u64.saturating_pow(delays + if cost <= TOKEN / 2 { 2 } else { 0 }))
 }
+
+/// A candidate that has been put off no more often than this is tried again before a dearer repair is shown.
+pub(super) const MOST_DELAYS_OWED: u32 = 2;
 
 /// A dear candidate waits for a later round, which may bring a cheaper one.
 pub(super) fn dearest_examined(round: u32) -> Cost {

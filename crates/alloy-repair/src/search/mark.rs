@@ -12,7 +12,7 @@ use crate::cost::{Prices, UNPROMISING};
 use crate::edits::{Operator, Positions, Slip, Walk, slips};
 use crate::oracle::{Focus, Latitude};
 use crate::pool::LANES;
-use crate::problem::Problem;
+use crate::problem::{Problem, shapes_instances};
 use crate::synthesis::{Sketch, Synthesis};
 use crate::terms::Checkpoint;
 use crate::{Progress, Strategy, review};
@@ -70,7 +70,7 @@ impl<'a> MarkSearch<'a> {
             return Ok(None);
         }
         let slips = likely_slips(&mut focus, &positions);
-        let prices = Prices::new(&mut focus.terms, focus.original, &slips);
+        let prices = Prices::new(&mut focus.terms, focus.original, &focus.leaves.outer, &slips);
         let culprits = culprits(&mut focus, &positions, failing)?;
         let mut candidates = Candidates::new(&focus, prices, culprits.clone().unwrap_or_default());
         if culprits.is_none() || review::is_conclusion(&focus, failing) {
@@ -148,7 +148,9 @@ impl Syntheses {
 pub(crate) fn likely_slips(focus: &mut Focus<'_>, positions: &Positions) -> Vec<Slip> {
     let mut slips = slips(&mut focus.terms, &focus.leaves, positions);
     let is_oversight = |slip: &Slip| matches!(slip.operator, Operator::AddFrame | Operator::TogglePrime);
-    slips.retain(|slip| is_oversight(slip) || focus.latitude() != Latitude::Specified);
+    // Checks that speak of an operation bound it on both sides, and still leave much open.
+    let is_operation = focus.problem.options.oracle.is_empty() && shapes_instances(focus.problem.given, focus.mark);
+    slips.retain(|slip| is_oversight(slip) || is_operation || focus.latitude() != Latitude::Specified);
     slips
 }
 

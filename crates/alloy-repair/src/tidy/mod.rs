@@ -26,7 +26,13 @@ pub(crate) fn omissions(terms: &mut Terms, candidate: Term, scope: &[Term]) -> V
         if terms.is_written(term) {
             continue;
         }
+        let mut ancestors = std::iter::successors(Some(at), |&at| Some(positions[at].parent?.0));
+        let is_step = terms[term].op == Op::Or && ancestors.any(|at| terms[positions[at].term].op.is_temporal());
         for [with, without, simpler] in omissions_at(terms, term) {
+            // Taken alone, one of the user's steps may never be enabled, and so would seem to add nothing.
+            if is_step && with != term {
+                continue;
+            }
             let [with, without, simpler] = [with, without, simpler].map(|part| positions.replaced(terms, at, part));
             if let (Some(with), Some(without), Some(simpler)) = (with, without, simpler) {
                 omissions.push(Omission { with, without, simpler });

@@ -59,6 +59,30 @@ fn what_an_operation_leaves_out_is_put_back() {
 }
 
 #[test]
+fn a_step_that_cannot_be_taken_is_brought_back() {
+    let both_steps = "lose[b] or some r";
+    let slip = LOANS.replace(both_steps, "lose[b] and some r");
+    assert_eq!(repaired(&slip, &best()).source, LOANS);
+
+    let counters = "sig C { var on: lone C }
+        pred turn[c: C] { c.on' = c all d: C - c | d.on' = d.on }
+        fact { no on and always (on' = on or some c: C | turn[c]) }
+        run { eventually some on } for 2 but 3 steps
+        check { always lone on' - on } for 2 but 3 steps";
+    assert_eq!(repaired(&counters.replace("C - c", "C"), &best()).source, counters);
+}
+
+#[test]
+fn a_caller_may_come_to_hold_always_if_a_check_asks_that() {
+    let tree = "sig N { kid: set N } one sig Top extends N {}
+        fun below[n: N]: set N { n.^kid }
+        pred linked[n: N] { n in Top + below[Top] }
+        fact { all n: N | n not in below[n] } fact { all n: N - Top | one kid.n }
+        check { all n: N | linked[n] } for 4";
+    assert_eq!(repaired(&tree.replace("^kid", "kid"), &best()).source, tree);
+}
+
+#[test]
 fn an_added_line_keeps_the_layout() {
     for line in ["  Lost' = Lost\n}\npred lose", "  no Lost\n}"] {
         let slip = LOANS.replacen(line, line.split_once('\n').unwrap().1, 1);

@@ -2,8 +2,9 @@
 
 mod oversights;
 
+use rustc_hash::FxHashSet;
 use smallscope_alloy::model::{Op, SigId, VariableGroup};
-use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Quantifier, Unary};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Multiplicity, Quantifier, Unary};
 
 use super::beafix::compare;
 use super::{Leaves, Operator, Positions};
@@ -27,7 +28,22 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
     let mut slips = Vec::new();
     for at in 0..positions.len() {
         let term = positions[at].term;
-        let parent = positions[at].parent.map(|(parent, _)| terms[positions[parent].term].op);
+        let mut ancestors = std::iter::successors(Some(at), |&at| Some(positions[at].parent?.0)).skip(1);
+        let [parent, grandparent] = [(); 2].map(|()| ancestors.next().map(|at| terms[positions[at].term].op));
+        let meant = match (parent, grandparent) {
+            (Some(Op::Or), _) => for_some_arguments(terms, term),
+            (None | Some(Op::And), None) if leaves.outer.is_empty() => {
+                requantified(terms, term, Quantifier::Some, Quantifier::All)
+            }
+            _ => None,
+        };
+        let candidate = meant.and_then(|formula| positions.replaced(terms, at, formula));
+        slips.extend(candidate.map(|candidate| Slip {
+            operator: Operator::ReplaceQuantifier,
+            at,
+            conjuncts: Vec::new(),
+            candidate,
+        }));
         let is_binder = matches!(terms[term].op, Op::Bind(..) | Op::Let(_));
         let is_body = matches!(parent, Some(Op::Bind(..) | Op::Let(_))) && !is_binder;
         if !terms.is_formula(term)
@@ -36,11 +52,15 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
             continue;
         }
         let mut site = Site { terms, leaves, term, scope: &positions[at].scope };
-        let primed = site.with_missing_primes();
+        let primed = site.with_missing_primes().into_iter().map(|conjunction| (Operator::TogglePrime, conjunction));
+        let excepted =
+            site.with_missing_exceptions().into_iter().map(|conjunction| (Operator::SubtractSet, conjunction));
+        let corrected: Vec<_> = primed.chain(excepted).collect();
+        // What such a body omits, the conjunction around it may well say.
+        let is_for_all = parent.is_some_and(|op| matches!(op, Op::Bind(Binder::Quantifier(Quantifier::All), _)));
+        let frames = if is_for_all && grandparent == Some(Op::And) { Vec::new() } else { site.frames() };
         let mut additions: Vec<(Operator, Vec<Term>)> = Vec::new();
-        for (operator, omitted) in
-            [(Operator::AddFrame, site.frames()), (Operator::AddInitial, site.initial_conditions())]
-        {
+        for (operator, omitted) in [(Operator::AddFrame, frames), (Operator::AddInitial, site.initial_conditions())] {
             additions.extend((omitted.len() > 1).then(|| (operator, omitted.clone())));
             additions.extend(omitted.into_iter().map(|conjunct| (operator, vec![conjunct])));
         }
@@ -49,8 +69,9 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         if site.scope.is_empty() {
             additions.extend(site.properties().into_iter().map(|property| (Operator::AddProperty, vec![property])));
         }
-        for candidate in primed.into_iter().filter_map(|conjunction| positions.replaced(terms, at, conjunction)) {
-            slips.push(Slip { operator: Operator::TogglePrime, at, conjuncts: Vec::new(), candidate });
+        for (operator, conjunction) in corrected {
+            let candidate = positions.replaced(terms, at, conjunction);
+            slips.extend(candidate.map(|candidate| Slip { operator, at, conjuncts: Vec::new(), candidate }));
         }
         for (operator, conjuncts) in additions {
             let candidate = with_conjuncts(terms, term, &conjuncts, operator);
@@ -59,6 +80,19 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         }
     }
     slips
+}
+
+/// One of several steps that takes an operation for `all` its arguments at once is meant to take it for `some`.
+fn for_some_arguments(terms: &mut Terms, step: Term) -> Option<Term> {
+    let mut called = terms.parts(step).into_iter().filter_map(|part| terms.model.definition(terms[part].op));
+    let is_operation = called.any(|body| terms.model.has_prime(body));
+    is_operation.then(|| requantified(terms, step, Quantifier::All, Quantifier::Some))?
+}
+
+fn requantified(terms: &mut Terms, formula: Term, given: Quantifier, meant: Quantifier) -> Option<Term> {
+    let Op::Bind(Binder::Quantifier(word), bindings) = terms[formula].op else { return None };
+    let operands = Operands::from_slice(terms.operands(formula));
+    (word == given).then(|| terms.make(Op::Bind(Binder::Quantifier(meant), bindings), &operands))?
 }
 
 /// A guard goes before the effects, and all else at the end.
@@ -130,10 +164,12 @@ impl Site<'_> {
         calls
     }
 
-    /// Tests of emptiness and membership on the signatures and on what is a step or two from a variable.
+    /// Tests of emptiness and membership on the signatures and on what is a step or two from a variable or a `one sig`.
     fn guards(&mut self) -> Vec<Term> {
         let fields = self.fields();
-        let mut values = self.scope.to_vec();
+        let is_single = |&leaf: &Term| matches!(self.terms[leaf].op, Op::Sig(sig) if self.terms.model[sig].qualifiers.multiplicity == Multiplicity::One);
+        let mut values: Vec<Term> =
+            self.scope.iter().copied().chain(self.leaves.declared.iter().copied().filter(is_single)).collect();
         let mut start = 0;
         for step in 0..2 {
             let reached = values.split_off(start);
@@ -148,6 +184,8 @@ impl Site<'_> {
             }
         }
         values.splice(self.scope.len()..self.scope.len(), self.leaves.declared.iter().copied());
+        let mut seen = FxHashSet::default();
+        values.retain(|&value| seen.insert(self.terms[value].digest));
         let atoms: Vec<Term> =
             self.scope.iter().copied().filter(|&each| self.terms.type_of(each).arity() == Some(1)).collect();
         let mut guards = Vec::new();

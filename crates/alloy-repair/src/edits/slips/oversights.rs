@@ -1,7 +1,7 @@
 //! State that a paragraph says nothing of, and so lets be anything.
 
 use smallscope_alloy::model::{ExprId, Op};
-use smallscope_alloy_syntax::ast::{Binary, Quantifier};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier};
 
 use super::{PRIME, Site};
 use crate::terms::Term;
@@ -124,6 +124,39 @@ impl Site<'_> {
             let mut members = members.clone();
             members[index] = effect;
             found.extend(self.terms.junction(Op::And, &members));
+        }
+        found
+    }
+
+    /// The conjunction with `all m: S - n | ...` for one `all m: S | ...` that speaks of the next state, where another
+    /// conjunct sets something of `n`.
+    pub(super) fn with_missing_exceptions(&mut self) -> Vec<Term> {
+        let members = self.terms.conjuncts(self.term);
+        let receiver = |&member: &Term| {
+            let (Op::EQUAL, &[left, _]) = (self.terms[member].op, self.terms.operands(member)) else { return None };
+            let (Op::JOIN, &[atom, next]) = (self.terms[left].op, self.terms.operands(left)) else { return None };
+            (self.terms[next].op == PRIME).then_some((atom, self.terms[next].digest))
+        };
+        let receivers: Vec<_> = members.iter().filter_map(receiver).collect();
+        let mut found = Vec::new();
+        for (index, &member) in members.iter().enumerate() {
+            let (Op::Bind(Binder::Quantifier(Quantifier::All), _), &[range, body]) =
+                (self.terms[member].op, self.terms.operands(member))
+            else {
+                continue;
+            };
+            for &(atom, next) in &receivers {
+                if !self.terms.any(body, &|node| node.digest == next) || !matches!(self.terms[range].op, Op::Sig(_)) {
+                    continue;
+                }
+                let others = self.terms.make(Op::Binary(Binary::Difference), &[range, atom]);
+                let Some(frame) = others.and_then(|others| self.terms.with_operand(member, 0, others)) else {
+                    continue;
+                };
+                let mut members = members.clone();
+                members[index] = frame;
+                found.extend(self.terms.junction(Op::And, &members));
+            }
         }
         found
     }
