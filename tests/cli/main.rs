@@ -18,6 +18,8 @@ mod input;
 mod limits;
 mod link;
 #[cfg(unix)]
+mod lsp;
+#[cfg(unix)]
 mod manual;
 #[cfg(unix)]
 mod mishaps;

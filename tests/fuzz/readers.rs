@@ -27,6 +27,9 @@ pub const ALLOY: Verbs = (
         ("locate", "{}"),
         ("mutants", "{}"),
         ("metamodel", r#"{"dot": true}"#),
+        ("contents", "null"),
+        ("references", r#"{"file": "FILE", "line": 5, "column": 6}"#),
+        ("rename", r#"{"cursor": {"file": "FILE", "line": 5, "column": 6}, "name": "x"}"#),
         ("mark", r#"{"line": 9, "column": 5, "end_line": 9, "end_column": 9}"#),
     ],
 );

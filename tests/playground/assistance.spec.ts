@@ -77,3 +77,38 @@ test("in Markdown only the fences are Alloy", async ({ playground, page }) => {
   await page.keyboard.press("ControlOrMeta+k");
   await expect(page.getByRole("tooltip")).toContainText("sig Pet");
 });
+
+test("a rename reaches every tab, unless it would change the model", async ({ playground, page }) => {
+  await openWithHelp(playground, files);
+  const renameTo = async (name: string) => {
+    await playground.select("friends");
+    await page.keyboard.press("F2");
+    await expect(page.getByLabel("New name")).toHaveValue("friends");
+    await page.getByLabel("New name").fill(name);
+    await page.keyboard.press("Enter");
+  };
+  await renameTo("pet");
+  await expect(playground.notice).toContainText("already has a field");
+  await renameTo("pals");
+  await expect(playground.notice).toContainText("Renamed in main.als, people.als.");
+  expect(await playground.text()).toContain("Person.pals and");
+
+  await playground.select("pals");
+  await page.keyboard.press("Shift+F12");
+  await expect(page.getByLabel("2 references")).toBeFocused();
+  await page.getByRole("option", { name: /people.als:2.*pals: set Person/ }).click();
+  await expect(playground.editor).toHaveAccessibleName("Source of people.als");
+});
+
+test("errors and the list of paragraphs survive a syntax error", async ({ playground, page }) => {
+  await openWithHelp(playground, [{ name: "m.als", text: "sig A {}\nrun { some A }" }]);
+  await playground.append("\nfact { some ( }\npred late { no Typo }");
+  await expect(playground.editor.locator(".cm-lintRange-error")).toHaveText(["}", "Typo"]);
+  await page.keyboard.press("ControlOrMeta+Shift+o");
+  await expect(page.getByLabel("Go to").getByRole("option")).toHaveText([/^A/, /^run\$1/, /^fact/, /^late/]);
+  await page.keyboard.press("End");
+  await page.keyboard.press("Enter");
+  await expect(playground.editor).toBeFocused();
+  await page.keyboard.insertText("early");
+  expect(await playground.text()).toContain("pred early {");
+});

@@ -15,6 +15,7 @@ import type { AlloySymbol } from "../generated/types";
 import type { Bench } from "../shell/bench";
 import { rangeOf, spanOf } from "../shell/editor/positions";
 import { messageOf } from "../shell/format";
+import { navigation } from "./navigation";
 
 const NAME_PART = /[\p{L}\p{N}_$"]*$/u;
 
@@ -70,6 +71,7 @@ export function assistance(bench: Bench, file: string) {
   };
   return [
     hover,
+    navigation(bench, file),
     // Enter stays a new line until an option has been chosen with the arrows.
     autocompletion({ override: [complete], selectOnOpen: false, icons: false, compareCompletions: () => 0 }),
     Prec.high(

@@ -144,7 +144,7 @@ fn starts_name(c: char) -> bool {
     c.is_alphabetic() || matches!(c, '_' | '$' | '\u{a2}'..='\u{a5}' | '\u{20a0}'..='\u{20c0}')
 }
 
-fn continues_name(c: char, dialect: Dialect) -> bool {
+pub fn continues_name(c: char, dialect: Dialect) -> bool {
     let is_accent = matches!(c, '\u{300}'..='\u{36f}');
     starts_name(c) || c.is_numeric() || c == '"' || is_accent || (c == '\'' && dialect == Dialect::Legacy)
 }

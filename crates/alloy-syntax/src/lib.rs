@@ -8,6 +8,6 @@ mod precedence;
 mod printer;
 mod token;
 
-pub use lexer::{Dialect, comments, has_model, name_around, significant_tokens};
+pub use lexer::{Dialect, comments, continues_name, has_model, name_around, significant_tokens};
 pub use marks::{bodies, marks, toggle_mark, unmark};
-pub use parser::{parse, parse_expression, parse_leniently};
+pub use parser::{Damage, parse, parse_expression, parse_leniently};

@@ -15,6 +15,8 @@ pub(crate) enum Kind {
     Number(i32),
     Text,
     End,
+    /// Text that is no token. Only a lenient reading goes on past it.
+    Fault,
 
     Quantifier(Quantifier),
     TemporalUnary(TemporalUnary),

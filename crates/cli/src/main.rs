@@ -14,6 +14,7 @@ mod flags;
 mod go;
 mod host;
 mod link;
+mod lsp;
 mod present;
 mod reference;
 #[cfg(test)]
@@ -76,6 +77,8 @@ enum Engine {
     Run(link::Run),
     #[command(flatten)]
     Lab(lab::Tool),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::Lsp),
     /// Print a shell's script for completing arguments
     Completions(reference::Completions),
     /// Write the man pages
@@ -96,6 +99,7 @@ impl Engine {
             Self::Link(link) => Work::new(None, || link.run()),
             Self::Run(run) => Work::new(None, || run.run()),
             Self::Lab(tool) => Work::new(None, || tool.run(COMMAND_LINE)),
+            Self::Lsp(lsp) => Work::new(None, || lsp.run()),
             Self::Completions(completions) => Work::new(None, || completions.run(Cli::command())),
             Self::Man(man) => Work::new(None, || man.run(Cli::command())),
             Self::Grade(grade) => Work::new(None, || grade.run()),

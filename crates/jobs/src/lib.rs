@@ -28,6 +28,7 @@ pub type Report = smallscope_verb::Report<Details>;
 pub mod alloy {
     pub use smallscope_alloy::verbs::*;
     pub use smallscope_alloy_repair::verbs::*;
+    pub use smallscope_ide::verbs::*;
     pub use smallscope_verb::Range;
 
     pub use crate::verbs::AlloyTask;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::wasm::{CLASS, Modules, target_directory};
-use crate::{GENERATED, TSC, build_site, trial};
+use crate::{GENERATED, TSC, build_site, trial, vscode};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -19,6 +19,9 @@ const COMPLETIONS: [(&str, &str); 4] = [
     ("powershell", "share/smallscope/smallscope.ps1"),
 ];
 
+/// Installs and runs what was made at a path.
+type Trial<'a> = &'a dyn Fn(&Shell, &Path) -> Result<()>;
+
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Part {
     /// An archive of the binary, with completions, man pages, the manual and the examples
@@ -27,6 +30,8 @@ enum Part {
     Site,
     /// The engines as an npm package
     Npm,
+    /// The extension for VS Code
+    Vscode,
     /// Every crate, as a registry would hold it
     Crates,
     /// Nothing is made: with --try, installs from the last commit of this repository
@@ -35,7 +40,7 @@ enum Part {
 
 #[derive(clap::Args)]
 pub struct Dist {
-    #[arg(value_enum, default_values = ["binary", "site", "npm", "crates", "git"])]
+    #[arg(value_enum, default_values = ["binary", "site", "npm", "vscode", "crates", "git"])]
     parts: Vec<Part>,
     /// Then install each part outside the checkout, and run every engine from there
     #[arg(long = "try")]
@@ -56,12 +61,15 @@ impl Dist {
             build_site(shell, modules)?;
         }
         for part in &self.parts {
-            let (made, try_out): (_, fn(&Shell, &Path) -> Result<()>) = match part {
-                Part::Binary => (binary_archive(shell, &self.binary(shell, &target)?, &out)?, trial::binary),
-                Part::Site => (site_archive(shell, &out)?, trial::site),
-                Part::Npm => (npm_package(shell, &out)?, trial::npm),
-                Part::Crates => (crates(shell, &target, &out)?, trial::crates),
-                Part::Git => (shell.current_dir(), trial::git),
+            let (made, try_out): (_, Trial<'_>) = match part {
+                Part::Binary => (binary_archive(shell, &self.binary(shell, &target)?, &out)?, &trial::binary),
+                Part::Site => (site_archive(shell, &out)?, &trial::site),
+                Part::Npm => (npm_package(shell, &out)?, &trial::npm),
+                Part::Vscode => (vscode::package(shell, &out)?, &|shell, made| {
+                    vscode::try_out(shell, made, &self.binary(shell, &target)?)
+                }),
+                Part::Crates => (crates(shell, &target, &out)?, &trial::crates),
+                Part::Git => (shell.current_dir(), &trial::git),
             };
             if self.tries {
                 try_out(shell, &made)?;

@@ -4,6 +4,7 @@ mod dist;
 mod setup;
 mod trial;
 mod typescript;
+mod vscode;
 mod wasm;
 
 use std::path::Path;

@@ -2,8 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Palette } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import type { Instance, Relation } from "../../generated/types";
-import type { Bench } from "../../shell/bench";
+import type { File, Instance, Relation } from "../../generated/types";
 import { useShown } from "../../shell/shown";
 import { Pager } from "../../shell/views/Pager";
 import { Drawing } from "./Drawing";
@@ -23,8 +22,14 @@ export function usePosition() {
   return { instance: useShown("instance", 0), step: useShown("step", 0, (step: number) => step < MOST_STEPS) };
 }
 
+/** As much of a `Bench` as the viewer uses. The extension for VS Code has one too. */
+export interface ViewerHost {
+  files: { editors: { value: { name: string; text: { value: string } }[] }; write(file: File): void };
+  notify(message: string): void;
+}
+
 interface Props {
-  bench: Bench;
+  bench: ViewerHost;
   instances: Instance[];
   position: ReturnType<typeof usePosition>;
   /** What goes below the picture, in full screen too. */

@@ -7,7 +7,7 @@ mod recovery;
 
 use smallscope_core::{Diagnostic, FileId, MAX_SOURCE_BYTES, Source, Span};
 
-pub use self::recovery::parse_leniently;
+pub use self::recovery::{Damage, parse_leniently};
 use crate::Dialect;
 use crate::ast::{Expr, Module, Name};
 use crate::lexer::{model_regions, scan, tokenize};

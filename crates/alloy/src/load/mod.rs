@@ -12,7 +12,7 @@ use smallscope_core::{Diagnostic, FileId, Files, Source, Sources, nearest_name};
 
 use crate::model::ROOT_FILE;
 
-type Parse<'a> = &'a dyn Fn(FileId, &Source) -> Result<Module, Diagnostic>;
+type Parse<'a> = &'a mut dyn FnMut(FileId, &Source) -> Result<Module, Diagnostic>;
 
 const DEEPEST_IMPORT: usize = 100;
 
@@ -25,7 +25,7 @@ pub(crate) struct File {
 
 /// Parses the root file, which `sources` must already hold, and all that it opens. Indexed by [`FileId`].
 pub(crate) fn load(sources: &mut Sources, lookup: Files<'_>) -> Result<Vec<File>, Diagnostic> {
-    Loader { sources, lookup, parse: &parse, is_lenient: false, files: Vec::new(), chain: Vec::new() }.load()
+    Loader { sources, lookup, parse: &mut parse, passed_over: None, files: Vec::new(), chain: Vec::new() }.load()
 }
 
 /// Parses again the files that a model was read from. They keep their ids.
@@ -37,20 +37,21 @@ pub(crate) fn reload(read: &Sources) -> (Sources, Result<Vec<File>, Diagnostic>)
     (sources, files)
 }
 
-/// For a model that is being edited: passes over an `open` that leads nowhere.
+/// For a model that is being edited: an `open` that leads nowhere is passed over, and its error is kept.
 pub(crate) fn load_leniently(
     sources: &mut Sources,
     lookup: Files<'_>,
     parse: Parse<'_>,
+    passed_over: &mut Vec<Diagnostic>,
 ) -> Result<Vec<File>, Diagnostic> {
-    Loader { sources, lookup, parse, is_lenient: true, files: Vec::new(), chain: Vec::new() }.load()
+    Loader { sources, lookup, parse, passed_over: Some(passed_over), files: Vec::new(), chain: Vec::new() }.load()
 }
 
 struct Loader<'a> {
     sources: &'a mut Sources,
     lookup: Files<'a>,
     parse: Parse<'a>,
-    is_lenient: bool,
+    passed_over: Option<&'a mut Vec<Diagnostic>>,
     files: Vec<File>,
     /// The files that are being opened, outermost first.
     chain: Vec<FileId>,
@@ -69,8 +70,10 @@ impl Loader<'_> {
         self.files.push(File { syntax: syntax.into(), opened: Vec::new() });
         self.chain.push(file);
         for open in &opens {
-            let opened = self.open(file, header.as_ref(), &open.path);
-            let opened = if self.is_lenient { opened.ok() } else { Some(opened?) };
+            let opened = match (self.open(file, header.as_ref(), &open.path), &mut self.passed_over) {
+                (opened, Some(errors)) => opened.map_err(|error| errors.push(error)).ok(),
+                (opened, None) => Some(opened?),
+            };
             self.files[file.index()].opened.push(opened);
         }
         self.chain.pop();

@@ -73,6 +73,8 @@ struct Resolver<'a> {
     drafts: choice::Drafts<'a>,
     /// Faults in bodies, which do not keep other bodies from being checked.
     errors: Vec<Diagnostic>,
+    /// Present for an editor, where a fault in a declaration costs only that declaration.
+    losses: Option<assist::Losses>,
 }
 
 /// Where the expression that is being resolved stands.
@@ -103,6 +105,7 @@ impl<'a> Resolver<'a> {
             context: Context::default(),
             drafts: choice::Drafts::default(),
             errors: Vec::new(),
+            losses: None,
         }
     }
 

@@ -5,6 +5,7 @@ use smallscope_alloy_syntax::ast::{self, Name};
 use smallscope_core::{Diagnostic, FileId};
 use smallvec::SmallVec;
 
+use super::assist::Loss;
 use super::names::Entry;
 use super::{Resolved, Resolver};
 use crate::load::library;
@@ -125,8 +126,8 @@ impl<'a> Resolver<'a> {
             };
             let ready = waiting.iter().position(|(index, _)| arguments(*index).is_ok()).unwrap_or(0);
             let (index, alias) = waiting.remove(ready);
-            let arguments = arguments(index)?;
-            self.open(module, index, alias, arguments)?;
+            let opened = arguments(index).and_then(|arguments| self.open(module, index, alias, arguments));
+            self.tolerate(opened, Loss::Module)?;
             self.update_visible(module);
         }
         Ok(module)

@@ -118,6 +118,9 @@ impl<'a> Resolver<'a> {
     ) -> Diagnostic {
         let error = Diagnostic::new(span, format!("cannot find the {what} `{name}`"));
         let (modules, last) = self.search_path(from, name);
+        if self.losses.as_ref().is_some_and(|losses| !losses.take_suggestion(last)) {
+            return error;
+        }
         let entries = || {
             modules.iter().flat_map(|&module| {
                 let names = self.modules[module].names.iter();

@@ -3,6 +3,7 @@
 use smallscope_alloy_syntax::ast;
 use smallscope_core::Diagnostic;
 
+use super::assist::Loss;
 use super::names::Declaration;
 use super::{Resolved, Resolver};
 use crate::model::*;
@@ -21,7 +22,8 @@ impl<'a> Resolver<'a> {
         let mut functions = Vec::new();
         for module in (0..self.modules.len()).rev() {
             for syntax in &self.modules[module].syntax.functions {
-                let function = self.header(module, syntax)?;
+                let function = self.header(module, syntax);
+                let Some(function) = self.tolerate(function, Loss::Name(&syntax.name))? else { continue };
                 self.model.functions.push(function);
                 functions.push((module, syntax));
             }

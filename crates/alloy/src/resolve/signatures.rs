@@ -3,6 +3,7 @@
 use smallscope_alloy_syntax::ast::{self, Binary, Binder, Multiplicity, Parents, Quantifier, SigQualifiers};
 use smallscope_core::{Diagnostic, MAX_NESTING, Span};
 
+use super::assist::Loss;
 use super::names::{BUILTIN_SIGS, Declaration};
 use super::paragraphs::refuse_repeats;
 use super::{Resolved, Resolver};
@@ -54,7 +55,8 @@ impl<'a> Resolver<'a> {
         }
         for sig in &syntax.sigs {
             let id = self.new_sig(&sig.name.text, &path, sig.name.span, sig.qualifiers);
-            self.declare_once(module, &sig.name, Declaration::Sig(id), sig.qualifiers.private)?;
+            let declared = self.declare_once(module, &sig.name, Declaration::Sig(id), sig.qualifiers.private);
+            self.tolerate(declared, Loss::Name(&sig.name))?;
             self.sigs.push((id, module, sig));
         }
         for definition in &syntax.macros {
@@ -68,19 +70,27 @@ impl<'a> Resolver<'a> {
     pub(super) fn link_hierarchy(&mut self) -> Resolved<()> {
         let declared = std::mem::take(&mut self.sigs);
         for &(sig, module, syntax) in &declared {
-            match &syntax.parents {
-                Parents::None => self.extend(sig, SigId::UNIV),
-                Parents::Extends(name) => self.extend(sig, self.find_sig(module, name)?),
-                Parents::In(names) | Parents::Equals(names) => {
-                    let parents = names.iter().map(|name| self.find_sig(module, name)).collect::<Resolved<_>>()?;
-                    let whole = matches!(syntax.parents, Parents::Equals(_));
-                    self.model.sigs[sig.index()].kind = SigKind::Subset { parents, whole };
-                }
+            let linked = self.link(sig, module, &syntax.parents);
+            if self.tolerate(linked, Loss::Parent(sig))?.is_none() {
+                self.extend(sig, SigId::UNIV);
             }
         }
         let mut depths = vec![None; self.model.sigs.len()];
         for &(sig, ..) in &declared {
             self.order_sig(sig, &declared, &mut depths, &mut Vec::new())?;
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, sig: SigId, module: usize, written: &Parents) -> Resolved<()> {
+        match written {
+            Parents::None => self.extend(sig, SigId::UNIV),
+            Parents::Extends(name) => self.extend(sig, self.find_sig(module, name)?),
+            Parents::In(names) | Parents::Equals(names) => {
+                let parents = names.iter().map(|name| self.find_sig(module, name)).collect::<Resolved<_>>()?;
+                let whole = matches!(written, Parents::Equals(_));
+                self.model.sigs[sig.index()].kind = SigKind::Subset { parents, whole };
+            }
         }
         Ok(())
     }
@@ -152,33 +162,38 @@ impl<'a> Resolver<'a> {
     pub(super) fn declare_fields(&mut self, defined: bool) -> Resolved<()> {
         for (sig, module, syntax) in self.sigs.clone() {
             for decl in syntax.fields.iter().filter(|decl| decl.defined == defined) {
-                let this = self.enter_sig(module, sig, decl.bound.span)?;
-                self.context.in_field_bound = !defined;
-                let bound = if defined { self.relation(&decl.bound) } else { self.bound(&decl.bound) }?;
-                if defined && (decl.disjoint || decl.disjoint_images || decl.mutable) {
-                    return Err(Diagnostic::new(decl.names[0].span, "a defined field cannot be `disj` or `var`"));
-                }
-                let ty = self.model[sig].ty.product(&self.model, &self.model[bound].ty);
-                if !defined && !ty.has_tuples() {
-                    let message =
-                        format!("the field `{}` could hold nothing, as its bound is always empty", decl.names[0]);
-                    return Err(Diagnostic::new(decl.names[0].span.to(decl.bound.span), message));
-                }
-                let private = decl.private || syntax.qualifiers.private;
-                let mut fields = Vec::new();
-                for name in &decl.names {
-                    self.refuse_clash(sig, module, name)?;
-                    let span = name.span;
-                    let ty = ty.clone();
-                    let mutable = decl.mutable;
-                    let field =
-                        Field { name: name.text.clone(), span, sig, ty, private, mutable, this, bound, defined };
-                    fields.push(self.new_field(module, field));
-                }
-                if !defined {
-                    self.constrain_fields(&fields, decl)?;
-                }
+                let declared = self.field_declaration(sig, module, syntax, decl);
+                self.tolerate(declared, Loss::Fields(&decl.names))?;
             }
+        }
+        Ok(())
+    }
+
+    fn field_declaration(&mut self, sig: SigId, module: usize, syntax: &ast::Sig, decl: &'a ast::Decl) -> Resolved<()> {
+        let defined = decl.defined;
+        let this = self.enter_sig(module, sig, decl.bound.span)?;
+        self.context.in_field_bound = !defined;
+        let bound = if defined { self.relation(&decl.bound) } else { self.bound(&decl.bound) }?;
+        if defined && (decl.disjoint || decl.disjoint_images || decl.mutable) {
+            return Err(Diagnostic::new(decl.names[0].span, "a defined field cannot be `disj` or `var`"));
+        }
+        let ty = self.model[sig].ty.product(&self.model, &self.model[bound].ty);
+        if !defined && !ty.has_tuples() {
+            let message = format!("the field `{}` could hold nothing, as its bound is always empty", decl.names[0]);
+            return Err(Diagnostic::new(decl.names[0].span.to(decl.bound.span), message));
+        }
+        let private = decl.private || syntax.qualifiers.private;
+        let mut fields = Vec::new();
+        for name in &decl.names {
+            self.refuse_clash(sig, module, name)?;
+            let span = name.span;
+            let ty = ty.clone();
+            let mutable = decl.mutable;
+            let field = Field { name: name.text.clone(), span, sig, ty, private, mutable, this, bound, defined };
+            fields.push(self.new_field(module, field));
+        }
+        if !defined {
+            self.constrain_fields(&fields, decl)?;
         }
         Ok(())
     }

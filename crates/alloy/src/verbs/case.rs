@@ -22,9 +22,8 @@ impl Case<'_> {
     /// Reads the job's model and lends it to `work`, or else reports what is wrong with it.
     pub fn open<R: Send, P>(runner: &Runner<'_, R, P>, work: impl FnOnce(&Case<'_>)) {
         let File { name, text } = runner.file();
-        if is_saved(name, text) {
-            let cause = "this is XML and no model; `alloy show` and `alloy eval` open a saved instance";
-            return runner.report(Report::unreadable(name, cause));
+        if let Some(refusal) = refuse_saved(runner.file()) {
+            return runner.report(refusal);
         }
         match Model::read(name, text, &|path| runner.read(path)) {
             Ok(model) => work(&Case { file: name, model: &model, context: runner.context }),
@@ -33,14 +32,7 @@ impl Case<'_> {
     }
 
     pub fn report<R>(&self, verdict: Verdict, status: Status, message: String) -> ReportOf<R> {
-        let mut report = Report::new(self.file, verdict, status, message);
-        if self.model.syntax.dialect == Dialect::Legacy {
-            report
-                .notes
-                .push("Read as Alloy 4/5: `'` is part of names, and temporal keywords are plain names.".to_owned());
-        }
-        report.notes.extend(unread_markdown(self.model));
-        report
+        Report { notes: notes_on(self.model), ..Report::new(self.file, verdict, status, message) }
     }
 
     pub fn halted<R>(&self, halt: Halt, unfinished: &str) -> ReportOf<R> {
@@ -75,6 +67,22 @@ impl Case<'_> {
             |name| format!("there is no solver `{name}`; choose from {}", Backend::ALL.map(Backend::name).join(", "));
         name.map_or(Ok(Backend::default()), |name| Backend::from_name(name).ok_or_else(|| unknown(name)))
     }
+}
+
+/// The report on a saved instance that is given in the place of a model.
+pub fn refuse_saved<R>(File { name, text }: &File) -> Option<ReportOf<R>> {
+    let cause = "this is XML and no model; `alloy show` and `alloy eval` open a saved instance";
+    is_saved(name, text).then(|| Report::unreadable(name, cause))
+}
+
+/// Remarks on how a model's files were read.
+pub fn notes_on(model: &Model) -> Vec<String> {
+    let mut notes = Vec::new();
+    if model.syntax.dialect == Dialect::Legacy {
+        notes.push("Read as Alloy 4/5: `'` is part of names, and temporal keywords are plain names.".to_owned());
+    }
+    notes.extend(unread_markdown(model));
+    notes
 }
 
 /// Alloy takes such a file as empty, and says nothing.

@@ -1,6 +1,7 @@
 //! What the front ends can ask of the analyser, one verb to a file. `smallscope-alloy-repair` has further ones.
 
 mod case;
+mod command;
 mod eval;
 mod explain;
 mod export;
@@ -8,24 +9,21 @@ mod growth;
 mod instance;
 mod mark;
 mod metamodel;
-mod outline;
 mod parts;
 mod run;
 mod show;
-mod symbols;
 mod warnings;
 
-pub use case::{Case, MODELS};
+pub use case::{Case, MODELS, notes_on, refuse_saved};
+pub use command::*;
 pub use eval::*;
 pub use export::Format;
 pub use instance::*;
 pub use mark::*;
 pub use metamodel::*;
-pub use outline::*;
 pub use parts::{PartNumber, RefutedPart};
 pub use run::*;
 pub use show::*;
-pub use symbols::*;
 pub use warnings::reported;
 
 pub use crate::Move;

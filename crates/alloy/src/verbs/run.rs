@@ -5,9 +5,8 @@ use smallscope_core::{Budget, nearest_name};
 use smallscope_verb::{OptionValue, Options, Range, Report, ReportOf, Runner, Shape, Status, Usage, Verb, Verdict};
 
 use super::growth::Growing;
-use super::outline::describe;
 use super::parts::{FairShare, PartNumber, RefutedPart};
-use super::{Case, Command, CommandKind, Format, Instance, MODELS, explain, export, reported};
+use super::{Case, Command, CommandKind, Format, Instance, MODELS, commands_of, explain, export, reported};
 use crate::warnings::{self, Warning};
 use crate::{Analysis, Halt, Model, Move, Scene, model};
 
@@ -190,7 +189,7 @@ pub(super) fn prepare(model: &Model, wanted: &RunOptions) -> Result<(Vec<Command
         certify,
         ..crate::Options::default()
     };
-    Ok((select(describe(model), wanted.command.as_deref())?, options))
+    Ok((select(commands_of(model), wanted.command.as_deref())?, options))
 }
 
 impl RunOptions {

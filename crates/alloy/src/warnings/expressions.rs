@@ -44,7 +44,9 @@ fn written_roots(model: &Model) -> Vec<ExprId> {
         .functions
         .iter()
         .flat_map(|function| function.declarations.1.iter().copied().chain(function.result).chain([function.body]));
-    let commands = model.commands.iter().zip(&model.syntax.commands);
+    // A faulty model lacks some of its commands.
+    let mut written = model.syntax.commands.iter();
+    let commands = model.commands.iter().filter_map(|each| Some((each, written.find(|it| it.span == each.span)?)));
     let blocks = commands.filter(|(_, syntax)| matches!(syntax.target, Target::Block(_))).map(|each| each.0.goal);
     let assertions = model.assertions.iter().map(|assertion| assertion.body);
     let bounds = model.fields.iter().map(|field| field.bound);

@@ -6,7 +6,7 @@ mod layout;
 
 use smallscope_core::{Span, order_by};
 
-use crate::model::{Command, Model, Op};
+use crate::model::{Command, ExprId, Model, Op};
 
 const DEFAULT_BIT_WIDTH: u32 = 4;
 
@@ -58,10 +58,30 @@ pub fn of_model(model: &Model) -> Vec<Warning> {
 
 /// The literals that a command reaches and its integers cannot hold.
 pub fn of_command(model: &Model, command: &Command) -> Vec<Warning> {
-    let width = command.scope.bit_width.unwrap_or(DEFAULT_BIT_WIDTH);
+    overflowing(model, bit_width(command), model.reachable_from(command))
+}
+
+/// Those of the model and of all its commands. A pass over the model for each command would hold up an editor.
+pub fn of_everything(model: &Model) -> Vec<Warning> {
+    let mut warnings = of_model(model);
+    let mut commands: Vec<&Command> = model.commands.iter().collect();
+    order_by(&mut commands, |command| bit_width(command));
+    for alike in commands.chunk_by(|a, b| bit_width(a) == bit_width(b)) {
+        let mut reached = model.reachable_from(alike[0]);
+        reached.extend(model.reachable(alike.iter().map(|command| command.goal)));
+        warnings.extend(overflowing(model, bit_width(alike[0]), reached));
+    }
+    in_order(model, warnings)
+}
+
+fn bit_width(command: &Command) -> u32 {
+    command.scope.bit_width.unwrap_or(DEFAULT_BIT_WIDTH)
+}
+
+fn overflowing(model: &Model, width: u32, reached: Vec<ExprId>) -> Vec<Warning> {
     let Some(half) = width.checked_sub(1).map(|bits| 1i64 << bits) else { return Vec::new() };
     let mut warnings = Vec::new();
-    for id in model.reachable_from(command) {
+    for id in reached {
         let Op::Number(value) = model[id].op else { continue };
         let wrapped = (i64::from(value) + half).rem_euclid(2 * half) - half;
         if wrapped != i64::from(value) {

@@ -5,7 +5,7 @@ mod beafix;
 mod changing;
 mod details;
 mod files;
-mod instance;
+pub mod instance;
 mod modules;
 mod solving;
 mod view;

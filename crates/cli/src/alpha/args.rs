@@ -34,10 +34,14 @@ fn complete(parts: &mut AlphaProgramOptions, before: &[PathBuf]) -> Result<(), S
         return Err("standard input (-) can only be the last file, and cannot be used with a prompt".to_owned());
     }
     parts.before = before.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+    parts.libraries.extend(inherited_libraries());
+    Ok(())
+}
+
+pub fn inherited_libraries() -> Vec<String> {
     let inherited = std::env::var_os("APROLOG_LIBS").unwrap_or_default();
     let inherited = std::env::split_paths(&inherited).map(|folder| folder.to_string_lossy().into_owned());
-    parts.libraries.extend(inherited.filter(|folder| !folder.is_empty()));
-    Ok(())
+    inherited.filter(|folder| !folder.is_empty()).collect()
 }
 
 impl Program {

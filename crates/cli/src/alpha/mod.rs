@@ -1,7 +1,7 @@
 //! `smallscope alpha`.
 
 pub mod aprolog;
-mod args;
+pub mod args;
 mod repl;
 mod session;
 mod view;

@@ -1,18 +1,23 @@
 //! Help for an editor: what stands at a place, and what could. It works on as much of a faulty model as can be resolved.
 
 mod completion;
+mod losses;
+mod reading;
 mod site;
 mod symbols;
+mod uses;
 
 use std::ops::Range;
 
-use smallscope_alloy_syntax::{name_around, parse_leniently};
-use smallscope_core::{FileId, Files, Position, Source, Sources, Span};
+use smallscope_alloy_syntax::{Dialect, comments, continues_name, name_around};
+use smallscope_core::{Files, Position, Source, Sources, Span};
 
+pub(super) use self::losses::{Loss, Losses};
+pub use self::reading::Reading;
 use self::site::{Role, Site, site_at};
+pub use self::uses::Mention;
 use super::Resolver;
 use super::names::Declaration;
-use crate::load::load_leniently;
 use crate::model::*;
 
 /// A place in one of a model's files.
@@ -64,6 +69,7 @@ pub enum SymbolKind {
 
 /// What is known around a site.
 struct Scene<'r, 'a> {
+    reading: &'r Reading<'a>,
     resolver: &'r Resolver<'a>,
     model: &'r Model,
     module: usize,
@@ -74,7 +80,10 @@ impl Cursor<'_> {
     pub fn describe(self) -> Option<Assistance> {
         let source = self.source()?;
         let offset = source.offset(self.position);
-        self.assist(&source, offset..offset + 1, false, |scene, site| {
+        if source.text[offset..].starts_with(char::is_whitespace) || is_in_comment(&source.text, offset) {
+            return None;
+        }
+        self.assist(offset..offset + 1, false, |scene, site| {
             let site = site?;
             Some((site.span.range(), scene.meanings(site)))
         })
@@ -84,9 +93,11 @@ impl Cursor<'_> {
     pub fn complete(self) -> Option<Assistance> {
         let source = self.source()?;
         let word = name_around(&source.text, source.offset(self.position));
-        self.assist(&source, word.clone(), true, |scene, site| {
-            Some(scene.completions(site, &source.text, word.clone()))
-        })
+        // A slash that follows no name is the beginning of a comment.
+        if source.text[..word.start].ends_with('/') || is_in_comment(&source.text, word.start.saturating_sub(1)) {
+            return None;
+        }
+        self.assist(word.clone(), true, |scene, site| Some(scene.completions(site, &source.text, word.clone())))
     }
 
     fn source(self) -> Option<Source> {
@@ -95,32 +106,35 @@ impl Cursor<'_> {
 
     fn assist(
         self,
-        source: &Source,
         place: Range<usize>,
         is_hole: bool,
         answer: impl Fn(&Scene<'_, '_>, Option<&Site<'_>>) -> Option<(Range<usize>, Vec<Symbol>)>,
     ) -> Option<Assistance> {
-        let (sources, files, file) = [self.root, self.file].into_iter().find_map(|root| {
-            let mut sources = Sources::default();
-            sources.add(root, (self.lookup)(root)?.ok()?);
-            let files = load_leniently(&mut sources, self.lookup, &|file, each| {
-                Ok(parse_leniently(file, each, (is_hole && each.name == source.name).then(|| place.clone())))
-            });
-            let file = FileId::from_index(sources.iter().position(|each| each.name == source.name)?);
-            Some((sources, files.ok()?, file))
-        })?;
-        let mut resolver = Resolver::new(&files, sources);
-        // What was resolved before a fault is still of use.
-        let _ = resolver.resolve();
-        let Some(module) = resolver.modules.iter().position(|module| module.file == file) else {
-            return (self.root != self.file)
-                .then(|| Self { root: self.file, ..self }.assist(source, place, is_hole, answer))?;
+        let hole = is_hole.then(|| (self.file, place.clone()));
+        // The outer `None` is for a model that does not open the file.
+        let within = |root: &str| {
+            Reading::lend_with(root, &(self.lookup)(root)?.ok()?, self.lookup, hole.clone(), |reading| {
+                let file = reading.file_named(self.file)?;
+                let module = reading.resolver.modules.iter().position(|module| module.file == file)?;
+                let site = site_at(&reading.resolver.files[file.index()].syntax, Span::new(file, place.clone()));
+                let found = answer(&Scene::new(reading, module), site.as_ref()).filter(|found| !found.1.is_empty());
+                let sources = reading.model().sources.clone();
+                Some(found.map(|(range, symbols)| Assistance { sources, span: Span::new(file, range), symbols }))
+            })
         };
-        let site = site_at(&files[file.index()].syntax, Span::new(file, place));
-        let (range, symbols) = answer(&Scene { resolver: &resolver, model: &resolver.model, module }, site.as_ref())?;
-        let assistance = Assistance { sources: resolver.model.sources, span: Span::new(file, range), symbols };
-        Some(assistance).filter(|assistance| !assistance.symbols.is_empty())
+        within(self.root).or_else(|| within(self.file))?
     }
+}
+
+fn is_in_comment(text: &str, offset: usize) -> bool {
+    let address = text.as_ptr().wrapping_add(offset);
+    comments(text, Dialect::Alloy6).iter().any(|comment| comment.as_bytes().as_ptr_range().contains(&address))
+}
+
+/// Each run of the characters that names are made of, with its offset. Primes are none of them.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let pieces = text.split(|character| !continues_name(character, Dialect::Alloy6));
+    pieces.filter(|piece| !piece.is_empty()).map(|piece| (piece.as_ptr().addr() - text.as_ptr().addr(), piece))
 }
 
 impl Role {
@@ -135,7 +149,11 @@ impl Role {
     }
 }
 
-impl Scene<'_, '_> {
+impl<'r, 'a> Scene<'r, 'a> {
+    fn new(reading: &'r Reading<'a>, module: usize) -> Self {
+        Self { reading, resolver: &reading.resolver, model: reading.model(), module }
+    }
+
     fn meanings(&self, site: &Site<'_>) -> Vec<Symbol> {
         let local = site.locals.iter().rev().find(|local| local.name == site.name);
         match (site.role, local) {
@@ -149,8 +167,7 @@ impl Scene<'_, '_> {
             }
             (_, Some(local)) => vec![self.local(local)],
             (role, None) => {
-                let mut found = self.resolver.find(self.module, site.name).into_vec();
-                found.retain(|&each| role.admits(each));
+                let found = self.candidates(site);
                 let (chosen, ty) = self.chosen(&found, site.span).unzip();
                 let mut symbols: Vec<Symbol> =
                     chosen.map_or(found, |one| vec![one]).into_iter().map(|each| self.symbol(each)).collect();
@@ -163,18 +180,26 @@ impl Scene<'_, '_> {
         }
     }
 
-    /// The expressions around `span` that overloading has not discarded, in the bodies that have no fault.
+    /// All that a name which is no variable could mean, before types are considered.
+    fn candidates(&self, site: &Site<'_>) -> Vec<Declaration<'a>> {
+        let find = |name: &str| {
+            let found = self.resolver.find(self.module, name).into_iter();
+            found.filter(|&each| site.role.admits(each)).collect::<Vec<_>>()
+        };
+        let all = find(site.name);
+        let is_macro = |each: &Declaration<'_>| matches!(each, Declaration::Macro(..));
+        let preferred = match site.role {
+            Role::Target { .. } => find(&format!("this/{}", site.name)),
+            Role::Value { .. } if !self.text(site.span).starts_with('@') => {
+                all.iter().copied().filter(is_macro).collect()
+            }
+            _ => Vec::new(),
+        };
+        if preferred.is_empty() { all } else { preferred }
+    }
+
     fn expressions_around(&self, span: Span) -> impl Iterator<Item = &Expr> {
-        let model = self.model;
-        let formulas = model.facts.iter().chain(&model.assertions).map(|formula| formula.body);
-        let functions = model
-            .functions
-            .iter()
-            .flat_map(|each| each.declarations.1.iter().copied().chain(each.result).chain([each.body]));
-        let others =
-            model.fields.iter().map(|field| field.bound).chain(model.commands.iter().map(|command| command.goal));
-        let reached = model.reachable(formulas.chain(functions).chain(others));
-        reached.into_iter().map(|id| &model[id]).filter(move |expr| expr.span.contains(span))
+        self.reading.kept().filter(move |expr| expr.span.contains(span))
     }
 
     /// What the text in `span` stands for. Where a fault has left that open, all that it might.

@@ -153,6 +153,10 @@ impl<'a> Walk<'a> {
                 self.expr(value, None)?;
                 self.scoped(|walk| walk.bind(name, None).and_then(|()| walk.expr(body, None)))?;
             }
+            ExprKind::Mark(mark) => {
+                self.names(Role::Value { subject: None }, &mark.variables)?;
+                self.expr(&mark.body, None)?;
+            }
             _ => {
                 let mut children = Vec::new();
                 expr.for_each_child(|child| children.push(child));

@@ -23,7 +23,7 @@ impl Scene<'_, '_> {
         ty.is_relation().then(|| ty.describe(self.model).trim_matches('`').to_owned())
     }
 
-    fn text(&self, span: Span) -> &str {
+    pub(super) fn text(&self, span: Span) -> &str {
         self.model.sources.text(span)
     }
 
