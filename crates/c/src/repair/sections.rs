@@ -66,8 +66,11 @@ impl Section {
     pub fn cost(&self, shape: &Shape<'_>) -> u32 {
         let loops = self.all(shape).filter(|&id| matches!(shape.unit[id].kind, StatementKind::Loop(_))).count();
         let calls = self.run.iter().flat_map(|&id| shape.unit.expressions_within(id));
-        let own_calls = calls.filter(|expr| expr.callee().is_some() && shape.unit.library_call(expr).is_none()).count();
-        (3 + self.size(shape) + 6 * loops + 3 * own_calls) as u32
+        let callees = calls.filter(|expr| shape.unit.library_call(expr).is_none()).filter_map(Expr::callee);
+        // A section around a call holds all of the function, so one within the function is the smaller.
+        let called: usize =
+            callees.map(|callee| 3 + shape.unit[callee].body.map_or(0, |body| shape.unit.within(body).count())).sum();
+        (3 + self.size(shape) + 6 * loops + called) as u32
     }
 
     pub fn merged(&self, shape: &Shape<'_>, other: &Self) -> Option<Self> {

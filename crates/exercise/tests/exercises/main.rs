@@ -269,7 +269,7 @@ fn alpha_tells_too_much_from_too_little() {
 
 #[test]
 fn a_search_that_is_cut_short_is_not_solved() {
-    let mut copy = Copy::of(vec![file("p.c", "int n;\nvoid main() { while (1) n++; }\n")]);
+    let mut copy = Copy::of(vec![file("p.c", "int n;\nvoid main() { while (1) { n++; assert(n != -5); } }\n")]);
     copy.0.limits.memory_mb = 1;
     assert_eq!((&copy.check()["verdict"], &copy.check()["status"]), (&json!("unknown"), &json!("undecided")));
 }
