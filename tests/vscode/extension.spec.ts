@@ -14,15 +14,20 @@ pred hierarchy { all p: Person | p not in p.boss }
 /** On this machine alone, and with nothing of the user's own. */
 async function startEditor(path: (name: string) => string) {
   const settings = {
-    "smallscope.path": process.env.SMALLSCOPE,
     "smallscope.repairTimeout": 200,
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": true,
+    // The editor's own extensions go by these, and not by code-server's flags.
+    "telemetry.telemetryLevel": "off",
     "extensions.autoCheckUpdates": false,
+    "json.schemaDownload.enable": false,
+    "npm.fetchOnlinePackageInfo": false,
+    "git.enabled": false,
   };
   const files = {
     "data/User/settings.json": JSON.stringify(settings),
+    "data/Machine/settings.json": JSON.stringify({ "smallscope.path": process.env.SMALLSCOPE }),
     "models/staff.als": STAFF,
     config: "auth: none",
   };
@@ -44,13 +49,18 @@ async function startEditor(path: (name: string) => string) {
 test("a lens shows a counterexample, and a quick fix repairs the model", async ({ page }, info) => {
   const { address, server } = await startEditor((name) => info.outputPath(name));
   try {
+    // The second name is of no host: the editor's service worker answers it with a panel's files.
     await page.route(
-      ({ hostname }) => hostname !== "127.0.0.1",
+      ({ hostname }) => hostname !== "127.0.0.1" && !hostname.endsWith("vscode-resource.vscode-cdn.net"),
       (route) => route.abort(),
     );
     await page.goto(`${address}?folder=${info.outputPath("models")}`);
     await page.getByRole("treeitem", { name: "staff.als" }).dblclick();
-    await page.locator(".codelens-decoration").getByText("Run", { exact: true }).click();
+    // A lens is drawn anew while the editor starts, and a click on the old one is lost.
+    await expect(async () => {
+      await page.locator(".codelens-decoration").getByText("Run").click();
+      await expect(page.getByRole("tab", { name: /^Results of/ })).toBeVisible({ timeout: 5000 });
+    }).toPass({ timeout: 180_000 });
 
     const viewer = page.frameLocator("iframe.webview").frameLocator("#active-frame");
     await expect(viewer.getByRole("heading", { name: "check Leads" })).toBeVisible();
