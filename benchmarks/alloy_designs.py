@@ -31,6 +31,18 @@ IN_BODIES = {
 }
 IN_SIGNATURES = [(r"(?<=:) *lone\b", " set"), (r"(?<=:) *one\b", " lone"), (r"(?<=:) *lone\b", " one"), (r"lone ->|-> *lone", "->")]
 MOST_QUESTIONS = 3
+DESIGNS = [
+    "book/chapter2/addressBook3d",
+    "book/chapter4/filesystem",
+    "book/chapter6/hotel2",
+    "book/chapter6/hotel3",
+    "book/chapter6/ringElection2",
+    "examples/temporal/buffer",
+    "practical/behavioral-modeling/validating-the-design/filesharing",
+    "practical/behavioral-topics/fairness/safety-vs-liveness/filesharing",
+    "practical/protocol-design/verifying-the-expected-properties/leaderelection",
+    "practical/structural-modeling/verifying-assertions/filesystem",
+]
 
 
 @dataclass(frozen=True)
@@ -129,14 +141,14 @@ def after_questions(faulty: str, intended: str, report: Report) -> Report:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="+", type=Path)
+    parser.add_argument("folder", type=Path, help="with the designs of Software Abstractions, Alloy and Practical Alloy")
     parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for the faulty models")
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
     by_kind: dict[str, list[tuple[Path, str, str]]] = defaultdict(list)
-    for path in arguments.models:
+    for path in (arguments.folder / f"{name}.als" for name in DESIGNS):
         intended = passing_part(path)
         for kind, faulty in slips(intended):
             by_kind[kind].append((path, faulty, intended))
