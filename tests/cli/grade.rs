@@ -178,7 +178,7 @@ fn a_teachers_file_brings_what_it_imports() {
         ("in/b.c", "int one(void) { return 1; }\nint main(void) { return 0; }\n"),
     ]);
     for exercise in ["set", "set/main.c"] {
-        assert_eq!(class.run(&format!("grade {exercise} in --json")).column("verdict"), ["solved", "error"]);
+        assert_eq!(class.run(&format!("grade {exercise} in --json")).column("verdict"), ["solved", "unsolved"]);
     }
 }
 
@@ -194,7 +194,7 @@ fn the_teachers_exercise_decides() {
 fn an_answer_that_never_ends_is_undecided() {
     let class = Scratch::with(&[
         ("p/main.c", "int n;\nvoid main() { assert(n); }\n"),
-        ("a.c", "int n; void main() { while (1) n++; }"),
+        ("a.c", "int n; void main() { while (1) { n++; assert(n != -5); } }"),
     ]);
     let outcome = class.run("grade p a.c --memory 1");
     assert_contains(&outcome.stdout, "a.c,undecided,0,1,?,");
