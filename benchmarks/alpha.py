@@ -1,14 +1,17 @@
 #!/usr/bin/env python3
-"""Measures `smallscope alpha`: beside αProlog, on known bugs, in memory, and as WebAssembly. See alpha.md."""
+"""Measures `smallscope alpha`: beside αProlog, on planted bugs beside Redex, in memory, and as WebAssembly. See alpha.md."""
 
 import argparse
 import re
 import sys
 import tempfile
+import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import Outcome, Report, cases, header, in_wasm, row, run, smallscope
+from measuring import HERE, Outcome, Report, cases, header, in_wasm, row, run, smallscope
 
+MODELS = HERE / "alpha"
 PEER_FLAGS = {"nf": ["-check-nf"], "ne": ["-check-ne", "-l"]}
 
 
@@ -54,8 +57,9 @@ def compare(options: argparse.Namespace) -> None:
             if depth == 0:
                 continue
             own = ours(file, "--check", check["index"], "--mode", options.mode, "--bound", depth)
-            pairs.append((file, own.report["verdict"] == verdict, theirs.seconds, own.seconds))
-            if own.report["verdict"] != verdict:
+            agrees = ("none" if own.report.get("is_vacuous") else own.report["verdict"]) == verdict
+            pairs.append((file, agrees, theirs.seconds, own.seconds))
+            if not agrees:
                 print(f"{file.name} {check['name']}, depth {depth}: {verdict} against {own.report['verdict']}", file=sys.stderr)
     files, agreements, theirs, own = zip(*pairs)
     header("mode", "programs", "checks", "same verdict", "αProlog, s", "smallscope, s", "ratio")
@@ -63,13 +67,96 @@ def compare(options: argparse.Namespace) -> None:
     row(mode, len(set(files)), len(pairs), sum(agreements), f"{sum(theirs):.1f}", f"{sum(own):.2f}", f"{sum(theirs) / sum(own):.0f}")
 
 
+@dataclass
+class Bug:
+    model: str
+    number: str
+    right: str
+    wrong: str
+    slip: bool = False
+    checks: list[str] | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} {self.number}"
+
+    def program(self, text: str) -> str:
+        """The model with `text` in the place of what is right, and only the checks that may find the bug."""
+        model = (MODELS / f"{self.model}.apl").read_text()
+        assert model.count(self.right) == 1, self.name
+        is_kept = lambda line: not line.startswith("#check") or not self.checks or line.split('"')[1] in self.checks
+        return "".join(filter(is_kept, model.replace(self.right, text).splitlines(keepends=True)))
+
+
+def planted(files: list[Path]) -> list[Bug]:
+    table = tomllib.loads((MODELS / "bugs.toml").read_text())
+    return [Bug(file.stem, number, **bug) for file in files for number, bug in table[file.stem].items()]
+
+
+def time_to_find(text: str, limit: int, seed: int) -> tuple[float, Report] | None:
+    """The checks run in the order of the file, and the time is that of all up to the first with a counterexample."""
+    seconds = 0.0
+    for index in range(text.count("#check")):
+        outcome = smallscope("alpha", "check", "-", "--check", index, "--seed", seed, text=text, limit=limit + 1)
+        seconds += outcome.seconds
+        if outcome.report["verdict"] == "counterexample" and seconds <= limit:
+            return seconds, outcome.report
+    return None
+
+
+def redex(bug: Bug, generator: str, limit: int) -> str:
+    """The CPU seconds to its first counterexample, without loading."""
+    words = run("racket", MODELS / "redex.rkt", bug.model, bug.number, generator, limit, limit=3 * limit + 10).output.split()
+    return words[-1] if words else "-"
+
+
 def bugs(options: argparse.Namespace) -> None:
-    """All the checks of each faulty program, with default options."""
-    header("program", "counterexamples", "all checks, s", words=2)
+    """Each planted bug, with default options."""
+    header("bug", "found", "depth", "s", *(f"Redex {generator}, s" for generator in options.generators), words=2)
+    for bug in planted(options.files):
+        found = time_to_find(bug.program(bug.wrong), options.limit, options.seed)
+        cells = ["no", "", ""]
+        if found:
+            seconds, report = found
+            how = "by sampling" if report["counterexamples"][0]["is_sampled"] else "exhaustively"
+            cells = [how, report["depth"], f"{seconds:.2f}"]
+        row(bug.name, *cells, *(redex(bug, generator, options.limit) for generator in options.generators))
+
+
+def correct(options: argparse.Namespace) -> None:
+    """The models without a bug, with default options."""
+    header("model", "verdicts", "exhaustive cases", "sampled cases", "longest, clauses", "s", "peak MB", words=2)
     for file in options.files:
         outcome = ours(file)
-        found = [f"{each['name']} at depth {each['depth']}" for each in outcome.reports if each["verdict"] == "counterexample"]
-        row(file.stem, ", ".join(found) or "none", f"{outcome.seconds:.3f}")
+        sampled = [report["sampled"] for report in outcome.reports]
+        counts = sum(report["completed"][-1] for report in outcome.reports), sum(each["cases"] for each in sampled)
+        figures = *(f"{count:,.0f}" for count in counts), max(each["longest"] for each in sampled)
+        verdicts = ", ".join(report["verdict"] for report in outcome.reports)
+        row(file.stem, verdicts, *figures, f"{outcome.seconds:.1f}", f"{outcome.megabytes:.0f}")
+
+
+def clauses(text: str) -> list[list[str]]:
+    """Without layout, and with each clause's parts in order and its variables numbered, so that equal ones compare so."""
+    normal = []
+    for clause in re.split(r"\.\n", re.sub(r"%.*", "", text)):
+        head, _, body = clause.partition(":-")
+        names = dict.fromkeys(re.findall(r"\b[A-Z][\w']*", head))
+        number = lambda match: f"V{list(names).index(match[0])}" if match[0] in names else match[0]
+        parts = [head, *re.split(r", |\. ", body)]
+        normal.append(sorted(re.sub(r"\b[A-Z][\w']*", number, "".join(part.split())) for part in parts))
+    return normal
+
+
+def repairs(options: argparse.Namespace) -> None:
+    """Each planted bug that is one slip. A repair is the intended one if it gives the model back."""
+    header("bug", "repair", "changes", "s", "peak MB", words=2)
+    for bug in (bug for bug in planted(options.files) if bug.slip):
+        outcome = smallscope("alpha", "repair", "-", text=bug.program(bug.wrong), limit=options.limit)
+        result, source = outcome.report["verdict"], outcome.report.get("source")
+        if result == "repaired":
+            changed = set(source.splitlines()) - set(bug.program(bug.wrong).splitlines())
+            result = "as intended" if clauses(source) == clauses(bug.program(bug.right)) else f"`{changed.pop().strip()}`"
+        row(bug.name, result, outcome.report.get("candidates", ""), f"{outcome.seconds:.1f}", f"{outcome.megabytes:.0f}")
 
 
 def growth(options: argparse.Namespace) -> None:
@@ -84,13 +171,15 @@ def growth(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (compare, bugs, growth)}
+    tasks = {task.__name__: task for task in (compare, bugs, correct, repairs, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("files", nargs="+", type=Path, help="programs, each with its checks at the end")
     parser.add_argument("--peer", default="aprolog", help="αProlog's binary")
     parser.add_argument("--mode", choices=PEER_FLAGS, default="nf")
-    parser.add_argument("--limit", type=int, default=2, help="CPU seconds that αProlog has for one check")
+    parser.add_argument("--limit", type=int, default=2, help="CPU seconds for one check or bug")
+    parser.add_argument("--generators", nargs="*", default=[], help="for `bugs`: those of Redex to run, such as grammar or typed")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--table", type=Path, help="for `compare`: the checks to run, as TSV with file, index and bound")
     parser.add_argument("--bounds", type=int, nargs="+", default=[10, 11, 12, 13])
     options = parser.parse_args()

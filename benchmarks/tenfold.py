@@ -74,7 +74,7 @@ WORKLOADS = [
     Workload(["traces", "analyze", *CHECKOUT], "htf", checkout_log, 1000, "orders", "Pass"),
     Workload(["threads", "verify"], "c", c_program, 20, "updates", "safe"),
     Workload(["go", "check"], "go", go_program, 10, "stages", "safe"),
-    Workload(["alpha", "check"], "apl", alpha_program, 30, "operators", "none"),
+    Workload(["alpha", "check", "--samples", 0], "apl", alpha_program, 30, "operators", "none"),
 ]
 
 

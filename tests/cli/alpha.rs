@@ -74,7 +74,7 @@ fn the_examples_have_the_verdicts_that_they_promise() {
         ("pi", "none none counterexample", 0),
         ("sorting", "none counterexample", 1),
     ] {
-        let outcome = examples(&format!("alpha check {file}.apl --json"));
+        let outcome = examples(&format!("alpha check {file}.apl --samples 1000 --json"));
         assert_eq!((outcome.column("verdict").join(" ").as_str(), outcome.code), (verdicts, code));
         assert_eq!(examples(&format!("alpha run {file}.apl")).code, 0);
     }
@@ -100,8 +100,8 @@ fn no_counterexample_comes_with_its_bound_and_its_caveats() {
         "#check \"vacuous\" 5 : even(s(z)) => loop.\n#invalidate \"zero\" 2 : even(N) => N = z.\n\
          #check \"slow\" 9999 : gen_nat(M), gen_nat(N), gen_nat(K) => true.",
     );
-    assert_contains(&scratch.run("alpha check n.apl -c 0").stdout, "no case up to depth 5 met the hypotheses");
-    let outcome = scratch.run("alpha check n.apl -c 1 --coverage");
+    assert_contains(&scratch.run("alpha check n.apl -c 0").stdout, "up to depth 5, nothing satisfies `even(s(z))`.");
+    let outcome = scratch.run("alpha check n.apl -c 1 --coverage --samples 0");
     assert_eq!(outcome.code, 1);
     assert_contains(&outcome.stdout, "No counterexample up to depth 2 (1 case), contrary to `#invalidate`.");
     assert_contains(&outcome.stdout, "unused, line 4: even(s(s(N))) :- even(N).");
@@ -116,7 +116,7 @@ fn a_check_succeeds_only_if_it_has_cases_and_all_are_decided() {
         ("even(N) => N = z ; even(N)", "none", 0, 2.0, 0.0),
         ("even(N) => N = z ; loop", "unknown", 3, 1.0, 1.0),
         ("even(N) => loop", "unknown", 3, 0.0, 3.0),
-        ("even(s(z)) => even(z)", "none", 3, 0.0, 0.0),
+        ("even(s(z)) => even(z)", "unknown", 3, 0.0, 0.0),
         ("even(s(z)) => false", "none", 0, 0.0, 0.0),
     ] {
         let scratch = with_numbers(&format!("#check \"c\" 3 : {claim}."));
@@ -134,11 +134,62 @@ fn a_check_succeeds_only_if_it_has_cases_and_all_are_decided() {
 #[test]
 fn results_do_not_depend_on_the_number_of_threads() {
     let results = |jobs| {
-        let mut results = examples(&format!("alpha check lambda-bug.apl -n 30 --json --jobs {jobs}")).json();
+        let mut results =
+            examples(&format!("alpha check lambda-bug.apl -n 30 --samples 2000 --json --jobs {jobs}")).json();
         results.iter_mut().for_each(|result| result["ms"] = 0.into());
         results
     };
     assert_eq!(results(1), results(3));
+}
+
+#[test]
+fn a_check_samples_beyond_its_bound_unless_a_bound_is_given() {
+    let scratch = with_numbers("#check \"small\" 2 : even(N) => not(N = s(s(s(s(s(_)))))).");
+    assert_contains(&scratch.run("alpha check n.apl").stdout, "at depth 7 by sampling");
+    for arguments in ["check n.apl --bound 2", "check n.apl --samples 0", "-q -check-nf n.apl"] {
+        assert_contains(
+            &scratch.run(&format!("alpha {arguments}")).stdout,
+            "No counterexample up to depth 2 (1 case).",
+        );
+    }
+}
+
+#[test]
+fn a_repair_is_saved_in_the_file_that_has_the_slip() {
+    let faulty = NUMBERS.replace("s(s(N))", "s(s(M))").replace('\n', "\r\n");
+    let claim = "#check \"c\" 5 : even(N), even(s(N)) => false.";
+    let scratch = Scratch::with(&[("n.apl", &faulty), ("c.apl", claim)]);
+    let outcome = scratch.run("alpha repair n.apl c.apl");
+    assert_contains(&outcome.stdout, "+even(s(s(N))) :- even(N).");
+    assert_contains(&outcome.stderr, "`M` stands only once");
+    assert_eq!(scratch.run("alpha repair n.apl c.apl --out new.apl").code, 2);
+    assert_eq!(scratch.run("alpha repair n.apl c.apl --out n.apl --force").code, 2);
+    assert_eq!(scratch.read("n.apl"), faulty);
+    assert_eq!(scratch.run("alpha repair n.apl c.apl --write").code, 0);
+    assert_eq!((scratch.read("n.apl"), scratch.read("c.apl")), (NUMBERS.replace('\n', "\r\n"), claim.to_owned()));
+    assert_eq!(scratch.run("alpha repair n.apl c.apl --json").column("verdict"), ["correct"]);
+}
+
+#[test]
+fn rules_derivations_and_graphs_are_exported_alone() {
+    for (arguments, start, code) in [
+        ("rules lambda.apl --latex", "% Needs", 0),
+        ("check lambda-bug.apl -c 0 --latex", "% Needs", 1),
+        ("graph lambda.apl --term cond(yes,no,yes) --latex", "% Needs", 0),
+        ("graph lambda.apl --term cond(yes,no,yes) --svg", "<svg", 0),
+    ] {
+        let outcome = examples(&format!("alpha {arguments}"));
+        assert!(outcome.stdout.starts_with(start) && outcome.code == code, "{arguments}: {}", outcome.stdout);
+    }
+    assert_contains(&examples("alpha graph lambda.apl --term app(yes)").stderr, "`app` takes 2 arguments");
+    assert_contains(&examples("alpha graph lambda.apl --term app(yes,M)").stderr, "cannot have a variable");
+}
+
+#[test]
+fn an_answer_that_is_too_large_to_print_ends_at_the_memory_budget() {
+    let scratch =
+        with_numbers("t : type. l : t. n : (t,t) -> t. pred g(int,t). g(0,l) :- !. g(N,n(T,T)) :- M is N - 1, g(M,T).");
+    assert_contains(&scratch.run("alpha query n.apl --goal g(16,T) --memory 4").stdout, "memory budget of 4 MiB");
 }
 
 #[test]

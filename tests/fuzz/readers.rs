@@ -65,8 +65,9 @@ pub const ALPHA: Verbs = (
     &[
         ("outline", "{}"),
         ("run", r#"{"query": 0}"#),
-        ("check", r#"{"check": "0"}"#),
-        ("check", r#"{"check": "1", "mode": "ne"}"#),
+        ("check", r#"{"check": "0", "samples": 50}"#),
+        ("check", r#"{"check": "1", "mode": "ne", "samples": 50}"#),
+        ("rules", "{}"),
     ],
 );
 

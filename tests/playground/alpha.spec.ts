@@ -30,6 +30,33 @@ test("a derivation leads to the planted bug, and the checks pass once it is mend
   await expect(playground.card("No counterexample")).toHaveCount(4);
 });
 
+test("a counterexample is a proof tree, and Repair mends the rule", async ({ playground, page }) => {
+  const faulty = `${numbers.replace("s(s(N))", "s(s(M))").replace(/#check.*/, "")}
+#check "apart" 5 : even(N), even(s(N)) => false.`;
+  await playground.visit(link("check", faulty));
+  await playground.button("Proof tree").click();
+  await expect(page.getByRole("figure", { name: "Proof tree: The hypotheses hold" })).toContainText("even(z)");
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await playground.button("Repair").click();
+  await expect(playground.card("Repaired")).toContainText("even(s(s(N))) :- even(N).");
+  await playground.button("Apply").click();
+  await playground.button("Mutants").click();
+  await expect(playground.card("Mutants")).toContainText(/notice \d+ of \d+ mutants/);
+});
+
+test("rules and reduction graphs are drawn, and saved as LaTeX", async ({ playground, page }) => {
+  await playground.visit(link("rules", `${numbers}\npred step(nat,nat).\nstep(s(N),N).`));
+  await expect(page.getByRole("figure", { name: "Rules of even" }).locator(".premises")).toHaveText(["", "even(N)"]);
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await playground.button("Graph").click();
+  await page.getByRole("textbox", { name: "Term" }).fill("s(s(z))");
+  await playground.button("Draw the reductions").click();
+  await expect(playground.card("Reduction graph").locator("svg text")).toContainText(["s(s(z))", "s(z)", "z"]);
+  const saved = page.waitForEvent("download");
+  await playground.button("LaTeX").click();
+  expect((await saved).suggestedFilename()).toBe("graph.tex");
+});
+
 test("each query and check has a button, Next finds more, and a link repeats that", async ({ playground }) => {
   await playground.visit(link("run", numbers));
   await playground.button("Next answer").click();
@@ -64,7 +91,7 @@ test("type errors show as one types, and goals can be asked", async ({ playgroun
 
 test("a long search shows its depth and cases, and can be stopped", async ({ playground }) => {
   const trees = "t : type. l : t. n : (t,t) -> t. pred p(t). p(l). p(n(A,B)) :- p(A), p(B).";
-  await playground.visit(link("check", `${trees}\n#check "endless" 100 : p(T) => p(T).`));
+  await playground.visit(link("check", `${trees}\n#check "endless" 100 : p(T) => p(T).`, { samples: 0 }));
   const figures = playground.card("Searching").getByRole("definition");
   await expect(figures).toHaveText([/^\d\d of 100$/, /^[1-9][\d,.]+[KM]?$/]);
   await playground.button("Stop").click();

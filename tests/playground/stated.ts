@@ -51,6 +51,7 @@ export const statedVerdicts: Record<string, Record<string, string>> = {
     "Variable capture": "counterexample none",
     "A compiler for a stack machine": "counterexample none",
     "Private channels in the π-calculus": "counterexample none",
+    "Polymorphism meets references": "counterexample",
     "Insertion sort": "counterexample none",
   },
 };

@@ -1,9 +1,11 @@
-import { ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-preact";
+import { Network, ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-preact";
 import type { AlphaCheck, AlphaCounterexample, AlphaCoverage, Report, Verdict } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
 import { count } from "../shell/format";
+import { useShown } from "../shell/shown";
 import { type Headline, ReportCard } from "../shell/views/Card";
-import { ClauseLink, type Context, Derivation } from "./Derivation";
+import { Clauses, type Context, Derivation } from "./Derivation";
+import { SaveButton } from "./Inference";
 import { Pager } from "./Pager";
 
 const headlines: Partial<Record<Verdict, Headline>> = {
@@ -14,7 +16,7 @@ const headlines: Partial<Record<Verdict, Headline>> = {
 const untested: Headline = { icon: ShieldQuestion, title: "Nothing tested" };
 
 export function CheckCard({ report, ...context }: ReportProps<Report & AlphaCheck>) {
-  const isUntested = report.verdict === "none" && report.status === "undecided";
+  const isUntested = report.is_vacuous && report.status === "undecided" && !report.sampled?.cases;
   return (
     <ReportCard
       {...context}
@@ -22,6 +24,7 @@ export function CheckCard({ report, ...context }: ReportProps<Report & AlphaChec
       headline={isUntested ? untested : headlines[report.verdict]}
       subject={report.name}
     >
+      {report.unmet && <Clauses {...context} label="Unmet hypothesis" rows={[{ clause: report.unmet }]} />}
       <Pager {...context} noun="counterexample" report={report} itemsOf={({ counterexamples }) => counterexamples}>
         {(found) => <Counterexample {...context} key={found} found={found} />}
       </Pager>
@@ -32,11 +35,18 @@ export function CheckCard({ report, ...context }: ReportProps<Report & AlphaChec
 
 function Counterexample({ found, ...context }: Context & { found: AlphaCounterexample }) {
   const bindings = found.bindings.map(({ variable, value }) => `${variable} = ${value}`);
+  const asTree = useShown("tree", false);
   return (
     <>
       {bindings.length > 0 && <pre class="alpha-text">{bindings.join("\n")}</pre>}
-      <Derivation {...context} title="The hypotheses hold" steps={found.hypotheses} />
-      <Derivation {...context} title="The conclusion fails" steps={found.conclusion} />
+      <Derivation {...context} title="The hypotheses hold" steps={found.hypotheses} asTree={asTree.value} />
+      <Derivation {...context} title="The conclusion fails" steps={found.conclusion} asTree={asTree.value} />
+      <div class="row">
+        <button type="button" aria-pressed={asTree.value} onClick={() => (asTree.value = !asTree.value)}>
+          <Network /> Proof tree
+        </button>
+        <SaveButton label="LaTeX" name="counterexample.tex" text={found.latex} />
+      </div>
     </>
   );
 }
@@ -47,16 +57,7 @@ function Coverage({ coverage: { clauses, unused }, ...context }: Context & { cov
   return (
     <details>
       <summary>{summary}</summary>
-      <ul class="alpha-steps" aria-label="Unused clauses">
-        {unused.map((clause) => (
-          <li key={clause}>
-            <div>
-              <code>{clause.text}</code>
-              <ClauseLink {...context} clause={clause} />
-            </div>
-          </li>
-        ))}
-      </ul>
+      <Clauses {...context} label="Unused clauses" rows={unused.map((clause) => ({ clause }))} />
     </details>
   );
 }

@@ -1,6 +1,7 @@
 import { Check, X } from "lucide-preact";
 import type { AlphaPlace, AlphaStep } from "../generated/types";
 import type { ReportProps } from "../shell/engine";
+import { Inference, Wide } from "./Inference";
 
 export type Context = Omit<ReportProps, "report">;
 
@@ -24,13 +25,69 @@ function treesOf(steps: AlphaStep[]) {
   return roots;
 }
 
-export function Derivation({ title, steps, ...context }: Context & { title: string; steps: AlphaStep[] }) {
+interface DerivationProps extends Context {
+  title: string;
+  steps: AlphaStep[];
+  /** As a proof tree, and not as a list. */
+  asTree: boolean;
+}
+
+export function Derivation({ title, steps, asTree, ...context }: DerivationProps) {
   if (steps.length === 0) return null;
+  const trees = treesOf(steps);
   return (
     <section class="alpha-derivation" aria-label={title}>
       <h3>{title}</h3>
-      <Steps {...context} trees={treesOf(steps)} />
+      {asTree ? (
+        <Wide label={`Proof tree: ${title}`}>
+          <div class="alpha-rules">
+            <Proofs {...context} trees={trees} />
+          </div>
+        </Wide>
+      ) : (
+        <Steps {...context} trees={trees} />
+      )}
     </section>
+  );
+}
+
+function Proofs({ trees, ...context }: Context & { trees: Tree[] }) {
+  return trees.map(({ step, premises }) => {
+    const goal = (
+      <code key={step} class={step.holds ? undefined : "bad"}>
+        {!step.holds && "✗ "}
+        {step.goal}
+        {step.remark && <span class="muted"> {step.remark}</span>}
+      </code>
+    );
+    if (!step.clause && premises.length === 0) return goal;
+    return (
+      <Inference key={step} conclusion={goal} label={step.clause && <ClauseLink {...context} clause={step.clause} />}>
+        <Proofs {...context} trees={premises} />
+      </Inference>
+    );
+  });
+}
+
+interface ClausesProps extends Context {
+  label: string;
+  /** Each shows its clause's own text unless it has another. */
+  rows: { clause: AlphaPlace; text?: string; remark?: string }[];
+}
+
+export function Clauses({ label, rows, ...context }: ClausesProps) {
+  return (
+    <ul class="alpha-steps" aria-label={label}>
+      {rows.map((row) => (
+        <li key={row}>
+          <div>
+            <code>{row.text ?? row.clause.text}</code>
+            {row.remark && <span class="muted">{row.remark}</span>}
+            <ClauseLink {...context} clause={row.clause} />
+          </div>
+        </li>
+      ))}
+    </ul>
   );
 }
 

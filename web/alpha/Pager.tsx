@@ -23,11 +23,11 @@ interface PagerProps<R extends Source, T> extends ReportProps<R> {
 
 /** The task that gives `wanted` results for one query or check of a job. */
 function taskFor(job: Job, index: number, wanted: number): Task {
-  if (job.engine !== "alpha" || job.verb === "outline") return taskOf(job);
+  if (job.engine !== "alpha") return taskOf(job);
   const { engine, verb, options } = job;
   if (verb === "check") return { engine, verb, options: { ...options, check: String(index), counterexamples: wanted } };
   if (verb === "run") return { engine, verb, options: { ...options, query: index, answers: wanted } };
-  return { engine, verb, options: { ...options, answers: wanted } };
+  return verb === "query" ? { engine, verb, options: { ...options, answers: wanted } } : taskOf(job);
 }
 
 /** Shows one result at a time, at first the last. Past that, Next searches for one more, aside from the other cards. */

@@ -4,6 +4,13 @@ import { Figure } from "../shell/views/Figure";
 
 export function ProgressView({ progress }: { progress: Progress }) {
   if (progress.type !== "alpha") return null;
+  if (progress.view === "changes") {
+    return (
+      <dl class="figures">
+        <Figure name="Changes tried" value={`${roughly(progress.done)} of ${roughly(progress.total)}`} />
+      </dl>
+    );
+  }
   const { name, depth, bound, cases } = progress;
   return (
     <>
@@ -12,8 +19,8 @@ export function ProgressView({ progress }: { progress: Progress }) {
         {depth !== null && depth > 1 && `, which is searched completely up to depth ${depth - 1}`}
       </p>
       <dl class="figures">
-        <Figure name="Depth" value={depth === null ? `up to ${bound}` : `${depth} of ${bound}`} />
-        <Figure name={depth === null ? "Random cases" : "Cases at this depth"} value={roughly(cases)} />
+        <Figure name="Depth" value={depth === null ? "Sampling" : `${depth} of ${bound}`} />
+        <Figure name={depth === null ? "Sampled cases" : "Cases at this depth"} value={roughly(cases)} />
       </dl>
     </>
   );

@@ -1,6 +1,14 @@
-import { CornerDownLeft, ShieldQuestion, SlidersHorizontal } from "lucide-preact";
+import { Bug, CornerDownLeft, ShieldQuestion, Sigma, SlidersHorizontal, Workflow, Wrench } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { defaultAlphaCheck, defaultAlphaQuery, defaultAlphaRun } from "../generated/defaults";
+import {
+  defaultAlphaCheck,
+  defaultAlphaGraph,
+  defaultAlphaMutants,
+  defaultAlphaQuery,
+  defaultAlphaRepair,
+  defaultAlphaRules,
+  defaultAlphaRun,
+} from "../generated/defaults";
 import type { AlphaCheckOptions, AlphaMode } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
@@ -30,6 +38,17 @@ export function Toolbar({ bench }: { bench: Bench }) {
     <div class="toolbar">
       <div class="group">
         <GoalForm bench={bench} />
+        <button
+          type="button"
+          aria-label="Rules"
+          title="Set the clauses as inference rules"
+          onClick={() => bench.run({ engine: "alpha", verb: "rules", options: defaultAlphaRules })}
+        >
+          <Sigma /> <span class="wide-only">Rules</span>
+        </button>
+        <Popover icon={<Workflow />} label="Graph">
+          {(close) => <GraphForm bench={bench} close={close} />}
+        </Popover>
       </div>
       <div class="group">
         <button type="button" class="primary" title={`Search for counterexamples (${hint})`} onClick={checkAll}>
@@ -42,7 +61,23 @@ export function Toolbar({ bench }: { bench: Bench }) {
           describe={(bound) => String(bound ?? "As written")}
           onChange={(bound) => check.change({ bound })}
         />
-        <Popover icon={<SlidersHorizontal />} label="Options">
+        <button
+          type="button"
+          aria-label="Repair"
+          title="Find the slip that makes a check fail"
+          onClick={() => bench.run({ engine: "alpha", verb: "repair", options: defaultAlphaRepair })}
+        >
+          <Wrench /> <span class="wide-only">Repair</span>
+        </button>
+        <button
+          type="button"
+          aria-label="Mutants"
+          title="Plant small bugs, and see which the checks notice"
+          onClick={() => bench.run({ engine: "alpha", verb: "mutants", options: defaultAlphaMutants })}
+        >
+          <Bug /> <span class="wide-only">Mutants</span>
+        </button>
+        <Popover icon={<SlidersHorizontal />} label="Options" iconOnly>
           {() => <Options bench={bench} check={check} />}
         </Popover>
       </div>
@@ -101,8 +136,46 @@ function GoalForm({ bench }: { bench: Bench }) {
   );
 }
 
+function GraphForm({ bench, close }: { bench: Bench; close(): void }) {
+  const graph = bench.verb({ engine: "alpha", verb: "graph", options: defaultAlphaGraph });
+  const draw = (event: Event) => {
+    event.preventDefault();
+    graph.start();
+    close();
+  };
+  const field = (label: string, option: "term" | "step") => (
+    <label class="alpha-goal">
+      {label}
+      <input
+        required
+        spellcheck={false}
+        autocapitalize="off"
+        autocomplete="off"
+        value={graph.options[option]}
+        onInput={(event) => graph.change({ [option]: event.currentTarget.value })}
+      />
+    </label>
+  );
+  return (
+    <form class="form" onSubmit={draw}>
+      {field("Term", "term")}
+      {field("Step relation", "step")}
+      <Select
+        label="Terms to show"
+        value={graph.options.terms}
+        choices={[10, 50, 200, 1000]}
+        describe={String}
+        onChange={(terms) => graph.change({ terms })}
+      />
+      <button type="submit" class="primary">
+        Draw the reductions
+      </button>
+    </form>
+  );
+}
+
 function Options({ bench, check }: { bench: Bench; check: Verb<AlphaCheckOptions> }) {
-  const { mode, random, seed, shrink } = check.options;
+  const { mode, random, samples, seed, shrink } = check.options;
   return (
     <div class="form">
       <TimeLimit bench={bench} />
@@ -122,7 +195,16 @@ function Options({ bench, check }: { bench: Bench; check: Verb<AlphaCheckOptions
           describe={(tries) => (tries === null ? "Exhaustive" : `${tries.toLocaleString("en")} random tries`)}
           onChange={(random) => check.change({ random })}
         />
-        {random !== null && <NumberField label="Seed" value={seed} onChange={(seed) => check.change({ seed })} />}
+        {random === null && (
+          <Select
+            label="Sampling"
+            value={samples}
+            choices={[null, 0, 10_000, 100_000, 1_000_000]}
+            describe={(tries) => (tries === null ? "Beyond the written bound" : `${tries.toLocaleString("en")} tries`)}
+            onChange={(samples) => check.change({ samples })}
+          />
+        )}
+        <NumberField label="Seed" value={seed} onChange={(seed) => check.change({ seed })} />
         <Checkbox label="Shrink the counterexample" value={shrink} onChange={(shrink) => check.change({ shrink })} />
       </fieldset>
     </div>

@@ -34,7 +34,7 @@ function token(stream: StringStream, state: State) {
 
   const { declaring } = state;
   state.declaring = false;
-  if (stream.match(/^#(?:use|open|type|trace|query|help|quit|check|validate|invalidate|save_to_file)\b/)) {
+  if (stream.match(/^#(?:use|open|type|trace|query|help|quit|check|context|validate|invalidate|save_to_file)\b/)) {
     return "annotation";
   }
   if (stream.match(/^"(?:[^"\\]|\\.)*"?|^'(?:[^\\]|\\.?)'/u)) return "string";

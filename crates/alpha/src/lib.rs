@@ -2,13 +2,16 @@
 //!
 //! Text passes through `syntax` and `elaborate` to become a `program`. `derive` adds generators and complements to it,
 //! `machine` compiles and runs it, and `check` drives the search. Whatever the machine finds, the `interpreter` replays
-//! and explains. [`verbs`] offers all this to the front ends.
+//! and explains. `mend` changes the text to repair or mutate it, `graph` follows a term's reductions, and `typeset` sets
+//! rules, derivations and graphs. [`verbs`] offers all this to the front ends.
 
 mod check;
 mod derive;
 mod elaborate;
+mod graph;
 mod interpreter;
 mod machine;
+mod mend;
 mod program;
 mod query;
 mod recast;
@@ -16,17 +19,21 @@ pub mod survey;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod typeset;
 mod value;
 pub mod verbs;
 
 use smallscope_core::{Diagnostic, FileId, Files, Sources, Span, Stop};
 
-pub use check::{Bindings, Counterexample, Method, Options, Outcome, Tally};
+pub use check::{Bindings, Counterexample, Method, Options, Outcome, Sampled, Sampling, Tally, Unmet};
+pub use graph::{Edge, Graph, Node};
+pub use mend::{Change, Fate, Mutant, Mutation, Objections, Repair, Repairing, Slip};
 pub use query::Answers;
 pub use syntax::Saving;
+pub use typeset::Rule;
 
 use crate::machine::Signal;
-use crate::program::{Definitions, Goal, Property, Scope};
+use crate::program::{Definitions, Goal, Property, Scope, Written};
 
 /// The greatest bound of a check or a query.
 pub const MAX_BOUND: u32 = 10_000;
@@ -42,11 +49,13 @@ pub struct Input<'a> {
     /// The folders in which `#use` looks first.
     pub libraries: &'a [String],
     pub read: Files<'a>,
+    /// Whether to keep the clauses as they were written, which repairs, mutants and rules need.
+    pub keeps_syntax: bool,
 }
 
 impl<'a> Input<'a> {
     pub fn new(files: &'a [(&'a str, &'a str)]) -> Self {
-        Self { files, others: &[], prompt: None, libraries: &[], read: &|_| None }
+        Self { files, others: &[], prompt: None, libraries: &[], read: &|_| None, keeps_syntax: false }
     }
 }
 
@@ -55,7 +64,10 @@ pub struct Program {
     pub sources: Sources,
     /// What the program asks for, in order.
     pub items: Vec<Item>,
+    /// Each variable that stands just once in its clause.
+    pub singletons: Vec<Span>,
     definitions: Definitions,
+    written: Written,
     built_in: Vec<FileId>,
 }
 

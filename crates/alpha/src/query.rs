@@ -5,7 +5,7 @@ use smallscope_core::Budget;
 
 use crate::machine::{Compiler, Event, Machine, Metering, Root, Settings, Signal, Stage};
 use crate::program::{LocalInfo, Sort};
-use crate::value::{Printer, Value};
+use crate::value::{Printer, Value, has_free_new_name};
 use crate::{Halt, MAX_BOUND, Program, Query};
 
 /// What a query has given, and why it gave no more.
@@ -31,6 +31,7 @@ impl Program {
             splits_cases: bound.is_some(),
             is_traced: query.is_traced,
             generates: false,
+            steers: false,
         };
         let metering = if bound.is_some() { Metering::Exact } else { Metering::Unbounded };
         let compiled = Compiler::compile(
@@ -41,6 +42,7 @@ impl Program {
         );
         let watch = |bytes| budget.poll().and(budget.hold(bytes));
         let mut machine = Machine::new(&self.definitions, &compiled, &watch);
+        machine.keeps_spellings = true;
         machine.bound = bound.unwrap_or(0).min(MAX_BOUND) as i32;
         let shown = compiled.roots.iter().map(|&(local, root)| (&query.scope[local], root));
         let shown: Vec<_> = shown.filter(|(local, _)| local.sort == Sort::Variable).collect();
@@ -78,7 +80,11 @@ fn describe(
     shown: &[(&LocalInfo, Root)],
     mut printer: Printer<'_>,
 ) -> Result<Vec<String>, Signal> {
-    let values = shown.iter().map(|&(_, root)| machine.value_of(root)).collect::<Result<Vec<_>, _>>()?;
+    let mut values = machine.values_of(shown.iter().map(|&(_, root)| root))?;
+    // A free name that a clause made must not look like one of the query's.
+    if values.iter().all(Value::is_ground) && !has_free_new_name(&values) {
+        values = printer.respelt(values, |name| Some(name.text.clone()));
+    }
     for ((local, _), value) in shown.iter().zip(&values) {
         if let Value::Variable(variable) = value {
             printer.call_variable(*variable, &local.text);

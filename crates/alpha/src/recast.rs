@@ -27,6 +27,7 @@ impl Program {
         let unnamed: Vec<Local> = locals.iter().copied().filter(|local| sort(local) == Sort::Unnamed).collect();
         property.generated = locals.into_iter().filter(|local| sort(local) == Sort::Variable).collect();
         property.hypotheses = kept;
+        property.origins.clear();
         property.conclusion = Goal::Not(Box::new(for_some(&unnamed, refutation)));
         true
     }
@@ -53,6 +54,7 @@ impl Program {
             return false;
         }
         property.hypotheses = kept;
+        property.origins.clear();
         property.conclusion = for_some(&demanded_results, Goal::all(demanded));
         let mentioned = property.conclusion.free_locals();
         property.generated.retain(|local| mentioned.contains(local));

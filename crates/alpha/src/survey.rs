@@ -156,6 +156,9 @@ impl Reader<'_> {
                     self.names.extend((!is_type).then_some(name));
                 }
                 Declaration::Defined(name, ..) => self.names.push(name),
+                Declaration::Context(grammar) => {
+                    self.names.extend([grammar.name.clone()].into_iter().chain(grammar.constructors()));
+                }
                 Declaration::Infix(name, level, side) => {
                     self.notation.infix.insert(name.text.clone(), (level, side));
                     self.fixities.push((name.text, span));

@@ -99,7 +99,10 @@ impl<'a> Attempt<'a> {
 
     /// Runs a task that has one result.
     pub fn run(&self, task: Task, file: Option<File>) -> Report {
-        run_inner(task, self.files_with(file), self.runner)
+        let mut report = run_inner(task, self.files_with(file), self.runner);
+        // A warning may quote its line.
+        report.warnings.retain(|warning| self.access(&warning.file, warning.line) != Some(Access::Hidden));
+        report
     }
 
     pub fn inspect(&self, file: Option<File>) -> Refusable<Report> {

@@ -48,5 +48,9 @@ engines! {
         Run(AlphaRunOptions) by RunVerb => Details::Alpha,
         Query(AlphaQueryOptions) by QueryVerb => Details::Alpha,
         Check(AlphaCheckOptions) by CheckVerb => Details::Alpha,
+        Repair(AlphaRepairOptions) by RepairVerb => Details::Alpha,
+        Mutants(AlphaMutantsOptions) by MutantsVerb => Details::Alpha,
+        Rules(AlphaProgramOptions) by RulesVerb => Details::Alpha,
+        Graph(AlphaGraphOptions) by GraphVerb => Details::Alpha,
     }
 }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use smallscope_core::Diagnostic;
 
-use super::{Method, Options};
+use super::Method;
+use super::trial::BOUND_OF_A_TRY;
 use crate::Check;
-use crate::derive::{Deriver, listing};
+use crate::derive::{Deriver, Request, listing};
 use crate::machine::{Compiled, Compiler, Metering, Root, Settings, Stage};
 use crate::program::{ClauseId, Definitions, Goal, Local, Property, Reach, Role, Scope, Sort, Term};
 
@@ -36,6 +37,10 @@ pub(super) struct Plan<'a> {
     pub generated: Vec<Root>,
     /// The tests' other variables, in which only what is left open is ground.
     pub watched: Vec<Root>,
+    /// The user's variables, which a specimen has a term for, and the places among them of the first hypothesis's.
+    pub variables: Vec<Root>,
+    pub inputs: Vec<usize>,
+    pub bound_of_a_try: u32,
     /// Whether the search can fork inside the first hypothesis, not only after it.
     pub forks_early: bool,
     /// The written clauses that the check can reach.
@@ -43,7 +48,17 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(written: &'a Definitions, check: &'a Check, options: &Options) -> Result<Self, Diagnostic> {
+    pub fn new(written: &'a Definitions, check: &'a Check, method: Method) -> Result<Self, Diagnostic> {
+        Self::compile(written, check, method, false)
+    }
+
+    /// For random tries, whose derivations have at most `bound` clauses if that is given.
+    pub fn steered(written: &'a Definitions, check: &'a Check, bound: Option<u32>) -> Result<Self, Diagnostic> {
+        let plan = Self::compile(written, check, Method::Failure, true)?;
+        Ok(Self { bound_of_a_try: bound.unwrap_or(BOUND_OF_A_TRY), ..plan })
+    }
+
+    fn compile(written: &'a Definitions, check: &'a Check, method: Method, steers: bool) -> Result<Self, Diagnostic> {
         let property = &check.property;
         let reach = Reach::of(written, property.hypotheses.iter().chain([&property.conclusion]));
         let clauses = reach.clauses(written);
@@ -53,7 +68,7 @@ impl<'a> Plan<'a> {
         let mut definitions = Cow::Borrowed(written);
         let mut scope = property.scope.clone();
         let mut complement = None;
-        if let Method::Elimination { simplify, .. } = options.method {
+        if let Method::Elimination { simplify, .. } = method {
             let mut deriver = Deriver::new(definitions.to_mut(), simplify, check.span);
             complement = Some(deriver.negate(&property.conclusion, &mut scope));
             deriver.finish()?;
@@ -68,8 +83,8 @@ impl<'a> Plan<'a> {
             deriver.finish()?;
         }
 
-        let generated = if options.method == Method::AsWritten { &[] } else { &property.generated[..] };
-        let limited = if options.method == Method::Failure { generated } else { &[] };
+        let generated = if method == Method::AsWritten { &[] } else { &property.generated[..] };
+        let limited = if method == Method::Failure { generated } else { &[] };
         let (cases, forks_early) = generation(&definitions, &generators, limited);
         let sequences = [
             cases,
@@ -77,8 +92,9 @@ impl<'a> Plan<'a> {
             vec![Stage::Tested(&property.conclusion)],
             complement.iter().map(|complement| Stage::Bounded(complement, Metering::Exact)).collect(),
         ];
-        let splits_cases = !matches!(options.method, Method::Elimination { cases: false, .. });
-        let settings = Settings { visible_clauses: usize::MAX, splits_cases, is_traced: false, generates: true };
+        let splits_cases = !matches!(method, Method::Elimination { cases: false, .. });
+        let settings =
+            Settings { visible_clauses: usize::MAX, splits_cases, is_traced: false, generates: true, steers };
         let compiled = Compiler::compile(&definitions, settings, &scope, &sequences);
         let [cases_start, filter_start, conclusion_start, complement_start] =
             std::array::from_fn(|sequence| compiled.starts[sequence]);
@@ -89,7 +105,14 @@ impl<'a> Plan<'a> {
         let roots_of = |locals: &[Local]| {
             compiled.roots.iter().filter(|(local, _)| locals.contains(local)).map(|&(_, root)| root).collect()
         };
+        let variables = compiled.roots.iter().filter(|(local, _)| scope[*local].sort == Sort::Variable);
+        let (locals, variables): (Vec<Local>, Vec<Root>) = variables.copied().unzip();
+        let first = property.hypotheses.iter().find(|goal| matches!(goal, Goal::Call(..))).map(Goal::free_locals);
+        let is_input = |at: &usize| first.as_ref().is_none_or(|first| first.contains(&locals[*at]));
         Ok(Self {
+            inputs: (0..locals.len()).filter(is_input).collect(),
+            variables,
+            bound_of_a_try: BOUND_OF_A_TRY,
             generated: roots_of(generated),
             watched: roots_of(&watched),
             filter: (!filters.is_empty()).then_some(Test { start: filter_start, is_in_order: true }),
@@ -110,8 +133,11 @@ impl<'a> Plan<'a> {
     pub fn listing(&self) -> Option<String> {
         let definitions = &*self.definitions;
         let mut symbols = Reach::of(definitions, [self.complement.as_ref()?]).predicates;
-        let first_derived = |symbol: &_| definitions.derived.values().any(|derived| derived == symbol);
-        symbols.retain(|symbol| definitions[*symbol].cost == 0 || first_derived(symbol));
+        // Substitutions are derived again when the listing is read.
+        let is_listed = |request: &Request| !matches!(request, Request::Substitution(_) | Request::Specialised(..));
+        let is_derived =
+            |symbol: &_| definitions.derived.iter().any(|(request, it)| it == symbol && is_listed(request));
+        symbols.retain(|symbol| definitions[*symbol].cost == 0 || is_derived(symbol));
         symbols.sort();
         Some(listing(definitions, &symbols))
     }

@@ -1,5 +1,7 @@
 //! Negation as failure, over all instances of one answer to the hypotheses.
 
+use smallscope_core::Diagnostic;
+
 use super::plan::Test;
 use super::search::Searcher;
 use super::witness::Witness;
@@ -40,9 +42,12 @@ impl Searcher<'_> {
         self.machine.undo(before);
         match finding {
             None => return Ok(false),
+            Some(Finding::Needs(hole)) => return self.refute_cases(hole),
+            Some(Finding::Holds) if self.trial.is_some() => self.conclude(Some(true))?,
+            Some(Finding::Fails(_)) if self.trial.is_some() => self.conclude(Some(false))?,
+            Some(_) if self.trial.is_some() => self.conclude(None)?,
             Some(Finding::Holds) => self.tally.proved += 1,
             Some(Finding::Fails(fuel)) => self.consider(Some(fuel))?,
-            Some(Finding::Needs(hole)) => return self.refute_cases(hole),
             Some(Finding::RanOut | Finding::Stuck) => self.leave_undecided()?,
         }
         Ok(true)
@@ -62,10 +67,19 @@ impl Searcher<'_> {
     fn refute_cases(&mut self, hole: Hole) -> Result<bool, Signal> {
         let before = self.machine.mark();
         let cases = self.machine.cases(hole);
-        let first = if self.machine.shuffles { self.machine.random.u32(..cases.count as u32) as usize } else { 0 };
+        let (first, count) = match (&mut self.trial, cases.smallest) {
+            (None, _) => (0, cases.count),
+            (Some(trial), Some(smallest)) if trial.room == 0 => (smallest, cases.count.min(1)),
+            (Some(trial), smallest) => {
+                trial.room -= u32::from(smallest.is_some());
+                (self.machine.random.u32(..cases.count.max(1) as u32) as usize, cases.count)
+            }
+        };
         let mut is_case = false;
-        for case in (first..cases.count).chain(0..first) {
-            if !self.is_done() && self.machine.split(&cases, case) {
+        for case in (first..cases.count).chain(0..first).take(count) {
+            // A try takes one instance.
+            let is_done = if self.trial.is_some() { is_case } else { self.is_done() };
+            if !is_done && self.machine.split(&cases, case) {
                 self.chosen_names += u32::from(cases.is_known_name(case));
                 let outcome = self.refute_instances(&[]);
                 self.chosen_names -= u32::from(cases.is_known_name(case));
@@ -82,9 +96,10 @@ impl Searcher<'_> {
         if !matches!(finding, Finding::RanOut) || !self.is_patient {
             return Ok(finding);
         }
+        let work_left = self.machine.work_left();
         self.machine.allow(MOST_WORK);
         let finding = self.persist(test);
-        self.machine.allow(u64::MAX);
+        self.machine.allow(work_left);
         let finding = if let Err(Signal::Spent) = finding { Finding::RanOut } else { finding? };
         // One undecided instance spoils the verdict, so the rest of this part of the search need not pay for more.
         self.is_patient = !matches!(finding, Finding::RanOut);
@@ -118,6 +133,12 @@ impl Searcher<'_> {
             (Ok(_) | Err(Signal::Fault(_)), Some(hole)) if self.machine.has_cases(hole) => Finding::Needs(hole),
             (Ok(_), Some(_)) => Finding::Stuck,
             (Ok(_), None) if self.machine.ran_out == ran_out => Finding::Fails(fuel),
+            (Ok(_), None) if self.machine.unguessed.is_some() => {
+                let message =
+                    "none of the integers tried for a variable here will do, and the others were not ruled out";
+                self.machine.unguessed.into_iter().for_each(|span| self.tally.note(Diagnostic::new(span, message)));
+                Finding::Stuck
+            }
             (Ok(_) | Err(Signal::RanOut), _) => Finding::RanOut,
             (Err(Signal::Fault(fault)), _) => {
                 self.tally.note(fault);

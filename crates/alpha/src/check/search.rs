@@ -7,8 +7,9 @@ use smallscope_core::{Budget, Diagnostic};
 
 use super::Bindings;
 use super::plan::Plan;
+use super::trial::Trial;
 use super::witness::{Replay, Witness};
-use crate::machine::{Event, Machine, Mark, NO_FORK, Position, Purpose, Root, Seals, Signal, Watch};
+use crate::machine::{Event, Machine, Mark, NO_FORK, Position, Purpose, Root, Seals, Signal, Specimen, Watch};
 use crate::value::Value;
 
 /// A subtree goes to one worker once the first hypothesis has used this much of its spare fuel.
@@ -120,6 +121,8 @@ pub(super) struct Searcher<'a> {
     pub found: Vec<(u64, Witness)>,
     /// The first candidate that rests on a name escaping from its clause.
     pub escaped: Option<(u64, Witness)>,
+    /// During a random try, which takes the place of the tally and of `found`.
+    pub trial: Option<Trial>,
 }
 
 impl<'a> Searcher<'a> {
@@ -139,6 +142,7 @@ impl<'a> Searcher<'a> {
             tally: Tally::default(),
             found: Vec::new(),
             escaped: None,
+            trial: None,
         }
     }
 
@@ -146,7 +150,7 @@ impl<'a> Searcher<'a> {
         self.found.len() >= self.shared.wanted || !self.tickets.matters(self.ticket)
     }
 
-    fn hypotheses(&self) -> Position {
+    pub fn hypotheses(&self) -> Position {
         self.machine.start(self.shared.plan.cases_start)
     }
 
@@ -165,7 +169,7 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    fn next_case(&mut self, from: Option<Position>, height: usize) -> Result<Event, Signal> {
+    pub fn next_case(&mut self, from: Option<Position>, height: usize) -> Result<Event, Signal> {
         // A relaxed hypothesis has lost its guards, such as that against a division by zero.
         self.advance(from, height, self.shared.plan.filter.is_none())
     }
@@ -197,13 +201,29 @@ impl<'a> Searcher<'a> {
         Ok(())
     }
 
-    /// Searches from the beginning, for no longer than `work` allows, with one variable given a value if any.
-    pub fn attempt(&mut self, bound: u32, work: u64, given: Option<(Root, &Value)>) -> Result<(), Signal> {
+    /// Goes back to the beginning, to search for no longer than `work` allows.
+    pub fn restart(&mut self, bound: u32, work: u64) {
         self.machine.rewind(self.beginning, 0);
         self.machine.bound = bound as i32;
         self.machine.purpose = Purpose::Answer;
         self.machine.allow(work);
-        let is_possible = given.map_or(Ok(true), |(root, value)| self.machine.assign(root, value));
+    }
+
+    /// Searches from the beginning, with one variable given a value.
+    pub fn attempt(&mut self, bound: u32, work: u64, root: Root, value: &Value) -> Result<(), Signal> {
+        self.restart(bound, work);
+        let is_possible = self.machine.assign(root, value);
+        self.explore_if(is_possible)
+    }
+
+    /// The same, with the values of a specimen.
+    pub fn attempt_specimen(&mut self, bound: u32, work: u64, specimen: &Specimen) -> Result<(), Signal> {
+        self.restart(bound, work);
+        let is_possible = self.machine.plant(&self.shared.plan.variables, specimen);
+        self.explore_if(Ok(is_possible))
+    }
+
+    fn explore_if(&mut self, is_possible: Result<bool, Signal>) -> Result<(), Signal> {
         match is_possible.and_then(|is_possible| if is_possible { self.explore(self.hypotheses()) } else { Ok(()) }) {
             Err(Signal::Spent) => Ok(()),
             outcome => outcome,

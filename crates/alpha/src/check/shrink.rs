@@ -22,8 +22,9 @@ pub(super) fn shrink(shared: SharedSearch<'_>, mut best: Witness) -> Witness {
         searcher.machine.breadth = best.breadth;
         for (local, root, value) in best.clone().variables(plan) {
             for candidate in smaller(value, &plan.scope[local].ty, &plan.definitions) {
-                let given = Some((root, &candidate));
-                if attempts.next().is_none() || searcher.attempt(best.depth, WORK_PER_ATTEMPT, given).is_err() {
+                if attempts.next().is_none()
+                    || searcher.attempt(best.depth, WORK_PER_ATTEMPT, root, &candidate).is_err()
+                {
                     return best;
                 }
                 if let Some((_, witness)) = searcher.found.pop() {

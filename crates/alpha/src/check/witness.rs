@@ -6,7 +6,7 @@ use smallscope_core::{Budget, Stop};
 use super::plan::Plan;
 use super::{Bindings, Counterexample};
 use crate::interpreter::{Constraints, Context, Explainer, Interpreter, Outcome, State};
-use crate::machine::{Machine, Root, Signal, generous};
+use crate::machine::{Machine, Root, Signal, Specimen, generous};
 use crate::program::{Goal, Local, Role, Sort, Term};
 use crate::value::{DEEPEST_VALUE, Name, Printer, Value};
 
@@ -25,6 +25,9 @@ pub(super) struct Witness {
     pub fuel: u32,
     /// Whether the replay may let the names of clauses be those in the values.
     pub escapes: bool,
+    pub is_sampled: bool,
+    /// The user's variables once more, unless they are too large.
+    pub specimen: Option<Specimen>,
 }
 
 pub(super) enum Replay {
@@ -74,7 +77,9 @@ impl Witness {
     pub fn take(plan: &Plan<'_>, machine: &mut Machine<'_>, fuel: u32) -> Result<Option<Self>, Signal> {
         let roots: Vec<Root> = plan.compiled.roots.iter().map(|&(_, root)| root).collect();
         let Some(size) = machine.ground(&roots)? else { return Ok(None) };
-        let mut values = roots.iter().map(|&root| machine.value_of(root)).collect::<Result<Vec<_>, _>>()?;
+        let mut values = machine.values_of(roots)?;
+        let specimen = machine.capture(&plan.variables);
+        machine.checked(())?;
 
         let mut printer = printer(plan, &[]);
         if values.iter().all(|value| value.depth() <= DEEPEST_VALUE) {
@@ -95,7 +100,8 @@ impl Witness {
         let bindings = shown.map(|(local, value)| (local.text.to_string(), printer.value(value))).collect();
         let depth = machine.bound as u32;
         let fuel = fuel.max(generous(depth));
-        Ok(Some(Self { values, bindings, size, depth, breadth: machine.breadth, fuel, escapes: false }))
+        let breadth = machine.breadth;
+        Ok(Some(Self { values, bindings, size, depth, breadth, fuel, escapes: false, is_sampled: false, specimen }))
     }
 
     fn context<'a>(&self, plan: &'a Plan<'_>, constraints: &mut Constraints) -> Context<'a> {
@@ -179,6 +185,17 @@ impl Witness {
         })
     }
 
+    pub fn unexplained(&self) -> Counterexample {
+        Counterexample {
+            depth: self.depth,
+            is_sampled: self.is_sampled,
+            bindings: self.bindings.clone(),
+            hypotheses: Vec::new(),
+            conclusion: Vec::new(),
+            specimen: self.specimen.clone(),
+        }
+    }
+
     /// Of a confirmed witness. The explanation is left out as far as there is no time for it.
     pub fn explain(&self, plan: &Plan<'_>, budget: &Budget) -> Counterexample {
         let interpreter = &mut Interpreter::new(&plan.definitions, budget);
@@ -187,19 +204,28 @@ impl Witness {
         let proofs = self.prove_hypotheses(plan, interpreter, &context, &mut constraints);
         interpreter.known_names.clear();
         interpreter.numbers = &[];
-        let mut explainer = Explainer { interpreter, printer: printer(plan, &self.values), steps: Vec::new() };
+        let names = self.values.iter().flat_map(Value::walk);
+        let names = names.filter_map(|value| if let Value::Name(name) = value { Some(name.clone()) } else { None });
+        let printer = printer(plan, &self.values);
+        let mut explainer = Explainer { interpreter, printer, steps: Vec::new(), names: names.collect() };
+        let state = State::new(constraints, self.fuel);
+        let values = explainer.respelt(self.variables(plan).map(|(.., value)| value.clone()).collect(), &state);
+        let bindings = self.bindings.iter().zip(&values);
+        let bindings =
+            bindings.map(|((variable, _), value)| (variable.clone(), explainer.printer.value(value))).collect();
         for mut proof in proofs.into_iter().flatten().flatten() {
+            // A later hypothesis may tell where a binder of an earlier one came from.
+            proof.constraints.matched_binders.clone_from(&state.constraints.matched_binders);
             explainer.derivation(&mut proof);
         }
         let hypotheses = std::mem::take(&mut explainer.steps);
         let conclusion = &plan.property.conclusion;
-        let state = State::new(constraints, self.fuel);
         let fails = matches!(explainer.interpreter.prove(&[conclusion], &context, &state), Ok(Outcome::Failed));
         if !fails || explainer.failure(&[conclusion], &context, &state).is_err() {
             explainer.steps.clear();
             explainer.unexplained(conclusion, &context, &state);
         }
-        Counterexample { depth: self.depth, bindings: self.bindings.clone(), hypotheses, conclusion: explainer.steps }
+        Counterexample { bindings, hypotheses, conclusion: explainer.steps, ..self.unexplained() }
     }
 
     /// The user's variables, each with its root and value.

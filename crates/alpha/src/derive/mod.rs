@@ -1,4 +1,5 @@
-//! Predicates that follow from a program's types and clauses: generators, inequality, non-freshness and complements.
+//! Predicates that follow from a program's types and clauses: generators, inequality, non-freshness, complements and
+//! substitution.
 //!
 //! They are ordinary clauses, so both engines run them. See Cheney and Momigliano, "αCheck: a mechanized metatheory
 //! model-checker", TPLP 17(3), 2017.
@@ -8,11 +9,14 @@ mod listing;
 mod patterns;
 mod per_type;
 mod relax;
+mod substitution;
 
+use rustc_hash::FxHashSet;
 use smallscope_core::{Diagnostic, Span};
 
 pub(crate) use listing::listing;
 
+use self::substitution::Substitution;
 use crate::program::{Clause, Definitions, Goal, Role, Scope, Symbol, SymbolInfo, Term, Type, TypeId};
 
 /// A type that nests ever deeper in itself would ask for predicates without end.
@@ -32,6 +36,9 @@ pub(crate) enum Request {
     Complement(Symbol, Vec<Type>),
     /// A predicate or function that commits to nothing.
     Relaxed(Symbol),
+    Substitution(Substitution),
+    /// A copy of a polymorphic predicate or function that substitutes, for these types.
+    Specialised(Symbol, Vec<Type>),
 }
 
 pub(crate) struct Deriver<'a> {
@@ -41,13 +48,27 @@ pub(crate) struct Deriver<'a> {
     /// What to blame if no one clause is at fault.
     span: Span,
     pending: Vec<(Request, Symbol)>,
+    /// The symbols whose calls [`Self::specialise`] replaces.
+    schematic: FxHashSet<Symbol>,
     cases: usize,
     fault: Option<Diagnostic>,
 }
 
 impl<'a> Deriver<'a> {
     pub fn new(definitions: &'a mut Definitions, simplify: bool, span: Span) -> Self {
-        Self { definitions, simplify, span, pending: Vec::new(), cases: 0, fault: None }
+        Self {
+            definitions,
+            simplify,
+            span,
+            pending: Vec::new(),
+            schematic: FxHashSet::default(),
+            cases: 0,
+            fault: None,
+        }
+    }
+
+    pub fn with_schematic(self, schematic: &FxHashSet<Symbol>) -> Self {
+        Self { schematic: schematic.clone(), ..self }
     }
 
     /// Declares the predicate. It has no clauses until [`Self::finish`].
@@ -56,7 +77,21 @@ impl<'a> Deriver<'a> {
             return known;
         }
         let pair = |first: &Type, second: &Type| vec![Type::pair(first.clone(), second.clone())];
+        let original = match &request {
+            Request::Substitution(Substitution { form, types }) => Some((*form, &types[..])),
+            Request::Specialised(symbol, types) => Some((*symbol, &types[..])),
+            _ => None,
+        };
+        let copy = original.map(|(symbol, types)| {
+            let info = &self.definitions[symbol];
+            let arguments = info.arguments.iter().map(|ty| ty.instantiate(types)).collect();
+            let name = if symbol <= Symbol::INSTANTIATE { info.name.trim_matches(['<', '>']) } else { &info.name };
+            SymbolInfo::new(name.to_owned(), info.role, arguments, info.result.instantiate(types))
+        });
         let (name, arguments) = match &request {
+            Request::Substitution(_) | Request::Specialised(..) => {
+                (String::new(), copy.iter().flat_map(|copy| copy.arguments.clone()).collect())
+            }
             Request::Generator(ty) => (self.label("gen", [ty]), vec![ty.clone()]),
             Request::Equal(ty) => (self.label("eq", [ty]), pair(ty, ty)),
             Request::Unequal(ty) => (self.label("neq", [ty]), pair(ty, ty)),
@@ -74,7 +109,10 @@ impl<'a> Deriver<'a> {
         if self.definitions.derived.len() > MOST_REQUESTS || !arguments.iter().all(|ty| ty.is_within(LARGEST_TYPE)) {
             self.refuse(self.span, "the types involved grow without end, so nothing can be derived from them");
         }
-        let symbol = self.declare(name, arguments, 1);
+        let symbol = match copy {
+            Some(copy) => self.definitions.add_symbol(copy),
+            None => self.declare(name, arguments, 1),
+        };
         self.definitions.derived.insert(request.clone(), symbol);
         self.pending.push((request, symbol));
         symbol
@@ -91,6 +129,8 @@ impl<'a> Deriver<'a> {
                 Request::Occurs(name, ty) => self.define_occurs(symbol, &name, &ty),
                 Request::Complement(of, types) => self.define_complement(symbol, of, &types),
                 Request::Relaxed(of) => self.define_relaxed(symbol, of),
+                Request::Substitution(of) => self.define_substitution(symbol, &of),
+                Request::Specialised(of, types) => self.define_specialised(symbol, of, &types),
             }
         }
         self.fault.map_or(Ok(()), Err)

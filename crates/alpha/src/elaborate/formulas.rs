@@ -6,7 +6,7 @@ use smallscope_core::{Diagnostic, Span};
 use super::inference::{Checked, Inference};
 use super::terms::Calls;
 use crate::derive::{Deriver, Request};
-use crate::program::{Clause, Goal, Local, Property, Role, Sort, Symbol, Term, Type, TypeId};
+use crate::program::{Clause, Goal, Local, Origin, Property, Role, Sort, Symbol, Term, Type, TypeId};
 use crate::syntax::{Expression, Identifier, Kind, Quantifier, Relation};
 
 impl Inference<'_> {
@@ -47,7 +47,7 @@ impl Inference<'_> {
         let right_type = if relation == Relation::Fresh { self.unknown() } else { ty.clone() };
         let sides = [self.term(left, &ty, &mut calls)?, self.term(right, &right_type, &mut calls)?];
         let goal = match relation {
-            Relation::Equal => Goal::Equal(sides, ty),
+            Relation::Equal => self.equation(sides, ty, &mut calls),
             Relation::Is => Goal::Is(sides, ty, span),
             Relation::Equivariant => Goal::Equivariant(span),
             Relation::Fresh => {
@@ -60,6 +60,18 @@ impl Inference<'_> {
             }
         };
         Ok(Goal::defining(calls, goal))
+    }
+
+    /// A context is filled after the equation and not before it, so that it can take the other side apart.
+    fn equation(&self, sides: [Term; 2], ty: Type, calls: &mut Calls) -> Goal {
+        let is_late = |(result, call): &mut (Local, Goal)| {
+            let mut is_in_equation = false;
+            sides.iter().for_each(|side| side.each_local(&mut |local| is_in_equation |= local == *result));
+            is_in_equation && matches!(call, Goal::Call(symbol, ..) if self.signature.definitions[*symbol].is_context)
+        };
+        let (results, late): (Vec<Local>, Vec<Goal>) = calls.extract_if(.., is_late).unzip();
+        let goal = Goal::all([Goal::Equal(sides, ty)].into_iter().chain(late));
+        results.into_iter().fold(goal, |goal, result| Goal::Exists(result, Box::new(goal)))
     }
 
     fn atom(&mut self, name: &Identifier, arguments: &[Expression], whole: &Expression) -> Checked<Goal> {
@@ -165,13 +177,16 @@ impl Inference<'_> {
     }
 
     pub fn property(mut self, written: &Expression) -> Checked<Property> {
-        let mut hypotheses = Vec::new();
-        let conclusion = self.claim(written, &mut hypotheses)?;
+        let mut assumed = Vec::new();
+        let (conclusion, span) = self.claim(written, &mut assumed)?;
+        let (mut hypotheses, mut origins): (Vec<Goal>, Vec<Origin>) =
+            assumed.into_iter().map(|(goal, span)| (goal, Origin { span, is_in_conclusion: false })).unzip();
         let is_generated = |local: &Local| !self.scope.is_name(*local);
         let generated = conclusion.free_locals().into_iter().filter(is_generated).collect();
         let mut conclusion = match conclusion {
             Goal::Let(calls, goal) => {
                 hypotheses.extend(calls.into_iter().map(|(_, call)| call));
+                origins.resize(hypotheses.len(), Origin { span, is_in_conclusion: true });
                 *goal
             }
             goal => goal,
@@ -184,15 +199,20 @@ impl Inference<'_> {
                 local.text = format!("{}'", local.text).into();
             }
         }
-        Ok(Property { scope, hypotheses, conclusion, generated })
+        Ok(Property { scope, hypotheses, origins, conclusion, generated })
     }
 
-    /// Returns the conclusion.
-    fn claim(&mut self, written: &Expression, hypotheses: &mut Vec<Goal>) -> Checked<Goal> {
+    /// Returns the conclusion. Each goal comes with the place that it was written at.
+    fn claim(&mut self, written: &Expression, hypotheses: &mut Vec<(Goal, Span)>) -> Checked<(Goal, Span)> {
         match &written.kind {
             Kind::Implies(sides) => {
-                let assumed = self.goal(&sides[0])?;
-                self.assume(assumed, hypotheses);
+                let conjuncts = if let Kind::Commas(conjuncts) = &sides[0].kind { conjuncts } else { &sides[..1] };
+                for conjunct in conjuncts {
+                    let mut goals = Vec::new();
+                    let assumed = self.goal(conjunct)?;
+                    self.assume(assumed, &mut goals);
+                    hypotheses.extend(goals.into_iter().map(|goal| (goal, conjunct.span)));
+                }
                 self.claim(&sides[1], hypotheses)
             }
             Kind::Quantified(quantifier @ (Quantifier::Forall | Quantifier::New), name, annotation, body) => {
@@ -201,16 +221,19 @@ impl Inference<'_> {
                 let (local, conclusion) =
                     self.bind((*quantifier, name, annotation), |within| within.claim(body, &mut inner))?;
                 if *quantifier == Quantifier::New {
-                    let mut free = Goal::all(inner.iter().chain([&conclusion]).cloned()).free_locals();
+                    let mut free =
+                        Goal::all(inner.iter().chain([&conclusion]).map(|(goal, _)| goal.clone())).free_locals();
                     // What a quantifier inside binds may depend on the name; it is out of scope by now.
                     let is_outer = |other: &Local| self.local(&self.scope[*other].text) == Some(*other);
                     free.retain(|other| other.index() < first_inner || is_outer(other));
-                    self.assume_fresh(local, free, hypotheses);
+                    let mut goals = Vec::new();
+                    self.assume_fresh(local, free, &mut goals);
+                    hypotheses.extend(goals.into_iter().map(|goal| (goal, name.span)));
                 }
                 hypotheses.extend(inner);
                 Ok(conclusion)
             }
-            _ => self.goal(written),
+            _ => Ok((self.goal(written)?, written.span)),
         }
     }
 

@@ -16,6 +16,10 @@ pub(super) struct Inference<'a> {
     pub parameters: Vec<String>,
     /// The depth of the term being read, in which each further component of a tuple lies one deeper.
     pub depth: usize,
+    /// The types at which each substitution is used.
+    pub substitutions: Vec<Vec<Type>>,
+    /// The type of each term, if that is asked for.
+    pub typed: Option<Vec<(Span, Type)>>,
     span: Span,
     solutions: Vec<Option<Type>>,
     visible: FxHashMap<String, Local>,
@@ -26,13 +30,19 @@ pub(super) struct Inference<'a> {
 
 impl<'a> Inference<'a> {
     pub fn new(signature: &'a mut Signature, span: Span) -> Self {
-        let scope = Default::default();
-        let parameters = Default::default();
-        let solutions = Default::default();
-        let visible = Default::default();
-        let type_variables = Default::default();
-        let names = Default::default();
-        Self { signature, scope, parameters, depth: 0, span, solutions, visible, type_variables, names }
+        Self {
+            signature,
+            scope: Scope::default(),
+            parameters: Vec::new(),
+            depth: 0,
+            substitutions: Vec::new(),
+            typed: None,
+            span,
+            solutions: Vec::new(),
+            visible: FxHashMap::default(),
+            type_variables: FxHashMap::default(),
+            names: Vec::new(),
+        }
     }
 
     pub fn unknown(&mut self) -> Type {
@@ -74,7 +84,7 @@ impl<'a> Inference<'a> {
         Ok(self.signature.definitions.show_type(&self.known(ty)?, &self.parameters))
     }
 
-    fn unify(&mut self, first: &Type, second: &Type) -> Checked<bool> {
+    pub fn unify(&mut self, first: &Type, second: &Type) -> Checked<bool> {
         let mut pending = vec![(first.clone(), second.clone())];
         for _ in 0..LARGEST_TYPE {
             let Some((first, second)) = pending.pop() else { return Ok(true) };
@@ -154,7 +164,8 @@ impl<'a> Inference<'a> {
     }
 
     /// Fills the inferred types into the goals and the scope.
-    pub fn finish<'g>(&self, goals: impl IntoIterator<Item = &'g mut Goal>) -> Checked<Scope> {
+    pub fn finish<'g>(&mut self, goals: impl IntoIterator<Item = &'g mut Goal>) -> Checked<Scope> {
+        self.default_substitutions()?;
         for &(name, span) in &self.names {
             self.check_name(&self.scope[name].text, &self.scope[name].ty, span)?;
         }

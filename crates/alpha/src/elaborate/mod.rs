@@ -1,22 +1,28 @@
 //! Declarations to a typed program: imports, namespaces and type inference.
 
+mod contexts;
 mod formulas;
 mod inference;
+mod mistakes;
 mod namespaces;
 mod signature;
+mod substitution;
 mod terms;
 
 use smallscope_core::{Diagnostic, FileId, Sources, Span};
 
 use self::inference::{Checked, Inference};
 use self::signature::Signature;
-use crate::program::{Role, Sort};
+use crate::program::{Role, Scope, Sort, Type, Written, WrittenClause};
 use crate::syntax::{Declaration, Expression, Identifier, Parser};
 use crate::{Action, Check, Input, Item, Program, Query, Rejected};
 
 const PRELUDE: &str = include_str!("../../library/prelude.apl");
-const LIBRARIES: [(&str, &str); 2] =
-    [("list.apl", include_str!("../../library/list.apl")), ("option.apl", include_str!("../../library/option.apl"))];
+const LIBRARIES: [(&str, &str); 3] = [
+    ("list.apl", include_str!("../../library/list.apl")),
+    ("option.apl", include_str!("../../library/option.apl")),
+    ("binders.apl", include_str!("../../library/binders.apl")),
+];
 const DEEPEST_USE: usize = 50;
 /// A file is read anew at each `#use`, so a few files can ask for very many readings.
 const MOST_FILES: usize = 1000;
@@ -28,6 +34,8 @@ struct Loader<'a> {
     signature: Signature,
     items: Vec<Item>,
     faults: Vec<Diagnostic>,
+    singletons: Vec<Span>,
+    written: Written,
     /// The files being read, outermost first.
     reading: Vec<String>,
     built_in: Vec<FileId>,
@@ -39,20 +47,16 @@ struct Loader<'a> {
 }
 
 pub(crate) fn load(input: &Input<'_>) -> Result<Program, Rejected> {
-    let sources = Default::default();
-    let items = Default::default();
-    let faults = Default::default();
-    let reading = Default::default();
-    let built_in = Default::default();
-    let signature = Signature::new();
     let mut loader = Loader {
         input,
-        sources,
-        signature,
-        items,
-        faults,
-        reading,
-        built_in,
+        sources: Sources::default(),
+        signature: Signature::new(),
+        items: Vec::new(),
+        faults: Vec::new(),
+        singletons: Vec::new(),
+        written: Written::default(),
+        reading: Vec::new(),
+        built_in: Vec::new(),
         is_tracing: false,
         reads_once: false,
         has_ended: false,
@@ -72,11 +76,15 @@ pub(crate) fn load(input: &Input<'_>) -> Result<Program, Rejected> {
         loader.has_ended = false;
         loader.read(name, text, Parser::command);
     }
-    let Loader { sources, signature, items, faults, built_in, .. } = loader;
+    let Loader { sources, mut signature, mut items, mut faults, singletons, written, built_in, .. } = loader;
+    if faults.is_empty() && signature.has_substitutions {
+        let last = Span::new(FileId::from_index(sources.iter().count() - 1), 0..0);
+        faults.extend(substitution::derive(&mut signature.definitions, &mut items, last).err());
+    }
     if !faults.is_empty() {
         return Err(Rejected { sources, diagnostics: faults });
     }
-    Ok(Program { sources, items, definitions: signature.definitions, built_in })
+    Ok(Program { sources, items, singletons, definitions: signature.definitions, written, built_in })
 }
 
 /// The path of `name` in `folder`, without `.` and `..` where they can go, so that a file has one name.
@@ -99,6 +107,7 @@ impl Loader<'_> {
     fn read_library(&mut self, name: &str, text: &str) -> FileId {
         let file = self.read(name, text, Parser::declaration);
         self.built_in.push(file);
+        self.written.clauses.retain(|clause| clause.span.file != file);
         file
     }
 
@@ -126,12 +135,12 @@ impl Loader<'_> {
         let file = self.sources.add(name, text.to_owned());
         self.reading.push(join("", name));
         let read = Parser::new(file, text).and_then(|mut parser| {
-            while !self.has_ended
-                && self.faults.len() < MOST_FAULTS
-                && let Some((declaration, span)) = next(&mut parser, &self.signature.definitions.notation)?
-            {
-                let declared = self.declare(declaration, span);
-                self.faults.extend(declared.err());
+            while !self.has_ended && self.faults.len() < MOST_FAULTS {
+                let parsed = next(&mut parser, &self.signature.definitions.notation);
+                let Some((declaration, span)) = parsed.map_err(|fault| self.explain(fault, &parser))? else { break };
+                if let Err(fault) = self.declare(declaration, span) {
+                    self.faults.push(self.explain(fault, &parser));
+                }
             }
             Ok(())
         });
@@ -139,6 +148,11 @@ impl Loader<'_> {
         self.faults.extend(read.err());
         self.reading.pop();
         file
+    }
+
+    fn explain(&self, fault: Diagnostic, parser: &Parser<'_>) -> Diagnostic {
+        let is_declared = |name: &str| self.signature.symbol(name).is_some();
+        parser.explain(&fault, &self.signature.definitions.notation, is_declared).unwrap_or(fault)
     }
 
     /// Looks in the library folders, among the built-in libraries, and beside the file that asks.
@@ -174,6 +188,10 @@ impl Loader<'_> {
         Ok(())
     }
 
+    fn recount(&self, written: &Expression, fault: Diagnostic) -> Diagnostic {
+        mistakes::miscounted(written, &fault, &self.signature).unwrap_or(fault)
+    }
+
     fn declare(&mut self, declaration: Declaration, span: Span) -> Checked<()> {
         let signature = &mut self.signature;
         match declaration {
@@ -192,7 +210,18 @@ impl Loader<'_> {
             Declaration::Use(name) => self.import(&name, span).inspect_err(|_| self.has_ended = true)?,
             Declaration::Trace(is_on) => self.is_tracing = is_on,
             Declaration::Quit => self.has_ended = true,
-            Declaration::Clause(written) => self.add_clauses(&written, span)?,
+            Declaration::Clause(expression) => {
+                let (types, scope) =
+                    self.add_clauses(&expression, span).map_err(|fault| self.recount(&expression, fault))?;
+                self.singletons.extend(mistakes::singletons(&expression, &self.signature));
+                if self.input.keeps_syntax {
+                    self.written.clauses.push(WrittenClause { span, expression, types, scope });
+                }
+            }
+            Declaration::Context(grammar) => {
+                self.add_context(&grammar)?;
+                self.written.grammars.push(grammar);
+            }
             Declaration::Help => self.items.push(Item { span, action: Action::Help }),
             Declaration::TypeOf(term) => {
                 let action = Action::Type(self.type_of(&term)?);
@@ -200,15 +229,16 @@ impl Loader<'_> {
             }
             Declaration::Query(written, saving) => {
                 let mut inference = Inference::new(signature, span);
-                let mut goal = inference.goal(&written)?;
-                let scope = inference.finish([&mut goal])?;
-                let clauses = signature.definitions.clauses.len();
+                let read = inference.goal(&written).and_then(|mut goal| Ok((inference.finish([&mut goal])?, goal)));
+                let (scope, goal) = read.map_err(|fault| self.recount(&written, fault))?;
+                let clauses = self.signature.definitions.clauses.len();
                 let is_traced = self.is_tracing;
                 let query = Query { span: written.span, saving, goal, scope, clauses, is_traced };
                 self.items.push(Item { span, action: Action::Query(query) });
             }
             Declaration::Check(header, written, saving) => {
-                let property = Inference::new(signature, span).property(&written)?;
+                let property = Inference::new(signature, span).property(&written);
+                let property = property.map_err(|fault| self.recount(&written, fault))?;
                 let name = header.name;
                 let bound = header.bound;
                 let expects_counterexample = header.expects;
@@ -219,17 +249,21 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn add_clauses(&mut self, written: &Expression, span: Span) -> Checked<()> {
+    /// Returns the types of its terms, if the syntax is to be kept, and its variables.
+    fn add_clauses(&mut self, written: &Expression, span: Span) -> Checked<(Vec<(Span, Type)>, Scope)> {
         let mut inference = Inference::new(&mut self.signature, span);
+        inference.typed = self.input.keeps_syntax.then(Vec::new);
         let mut clauses = Vec::new();
         inference.clauses(written, &[], &mut clauses)?;
         let scope = inference.finish(clauses.iter_mut().map(|clause| &mut clause.body))?;
+        let typed = inference.typed.iter().flatten();
+        let types = typed.map(|(span, ty)| Ok((*span, inference.known(ty)?))).collect::<Checked<_>>()?;
         for mut clause in clauses {
             clause.scope = scope.clone();
             clause.span = Some(span);
             self.signature.definitions.add_clause(clause);
         }
-        Ok(())
+        Ok((types, scope))
     }
 
     /// As in `X : id |- var(X) : tm`.

@@ -16,6 +16,8 @@ pub(super) struct Signature {
     pub definitions: Definitions,
     /// The namespaces that are open, outermost first.
     pub path: Vec<String>,
+    /// Whether `subst` or `instantiate` was used without a declaration.
+    pub has_substitutions: bool,
     /// A type is an abbreviation of its own application; each has its number of parameters.
     types: Table<(usize, Type)>,
     symbols: Table<Symbol>,
@@ -33,11 +35,14 @@ pub(super) fn too_large(span: Span) -> Diagnostic {
 impl Signature {
     /// With the built-in types and operations declared, and the namespace `Prelude` entered.
     pub fn new() -> Self {
-        let path = Default::default();
-        let types = Default::default();
-        let symbols = Default::default();
-        let namespaces = Default::default();
-        let mut new = Self { definitions: Definitions::new(), path, types, symbols, namespaces };
+        let mut new = Self {
+            definitions: Definitions::new(),
+            path: Vec::new(),
+            has_substitutions: false,
+            types: Table::default(),
+            symbols: Table::default(),
+            namespaces: Table::default(),
+        };
         for namespace in ["Name", "Prelude"] {
             new.path.clear();
             new.enter(namespace);
@@ -92,11 +97,11 @@ impl Signature {
     }
 
     /// How output names a declaration made here.
-    fn shown(&self, name: &str) -> String {
+    pub fn shown(&self, name: &str) -> String {
         qualify(if self.path == ["Prelude"] { &[] } else { &self.path }, name)
     }
 
-    fn add_symbol(&mut self, name: &str, info: SymbolInfo) {
+    pub fn add_symbol(&mut self, name: &str, info: SymbolInfo) {
         let symbol = self.definitions.add_symbol(info);
         self.symbols.declare(&self.path, name, symbol);
     }
@@ -215,9 +220,10 @@ impl Signature {
                 return Err(Diagnostic::new(written.span, message));
             }
         }
+        let width = if let [only] = arguments { only.width() } else { 0 };
         let arguments = arguments.iter().map(|ty| self.generic(ty, &mut parameters)).collect::<Result<_, _>>()?;
         let info = SymbolInfo::new(self.shown(&name.text), role, arguments, result);
-        self.add_symbol(&name.text, SymbolInfo { parameters, ..info });
+        self.add_symbol(&name.text, SymbolInfo { parameters, width, ..info });
         Ok(())
     }
 }

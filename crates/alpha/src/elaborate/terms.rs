@@ -14,6 +14,9 @@ impl Inference<'_> {
     pub fn term(&mut self, written: &Expression, expected: &Type, calls: &mut Calls) -> Checked<Term> {
         let depth = self.depth;
         self.deepen(written.span)?;
+        if let Some(typed) = &mut self.typed {
+            typed.push((written.span, expected.clone()));
+        }
         let term = self.term_within(written, expected, calls);
         self.depth = depth;
         term
@@ -145,11 +148,24 @@ impl Inference<'_> {
     ) -> Checked<Term> {
         let Some(symbol) = self.signature.symbol(&name.text) else {
             if !written.is_empty() || name.text.contains('.') {
-                return Err(self.undeclared(name));
+                let substitution = self.substitution(name, written, (span, expected), calls);
+                return substitution.unwrap_or_else(|| Err(self.undeclared(name)));
             }
             return self.variable_or_name(name, expected).map(Term::Local);
         };
         let instance = self.instance(symbol);
+        self.apply(symbol, instance, (name, written), (span, expected), calls)
+    }
+
+    /// `instance` has the types for the symbol's parameters.
+    pub fn apply(
+        &mut self,
+        symbol: Symbol,
+        instance: Vec<Type>,
+        (name, written): (&Identifier, &[Expression]),
+        (span, expected): (Span, &Type),
+        calls: &mut Calls,
+    ) -> Checked<Term> {
         let info = &self.signature.definitions[symbol];
         let role = info.role;
         let result = info.result.instantiate(&instance);

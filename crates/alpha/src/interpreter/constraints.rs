@@ -17,6 +17,8 @@ pub(crate) struct Constraints {
     cells: Vec<Cell>,
     /// Freshness that cannot be decided until a variable has a value.
     delayed: Vec<[Value; 2]>,
+    /// The bound names of each two abstractions that were made equal. They matter only to how names are spelt.
+    pub matched_binders: Vec<[Name; 2]>,
     /// A term has grown too deep to go on with.
     pub is_too_deep: bool,
 }
@@ -51,6 +53,7 @@ impl Constraints {
     /// The value with every bound variable replaced. No bound variable occurs in a binding.
     pub fn apply(&self, value: &Value) -> Value {
         match (value, value.parts()) {
+            _ if value.is_ground() => value.clone(),
             (Value::Variable(variable), _) => match &self.cells[*variable as usize - 1] {
                 Cell::Bound(value) => value.clone(),
                 _ => value.clone(),
@@ -79,6 +82,9 @@ impl Constraints {
             (Some(this), ..) if !self.is_universal(this) => self.bind(&left, right),
             (_, Some(that), ..) if !self.is_universal(that) => self.bind(&right, left),
             (None, None, Some((Symbol::ABSTRACT, [a, this])), Some((Symbol::ABSTRACT, [b, that]))) => {
+                if let (Value::Name(a), Value::Name(b), true) = (a, b, a != b) {
+                    self.matched_binders.push([a.clone(), b.clone()]);
+                }
                 (a == b || self.fresh(a, that)) && self.unify(this, &that.swap(a, b))
             }
             (None, None, Some((this, these)), Some((that, those))) => {
@@ -92,11 +98,11 @@ impl Constraints {
         if let Some((_, [a, b, inner])) = open.parts() {
             return self.bind(inner, value.swap(a, b));
         }
-        let (Some(variable), false) = (open.variable(), value.walk().any(|part| part == open)) else { return false };
+        let (Some(variable), false) = (open.variable(), occurs(open, &value)) else { return false };
         self.cells[variable as usize - 1] = Cell::Bound(value);
         for index in 0..self.cells.len() {
             if let Cell::Bound(value) = &self.cells[index]
-                && value.walk().any(|part| part == open)
+                && occurs(open, value)
             {
                 let value = self.apply(value);
                 self.accepts(&value);
@@ -135,6 +141,13 @@ impl Constraints {
             (_, _, Some((_, arguments))) => arguments.iter().all(|argument| self.fresh(&name, argument)),
             _ => true,
         }
+    }
+}
+
+fn occurs(variable: &Value, value: &Value) -> bool {
+    match value.parts() {
+        Some((_, parts)) => !value.is_ground() && parts.iter().any(|part| occurs(variable, part)),
+        None => value == variable,
     }
 }
 

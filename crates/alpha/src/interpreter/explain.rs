@@ -1,10 +1,13 @@
 //! Derivations, and the attempts at a goal that has none, as rows of text.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 use smallscope_core::Stop;
 
 use super::{Context, Interpreter, Outcome, State, enter};
 use crate::program::{ClauseId, Goal};
-use crate::value::{Printer, Value};
+use crate::value::{Name, Printer, Value};
 use crate::{Reason, Step};
 
 /// A failure can branch at every clause, so its explanation stops here.
@@ -14,11 +17,45 @@ pub(crate) struct Explainer<'i, 'a> {
     pub interpreter: &'i mut Interpreter<'a>,
     pub printer: Printer<'a>,
     pub steps: Vec<Step>,
+    /// The names of the instance, from its first variable on. A binder that was matched with one is spelt like it.
+    pub names: Vec<Name>,
+}
+
+/// For each name that was matched with one of `names`, directly or not, the spelling of the first such.
+fn spellings(names: &[Name], matched: &[[Name; 2]]) -> FxHashMap<Name, Arc<str>> {
+    let mut neighbours = FxHashMap::<&Name, Vec<&Name>>::default();
+    for [this, that] in matched {
+        neighbours.entry(this).or_default().push(that);
+        neighbours.entry(that).or_default().push(this);
+    }
+    let mut spellings = FxHashMap::default();
+    for first in names {
+        let mut pending = vec![first];
+        while let Some(name) = pending.pop() {
+            if !spellings.contains_key(name) {
+                spellings.insert(name.clone(), first.text.clone());
+                pending.extend(neighbours.get(name).into_iter().flatten());
+            }
+        }
+    }
+    spellings
 }
 
 impl<'a> Explainer<'_, 'a> {
+    /// The values, with each binder spelt as the one that it came from.
+    pub fn respelt(&mut self, values: Vec<Value>, state: &State<'a>) -> Vec<Value> {
+        let spellings = spellings(&self.names, &state.constraints.matched_binders);
+        self.printer.respelt(values, |name| spellings.get(name).cloned())
+    }
+
     fn add(&mut self, goal: &Goal, context: &Context<'a>, state: &State<'a>, holds: bool, reason: Reason) {
-        let locals: Vec<Value> = context.locals.iter().map(|value| state.constraints.apply(value)).collect();
+        let mut locals: Vec<Value> = context.locals.iter().map(|value| state.constraints.apply(value)).collect();
+        // A quantifier's name is printed apart from these, and could get the same spelling.
+        if !goal.terms().is_empty() {
+            let free = goal.free_locals();
+            let respelt = self.respelt(free.iter().map(|local| locals[local.index()].clone()).collect(), state);
+            free.iter().zip(respelt).for_each(|(local, value)| locals[local.index()] = value);
+        }
         self.steps.push(Step { depth: context.depth, goal: self.printer.goal(goal, &locals), holds, reason });
     }
 

@@ -13,7 +13,7 @@ use smallscope_core::{Budget, Stop};
 pub(crate) use constraints::Constraints;
 pub(crate) use explain::Explainer;
 
-use crate::program::{ClauseId, Definitions, Goal, Local, Scope, Term, Type, TypeId};
+use crate::program::{ClauseId, Definitions, Goal, Local, Scope, Symbol, Term, Type, TypeId};
 use crate::value::{Evaluator, Name, Value};
 
 /// It gives up after this many steps, as if the bound had run out.
@@ -362,12 +362,16 @@ impl<'a> Interpreter<'a> {
         state: &mut State<'a>,
         others: &mut Vec<State<'a>>,
     ) -> Step {
-        let Some(&clause) = self.clauses(goal).get(index) else { return Step::Failed };
+        let arguments: Vec<Value> = context.values(goal.terms()).iter().map(|it| state.constraints.apply(it)).collect();
+        let clauses = self.clauses(goal);
+        let may_fit = |index: &usize| !self.definitions[clauses[*index]].head.iter().zip(&arguments).any(clash);
+        let Some(index) = (index..clauses.len()).find(may_fit) else { return Step::Failed };
+        let clause = clauses[index];
         let barrier = others.len();
         let mut renamings = self.renamings(clause);
         let (next_index, next_renaming) =
             if renaming + 1 < renamings.len() { (index, renaming + 1) } else { (index + 1, 0) };
-        if next_index < self.clauses(goal).len() {
+        if let Some(next_index) = (next_index..clauses.len()).find(may_fit) {
             let mut next = state.clone();
             next.tasks.push(Task::Resolve(goal, context.clone(), next_index, next_renaming));
             others.push(next);
@@ -378,6 +382,16 @@ impl<'a> Interpreter<'a> {
         state.derivation.push(Proved { goal, context, clause: Some(clause), escapes: renaming > 0 });
         state.tasks.push(Task::Prove(&self.definitions[clause].body, Context { barrier, ..inner }));
         Step::Done
+    }
+}
+
+/// Whether a pattern and a value have different constructors or numbers in some place.
+fn clash((pattern, value): (&Term, &Value)) -> bool {
+    match (pattern, value, value.parts()) {
+        (Term::Apply(Symbol::SWAP, _), ..) | (.., Some((Symbol::SWAP, _))) => false,
+        (Term::Apply(this, these), _, Some((that, those))) => *this != that || these.iter().zip(those).any(clash),
+        (Term::Int(this), Value::Int(that), _) => this != that,
+        _ => false,
     }
 }
 

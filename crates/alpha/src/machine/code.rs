@@ -4,14 +4,16 @@
 //! the slots of any one clause. All its clauses use that frame in turn. On each path through a clause a slot is written
 //! once, so backtracking never has to restore one.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallscope_core::Span;
 
-use super::index::Column;
+use super::index::{Column, Directory};
 use super::shapes::{ShapeId, Shapes};
+use super::steer::{Rule, Share};
 use super::word::Word;
-use crate::program::Samples;
+use crate::program::{ClauseId, Samples};
 
 /// An offset in a frame.
 pub(crate) type Slot = u32;
@@ -65,6 +67,7 @@ pub(super) enum Op {
     Instantiate {
         root: Root,
         counter: Slot,
+        span: u32,
     },
 
     Build {
@@ -89,8 +92,11 @@ pub(super) enum Op {
         operands: u32,
         is_last: bool,
     },
-    /// Goes on with further clauses of the same call.
-    More(u32),
+    /// Goes on with further clauses of the same call, from this procedure on.
+    More {
+        procedure: u32,
+        directory: u32,
+    },
     Return,
     Fail,
     Jump(u32),
@@ -125,6 +131,20 @@ pub(super) enum Op {
     Contained,
     PickVariable,
     NextCase,
+
+    /// These three stand only in steered code. See the module `steer`.
+    Steer {
+        rule: u32,
+        from: Slot,
+        into: Slot,
+    },
+    Guide {
+        into: Slot,
+        from: Option<Slot>,
+        share: Share,
+    },
+    /// Takes each of the jumps that follow it, from a random one on if the machine shuffles.
+    Scatter(u32),
 
     Fit(Root),
     Trace(Slot),
@@ -169,6 +189,8 @@ pub(super) struct Procedure {
     pub arity: u32,
     pub frame_size: u32,
     pub is_exact: bool,
+    /// In steered code, those of [`Code::rules`] that describe the entries.
+    pub rules: Range<usize>,
 }
 
 #[derive(Default)]
@@ -176,6 +198,8 @@ pub(crate) struct Code {
     pub(super) ops: Vec<Op>,
     pub(super) operands: Vec<Operand>,
     pub(super) procedures: Vec<Procedure>,
+    pub(super) directories: Vec<Directory>,
+    pub(super) rules: Vec<Rule>,
     pub(super) spellings: Vec<Arc<str>>,
     pub(super) spans: Vec<Span>,
     pub(super) shapes: Shapes,
@@ -183,6 +207,15 @@ pub(crate) struct Code {
     /// The size of the frame in which the outermost goals run.
     pub(super) frame_size: u32,
 }
+
+impl Code {
+    pub fn clause_of(&self, rule: u32) -> ClauseId {
+        self.rules[rule as usize].clause
+    }
+}
+
+/// For `Op::Instantiate` before an inequality, which chooses values for itself.
+pub(super) const NO_SPAN: u32 = u32::MAX;
 
 /// For `Op::Forall` without case analysis.
 pub(super) const NO_SHAPE: u32 = u32::MAX;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Code, Entry, FIRST_ARGUMENT, FORALL, Metering, Op, Procedure, Root};
 use super::emit::Emitter;
-use super::index::add_columns;
+use super::index::{Directory, add_columns};
+use super::steer::{Rule, last_under_binder, looked_up, recursive_calls};
 use crate::derive::Request;
 use crate::program::{Clause, ClauseId, Definitions, Goal, Local, Reach, Samples, Scope, Symbol, Term, Type, TypeId};
 
@@ -25,6 +26,8 @@ pub(crate) struct Settings {
     pub is_traced: bool,
     /// Whether a variable that is computed with is given values, as a check needs, or is an error.
     pub generates: bool,
+    /// Whether the code is for random derivations. See the module `steer`.
+    pub steers: bool,
 }
 
 /// One goal of a sequence that runs in the outermost frame.
@@ -46,6 +49,9 @@ pub(crate) struct Compiler<'a> {
     widths: FxHashMap<Symbol, Vec<usize>>,
     /// For each predicate, no derivation of it has fewer clauses.
     least: FxHashMap<Symbol, i32>,
+    /// For each predicate that was asked about, the predicates that it can reach.
+    reached: FxHashMap<Symbol, FxHashSet<Symbol>>,
+    cycles: FxHashMap<Symbol, FxHashSet<Symbol>>,
     procedures: FxHashMap<(Symbol, Metering), u32>,
     waiting: Vec<(Symbol, Metering, u32)>,
     spellings: FxHashMap<Arc<str>, u32>,
@@ -86,14 +92,20 @@ impl<'a> Compiler<'a> {
             Stage::Fit(_) | Stage::Fork => None,
         });
         let goals: Vec<&Goal> = goals.collect();
-        let widths = Default::default();
-        let least = Default::default();
-        let procedures = Default::default();
-        let waiting = Default::default();
-        let spellings = Default::default();
         let samples = if settings.generates { Samples::of(definitions, &goals) } else { Samples::default() };
         let code = Code { ops: FORALL.to_vec(), samples, ..Code::default() };
-        let mut compiler = Self { definitions, settings, code, widths, least, procedures, waiting, spellings };
+        let mut compiler = Self {
+            definitions,
+            settings,
+            code,
+            widths: FxHashMap::default(),
+            least: FxHashMap::default(),
+            reached: FxHashMap::default(),
+            cycles: FxHashMap::default(),
+            procedures: FxHashMap::default(),
+            waiting: Vec::new(),
+            spellings: FxHashMap::default(),
+        };
         // A name without a spelling of its own has spelling 0.
         compiler.spelling(&"".into());
         compiler.analyse(&goals);
@@ -173,6 +185,47 @@ impl<'a> Compiler<'a> {
         terms.iter().zip(&self.widths[&symbol]).flat_map(|(term, &width)| components(term, width)).collect()
     }
 
+    fn reached_from(&mut self, symbol: Symbol) -> &FxHashSet<Symbol> {
+        let definitions = self.definitions;
+        self.reached.entry(symbol).or_insert_with(|| {
+            let bodies = definitions[symbol].clauses.iter().map(|&clause| &definitions[clause].body);
+            Reach::of(definitions, bodies).predicates.into_iter().collect()
+        })
+    }
+
+    /// The predicates that one reaches and that lead back to it. There are none unless it is recursive.
+    pub(super) fn cycle(&mut self, symbol: Symbol) -> &FxHashSet<Symbol> {
+        if !self.cycles.contains_key(&symbol) {
+            let mut cycle = self.reached_from(symbol).clone();
+            let is_recursive = cycle.contains(&symbol);
+            cycle.retain(|&other| is_recursive && self.reached_from(other).contains(&symbol));
+            self.cycles.insert(symbol, cycle);
+        }
+        &self.cycles[&symbol]
+    }
+
+    /// Adds a rule for each clause of a predicate.
+    fn add_rules(&mut self, symbol: Symbol) {
+        let first = self.code.rules.len();
+        for (id, clause) in self.clauses(symbol) {
+            let calls = recursive_calls(&clause.body, self.cycle(symbol));
+            let bound = last_under_binder(clause, &calls);
+            let calls: Vec<_> = calls
+                .into_iter()
+                .map(|(callee, terms)| (callee == symbol).then(|| self.spread(symbol, terms)))
+                .collect();
+            let looked_up = looked_up(clause, self.cycle(symbol));
+            self.code.rules.push(Rule::new(
+                id,
+                &self.spread(symbol, &clause.head),
+                &calls,
+                looked_up.as_deref(),
+                bound,
+            ));
+        }
+        Rule::find_loop(&mut self.code.rules[first..]);
+    }
+
     pub(super) fn is_inequality(&self, symbol: Symbol) -> bool {
         let Some(Type::Apply(TypeId::PAIR, sides)) = self.definitions[symbol].arguments.first() else { return false };
         self.definitions.derived.get(&Request::Unequal(sides[0].clone())) == Some(&symbol)
@@ -201,7 +254,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn predicate(&mut self, symbol: Symbol, metering: Metering, first: u32) {
-        let arity = self.widths[&symbol].iter().sum::<usize>() as u32;
+        let steers = self.settings.steers;
+        let places = self.widths[&symbol].iter().sum::<usize>();
+        let arity = places as u32 + u32::from(steers);
+        let first_rule = self.code.rules.len();
+        if steers {
+            self.add_rules(symbol);
+        }
         let mut frame_size = FIRST_ARGUMENT + arity;
         let mut compiled = Vec::new();
         let own_cost = self.definitions[symbol].cost as i32;
@@ -213,9 +272,21 @@ impl<'a> Compiler<'a> {
                 Metering::Prepaid => self.least_with(clause) - self.least_of(symbol),
             };
             let mut emitter = Emitter::new(self, &clause.scope, metering, arity);
-            let address = emitter.clause(&head, &clause.body, clause.span.is_none());
+            let address = emitter.here();
+            if steers {
+                emitter.steer(symbol, first_rule + compiled.len());
+            }
+            emitter.clause(&head, &clause.body, clause.span.is_none());
             frame_size = frame_size.max(emitter.frame_size());
-            compiled.push((Entry { address, cost, clause: clause.span.map_or(0, |_| id.index() as u32 + 1) }, head));
+            let is_counted = clause.span.is_some() && !steers;
+            compiled.push((Entry { address, cost, clause: if is_counted { id.index() as u32 + 1 } else { 0 } }, head));
+        }
+        let directory = self.code.directories.len() as u32;
+        if compiled.len() > CLAUSES_PER_PROCEDURE {
+            let further = (self.code.procedures.len() as u32..).zip(compiled.chunks(CLAUSES_PER_PROCEDURE).skip(1));
+            let heads =
+                further.flat_map(|(procedure, chunk)| chunk.iter().map(move |(_, head)| (procedure, &head[..])));
+            self.code.directories.push(Directory::new(places, heads));
         }
         let mut index = first;
         for start in (0..compiled.len().max(1)).step_by(CLAUSES_PER_PROCEDURE) {
@@ -225,18 +296,19 @@ impl<'a> Compiler<'a> {
             if start + chunk.len() < compiled.len() {
                 index = self.add_procedure(Procedure::default());
                 entries.push(Entry { address: self.code.ops.len() as u32, cost: 0, clause: 0 });
-                self.code.ops.push(Op::More(index));
+                self.code.ops.push(Op::More { procedure: index, directory });
             }
             let mut columns = Vec::new();
-            for place in 0..arity as usize {
+            for place in 0..places {
                 let patterns: Vec<_> =
                     (0..entries.len()).map(|at| chunk.get(at).map(|(_, head)| head[place])).collect();
                 add_columns(FIRST_ARGUMENT as usize + place, Vec::new(), &patterns, &mut columns);
             }
             let affordable = affordable(&entries);
             let is_exact = metering == Metering::Exact && own_cost > 0;
+            let rules = if steers { first_rule + start..first_rule + start + chunk.len() } else { 0..0 };
             self.code.procedures[this as usize] =
-                Procedure { entries, affordable, columns, arity, frame_size, is_exact };
+                Procedure { entries, affordable, columns, arity, frame_size, is_exact, rules };
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The code of one clause, or of the outermost goals.
 
-use super::code::{CHOICE_HEIGHT, Entry, FIRST_ARGUMENT, Metering, NO_SHAPE, Op, Operand, Procedure, Root, Slot};
+use super::code::{
+    CHOICE_HEIGHT, Entry, FIRST_ARGUMENT, Metering, NO_SHAPE, NO_SPAN, Op, Operand, Procedure, Root, Slot,
+};
 use super::compile::{Compiler, Stage, affordable};
+use super::steer::Share;
 use super::word::{ABSTRACTION, CHAR, GLOBAL, Word};
 use crate::program::{Goal, Local, Scope, Symbol, Term, TypeId};
 
@@ -14,6 +17,18 @@ pub(super) struct Emitter<'c, 'a> {
     next_slot: Slot,
     /// What a cut here compiles to.
     cut: Op,
+    /// In a clause of steered code.
+    steering: Option<Steering>,
+}
+
+#[derive(Clone, Copy)]
+struct Steering {
+    predicate: Symbol,
+    /// The slot of the allowance of the premises.
+    allowance: Slot,
+    rule: usize,
+    /// The recursive premises that have been emitted.
+    calls: u32,
 }
 
 fn constant(term: &Term) -> Option<Word> {
@@ -27,7 +42,8 @@ fn constant(term: &Term) -> Option<Word> {
 impl<'c, 'a> Emitter<'c, 'a> {
     pub fn new(compiler: &'c mut Compiler<'a>, scope: &'c Scope, metering: Metering, arity: u32) -> Self {
         let cut = Op::Cut { slot: CHOICE_HEIGHT as Slot, keep: 0 };
-        Self { compiler, scope, metering, slots: vec![None; scope.0.len()], next_slot: FIRST_ARGUMENT + arity, cut }
+        let slots = vec![None; scope.0.len()];
+        Self { compiler, scope, metering, slots, next_slot: FIRST_ARGUMENT + arity, cut, steering: None }
     }
 
     pub fn frame_size(&self) -> u32 {
@@ -198,14 +214,20 @@ impl<'c, 'a> Emitter<'c, 'a> {
         }
     }
 
-    pub fn clause(&mut self, head: &[&Term], body: &Goal, is_derived: bool) -> u32 {
-        let address = self.here();
+    /// Begins a clause of steered code.
+    pub fn steer(&mut self, predicate: Symbol, rule: usize) {
+        let from = self.next_slot - 1;
+        let allowance = self.emit_into(|into| Op::Steer { rule: rule as u32, from, into });
+        self.new_slot();
+        self.steering = Some(Steering { predicate, allowance, rule, calls: 0 });
+    }
+
+    pub fn clause(&mut self, head: &[&Term], body: &Goal, is_derived: bool) {
         (FIRST_ARGUMENT..).zip(head).for_each(|(slot, pattern)| self.match_term(slot, pattern));
         if is_derived && body.is_true() {
             self.emit(Op::Settle);
         }
         self.goal(body, true);
-        address
     }
 
     pub fn sequence(&mut self, stages: &[Stage<'_>]) -> u32 {
@@ -290,17 +312,17 @@ impl<'c, 'a> Emitter<'c, 'a> {
                 return self.match_term(slot, matched);
             }
             Goal::Is([result, expression], _, span) => {
-                self.instantiate(expression);
-                let expression = self.build(expression);
                 let span = self.span(*span);
+                self.instantiate(expression, span);
+                let expression = self.build(expression);
                 let slot = self.emit_into(|into| Op::Evaluate { into, expression, span });
                 return self.match_term(slot, result);
             }
             Goal::Fresh(_, [_, ty]) if !self.compiler.definitions.may_hold_names(ty) => return,
             Goal::Fresh([name, term], _) => Op::Fresh(self.build(name), self.build(term)),
             Goal::Differ([left, right], ty) => {
-                self.instantiate(left);
-                self.instantiate(right);
+                self.instantiate(left, NO_SPAN);
+                self.instantiate(right, NO_SPAN);
                 Op::Differ {
                     left: self.build(left),
                     right: self.build(right),
@@ -314,13 +336,13 @@ impl<'c, 'a> Emitter<'c, 'a> {
         self.emit(op);
     }
 
-    fn instantiate(&mut self, term: &Term) {
+    fn instantiate(&mut self, term: &Term, span: u32) {
         term.each_local(&mut |local| {
             if self.compiler.settings.generates && !self.scope.is_name(local) {
                 let root = self.root(local);
                 let counter = self.emit_into(|into| Op::Constant(into, Word(0)));
                 self.new_slot();
-                self.emit(Op::Instantiate { root, counter });
+                self.emit(Op::Instantiate { root, counter, span });
             }
         });
     }
@@ -342,15 +364,32 @@ impl<'c, 'a> Emitter<'c, 'a> {
             let call = self.build(&Term::Apply(symbol, terms.to_vec()));
             self.emit(Op::Trace(call));
         }
-        let arguments: Vec<Operand> = self.compiler.spread(symbol, terms).iter().map(|term| self.value(term)).collect();
+        let mut arguments: Vec<_> = self.compiler.spread(symbol, terms).iter().map(|term| self.value(term)).collect();
         if let (&[Operand::Again(left), Operand::Again(right)], true) =
             (&arguments[..], self.compiler.is_inequality(symbol))
         {
             self.emit(Op::NotIdentical(left, right));
         }
+        if self.compiler.settings.steers {
+            let share = self.steering.map_or(Share::Whole, |steering| self.share(steering, symbol));
+            let from = self.steering.map(|steering| steering.allowance);
+            arguments.push(Operand::Again(self.emit_into(|into| Op::Guide { into, from, share })));
+        }
         let procedure = self.compiler.procedure(symbol, self.metering);
         let operands = self.operands(arguments);
         self.emit(Op::Call { procedure, operands, is_last });
+    }
+
+    fn share(&mut self, steering: Steering, callee: Symbol) -> Share {
+        match self.compiler.cycle(steering.predicate) {
+            cycle if cycle.contains(&callee) => {
+                let rule = &self.compiler.code.rules[steering.rule];
+                self.steering = Some(Steering { calls: steering.calls + 1, ..steering });
+                Share::OneOf { count: rule.branches.min(100) as u16, is_chief: steering.calls == rule.chief }
+            }
+            cycle if cycle.is_empty() => Share::Whole,
+            _ => Share::Aside,
+        }
     }
 
     /// Gives every free variable a value, so that all branches agree on where it is.
@@ -362,15 +401,26 @@ impl<'c, 'a> Emitter<'c, 'a> {
         self.settle_locals(whole);
         let mut exits = Vec::new();
         let least = self.compiler.least_for(whole);
+        let mut jumps = Vec::new();
+        if self.compiler.settings.steers && !branches.is_empty() {
+            self.emit(Op::Scatter(branches.len() as u32));
+            jumps.extend(branches.iter().map(|_| self.emit(Op::Jump(0))));
+        }
         for (at, branch) in branches.iter().enumerate() {
-            let alternative = (at + 1 < branches.len()).then(|| self.emit(Op::Try(0)));
+            let has_more = at + 1 < branches.len();
+            let alternative = (has_more && jumps.is_empty()).then(|| self.emit(Op::Try(0)));
+            if let Some(&jump) = jumps.get(at) {
+                self.land(jump);
+            }
             let extra = self.compiler.least_for(branch) - least;
             if self.metering == Metering::Prepaid && extra > 0 {
                 self.emit(Op::Pay(extra));
             }
             self.goal(branch, is_last);
+            if has_more && !is_last {
+                exits.push(self.emit(Op::Jump(0)));
+            }
             if let Some(alternative) = alternative {
-                exits.extend((!is_last).then(|| self.emit(Op::Jump(0))));
                 self.land(alternative);
             }
         }

@@ -4,27 +4,34 @@ mod cases;
 mod code;
 mod compile;
 mod emit;
+mod guess;
 mod index;
 mod lazy;
 mod run;
 mod shapes;
+mod specimen;
 mod split;
+mod steer;
 mod store;
 mod transfer;
 mod unify;
+mod vary;
 mod word;
 
 use std::sync::Arc;
 
+use smallscope_core::Span;
+
 pub(crate) use code::{Metering, Root};
 pub(crate) use compile::{Compiled, Compiler, Settings, Stage};
 pub(crate) use lazy::{Hole, Seals};
+pub(crate) use specimen::Specimen;
 pub(crate) use store::{Signal, Watch};
 
 use self::code::Code;
 use self::store::Store;
 use self::word::Word;
-use crate::program::{Definitions, Local};
+use crate::program::{ClauseId, Definitions, Local};
 use crate::value::Value;
 
 /// A place in the code, and the frame that it runs in.
@@ -93,8 +100,14 @@ pub(crate) struct Machine<'a> {
     outermost: usize,
     /// Spellings that arose while running. Their numbers follow those of the code.
     spellings: Vec<Arc<str>>,
-    /// The clauses of the current derivation that were not covered when they were entered.
+    /// The clauses of the current derivation that were not covered when they were entered. In steered code, all of them.
     used: Vec<u32>,
+    /// In steered code, the longest `used` that was covered.
+    path: Vec<u32>,
+    /// Whether a test is running, in which every variable that is not sealed is the test's own.
+    is_testing: bool,
+    /// An `is` for which the last test found no integer.
+    pub unguessed: Option<Span>,
     /// By one more than the index of each clause.
     covered: Vec<bool>,
     /// How often a call has found the bound used up.
@@ -108,8 +121,16 @@ pub(crate) struct Machine<'a> {
     /// The search forks at the first call that finds this much fuel or less, and at a [`Stage::Fork`].
     pub fork_at: i32,
     pub random: fastrand::Rng,
-    /// Try the clauses of prepaid calls in random order.
+    /// Try the clauses of steered code in random order.
     pub shuffles: bool,
+    /// About how many clauses each hypothesis should then use to make up its terms.
+    pub allowance: i32,
+    /// Whether one premise of each clause gets nearly all of that.
+    pub is_lanky: bool,
+    /// Chooses the weights of the clauses. With 0 they are equal.
+    pub swarm: u64,
+    /// Whether a name that opens an abstraction takes the spelling of the bound one.
+    pub keeps_spellings: bool,
     pub trace: Vec<Value>,
 }
 
@@ -134,6 +155,9 @@ impl<'a> Machine<'a> {
             outermost,
             spellings: Vec::new(),
             used: Vec::new(),
+            path: Vec::new(),
+            is_testing: false,
+            unguessed: None,
             covered,
             ran_out: 0,
             bound: 0,
@@ -143,6 +167,10 @@ impl<'a> Machine<'a> {
             fork_at: NO_FORK,
             random: fastrand::Rng::with_seed(0),
             shuffles: false,
+            allowance: 0,
+            is_lanky: false,
+            swarm: 0,
+            keeps_spellings: false,
             trace: Vec::new(),
         };
         // The prologue neither calls nor unifies, so nothing can stop it.
@@ -186,13 +214,27 @@ impl<'a> Machine<'a> {
         self.store.next_poll = self.store.next_poll.min(self.store.work_limit);
     }
 
+    /// What [`Self::allow`] has left.
+    pub fn work_left(&self) -> u64 {
+        self.store.work_limit.saturating_sub(self.store.work)
+    }
+
     pub fn work(&self) -> u64 {
         self.store.work
     }
 
     /// Counts the clauses of the current derivation as covered.
     pub fn cover(&mut self) {
-        self.used.iter().for_each(|&clause| self.covered[clause as usize] = true);
+        if self.code.rules.is_empty() {
+            self.used.iter().for_each(|&clause| self.covered[clause as usize] = true);
+        } else if self.used.len() > self.path.len() {
+            self.path.clone_from(&self.used);
+        }
+    }
+
+    /// The written clauses of the current derivation, in order, as long as none is covered. Not for steered code.
+    pub fn derivation(&self) -> impl DoubleEndedIterator<Item = ClauseId> {
+        self.used.iter().map(|&clause| ClauseId::from_index(clause as usize - 1))
     }
 
     /// For each clause, whether it is covered.
@@ -205,7 +247,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The signal that an operation on the store may have left.
-    fn checked<T>(&mut self, outcome: T) -> Result<T, Signal> {
+    pub fn checked<T>(&mut self, outcome: T) -> Result<T, Signal> {
         self.store.signal.take().map_or(Ok(outcome), Err)
     }
 }

@@ -25,7 +25,10 @@ impl Machine<'_> {
         self.purpose = purpose;
         self.test_fuel = fuel as i32;
         self.store.needed = None;
+        self.unguessed = None;
+        self.is_testing = true;
         let outcome = self.run(self.start(start), self.height());
+        self.is_testing = false;
         self.purpose = Purpose::Answer;
         self.shuffles = shuffles;
         outcome
@@ -57,7 +60,12 @@ impl Machine<'_> {
                         break self.call(procedure, operands, frame, after);
                     }
                     Op::Return => break Some(self.caller(frame)),
-                    Op::More(procedure) => break self.enter(procedure, frame),
+                    Op::More { procedure, directory } => break self.enter_further(procedure, directory, frame),
+                    Op::Guide { into, from, share } => {
+                        self.store.heap[frame + into as usize] = self.guide_call(address as u32, from, share, frame);
+                        true
+                    }
+                    Op::Scatter(count) => break Some(self.scatter(count, Position { address, frame })),
                     Op::Jump(target) => break Some(Position { address: target as usize, frame }),
                     Op::Fork if self.fork_at != NO_FORK => {
                         return self.checked(Event::Forked(Position { address, frame }));
@@ -66,8 +74,8 @@ impl Machine<'_> {
                     Op::Forall { .. } | Op::CallBody | Op::PickVariable | Op::NextCase => {
                         break self.step_forall(*op, Position { address, frame });
                     }
-                    Op::Instantiate { root, counter } => {
-                        break self.instantiate(root, counter, Position { address: address - 1, frame });
+                    Op::Instantiate { root, counter, span } => {
+                        break self.instantiate(root, counter, span, Position { address: address - 1, frame });
                     }
                     _ => self.step(op, frame),
                 };
@@ -123,6 +131,7 @@ impl Machine<'_> {
                 self.undo(before);
                 return !is_identical;
             }
+            Op::Steer { rule, from, into } => return self.steer(rule, from, into, frame),
             Op::Try(target) => self.choose(frame, target, 0),
             Op::Mark(slot) => {
                 self.store.heap[at(slot)] = Word(self.choices.len() as u32);
@@ -232,10 +241,14 @@ impl Machine<'_> {
             return self.match_open(term, ABSTRACTION, operands, frame);
         }
         let [name, body] = [0, 1].map(|offset| self.code.operands[operands as usize + offset]);
-        term.tag() == STRUCTURE
-            && self.store.heap[term.payload()] == ABSTRACTION
-            && (self.store.open(term.payload(), self.value(name, frame)))
-                .is_some_and(|opened| self.match_operand(body, opened, frame))
+        if term.tag() != STRUCTURE || self.store.heap[term.payload()] != ABSTRACTION {
+            return false;
+        }
+        let name = self.value(name, frame);
+        if self.keeps_spellings {
+            self.store.spell_like(name, self.store.heap[term.payload() + 1]);
+        }
+        self.store.open(term.payload(), name).is_some_and(|opened| self.match_operand(body, opened, frame))
     }
 
     #[inline(always)]
@@ -313,11 +326,27 @@ impl Machine<'_> {
         if clauses == 0 {
             return None;
         }
-        let chosen = self.pick(procedure, clauses);
+        let chosen = self.pick(procedure, clauses, frame);
         if clauses != 1 << chosen {
             self.choose(frame, index, clauses ^ 1 << chosen);
         }
         self.begin(procedure, chosen, frame)
+    }
+
+    #[inline(never)]
+    fn enter_further(&mut self, procedure: u32, directory: u32, frame: usize) -> Option<Position> {
+        let procedure = self.code.directories[directory as usize].skip(procedure, &self.store, frame)?;
+        self.enter(procedure, frame)
+    }
+
+    /// `jumps` is the position of the first.
+    #[inline(never)]
+    fn scatter(&mut self, count: u32, jumps: Position) -> Position {
+        let first = if self.shuffles { self.random.u32(..count) } else { 0 };
+        for later in (1..count).rev() {
+            self.choose(jumps.frame, jumps.address as u32 + (first + later) % count, 0);
+        }
+        Position { address: jumps.address + first as usize, ..jumps }
     }
 
     pub(super) fn run_out(&mut self) {
@@ -328,9 +357,9 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn pick(&mut self, procedure: &Procedure, mut clauses: u64) -> u32 {
-        if self.shuffles && !procedure.is_exact {
-            (0..self.random.u32(..clauses.count_ones())).for_each(|_| clauses &= clauses - 1);
+    fn pick(&mut self, procedure: &Procedure, clauses: u64, frame: usize) -> u32 {
+        if self.shuffles && !clauses.is_power_of_two() {
+            return self.pick_at_random(procedure, clauses, frame);
         }
         clauses.trailing_zeros()
     }
@@ -363,7 +392,7 @@ impl Machine<'_> {
             return self.store.tick().then_some(Position { address: target as usize, frame: frame as usize });
         }
         let procedure = &self.code.procedures[target as usize];
-        let chosen = self.pick(procedure, clauses);
+        let chosen = self.pick(procedure, clauses, frame as usize);
         match clauses ^ 1 << chosen {
             0 => _ = self.choices.pop(),
             others => self.choices[last].clauses = others,

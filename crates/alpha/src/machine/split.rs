@@ -4,7 +4,7 @@
 //! apart. Integers and characters are samples. Those of one instance share the machine's `breadth`: the product of
 //! their places in the lists of samples is at most that, so one alone goes far, and many together stay small.
 
-use super::code::Slot;
+use super::code::{NO_SPAN, Slot};
 use super::lazy::Hole;
 use super::shapes::{Class, EMPTY, ShapeId};
 use super::unify::STRUCK_OUT;
@@ -14,6 +14,8 @@ use crate::program::Symbol;
 
 pub(crate) struct Cases {
     pub count: usize,
+    /// Of constructors, that of the smallest term.
+    pub smallest: Option<usize>,
     hole: Hole,
     /// For a name, the cases after the first, which is a new one.
     names: Vec<Word>,
@@ -48,7 +50,7 @@ impl Machine<'_> {
             Class::Char => room.min(code.samples.characters.len()),
             Class::Unknown => 0,
         };
-        Cases { count, hole, names }
+        Cases { count, smallest: (shape.class == Class::Data).then_some(shape.least.1), hole, names }
     }
 
     /// Binds a variable that is not sealed to one of its cases. False if its constraints forbid that.
@@ -132,10 +134,15 @@ impl Machine<'_> {
 
     /// Gives a term that is about to be computed with each of its ground instances in turn.
     /// `at` is the operation's own position, and the two slots from `counter` on hold how far it has got.
-    pub(super) fn instantiate(&mut self, root: Root, counter: Slot, at: Position) -> Option<Position> {
+    pub(super) fn instantiate(&mut self, root: Root, counter: Slot, span: u32, at: Position) -> Option<Position> {
         let term = self.store.heap[at.frame + root.slot as usize];
         let done = Position { address: at.address + 1, ..at };
-        if self.purpose != Purpose::Answer || self.store.base(term).tag() == INT {
+        let base = self.store.base(term);
+        let is_free = base.tag() == VARIABLE && self.store.heap[base.payload()].tag() == FREE;
+        if self.is_testing && span != NO_SPAN && is_free && self.code.shapes[root.shape].class == Class::Int {
+            return self.guess(base.payload(), counter, span, at);
+        }
+        if self.purpose != Purpose::Answer || base.tag() == INT {
             return Some(done);
         }
         let mut first = None;

@@ -6,7 +6,7 @@
 
 use smallscope_core::{Diagnostic, Stop};
 
-use super::word::{INT, MOST_WORDS, NAME, STRUCTURE, SWAPPED, VARIABLE, Word};
+use super::word::{GLOBAL, INT, MOST_WORDS, NAME, STRUCTURE, SWAPPED, VARIABLE, Word};
 
 /// Some tens of microseconds.
 const WORK_BETWEEN_POLLS: u64 = 2048;
@@ -44,6 +44,8 @@ pub(super) struct Store<'a> {
     pub next_poll: u64,
     /// Bytes that the machine holds besides the heap and the trail.
     pub held: usize,
+    /// Bytes that the terms being taken out of the heap need, while that goes on.
+    pub exported: usize,
     watch: Watch<'a>,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Store<'a> {
             work_limit: u64::MAX,
             next_poll: 0,
             held: 0,
+            exported: 0,
             watch,
         }
     }
@@ -75,7 +78,8 @@ impl<'a> Store<'a> {
 
     #[cold]
     fn poll(&mut self) -> bool {
-        let bytes = 4 * self.heap.len() + 8 * (self.trail.capacity() + self.pending.capacity()) + self.held;
+        let stacks = 8 * (self.trail.capacity() + self.pending.capacity());
+        let bytes = 4 * self.heap.len() + stacks + self.held + self.exported;
         let outcome = if self.top > MOST_WORDS { Err(Stop::Memory) } else { (self.watch)(bytes) };
         match outcome {
             Err(stop) => self.signal = Some(Signal::Stopped(stop)),
@@ -117,6 +121,15 @@ impl<'a> Store<'a> {
 
     pub fn name(&mut self, spelling: u32) -> Word {
         Word::new(NAME, self.push([Word(spelling)]))
+    }
+
+    /// Gives a name that was made while running the spelling of an older one.
+    pub fn spell_like(&mut self, name: Word, older: Word) {
+        match (name.tag(), older.tag()) {
+            (NAME, GLOBAL) => self.set(name.payload(), Word(older.payload() as u32)),
+            (NAME, NAME) if older.payload() < name.payload() => self.set(name.payload(), self.heap[older.payload()]),
+            _ => {}
+        }
     }
 
     pub fn int(&mut self, number: i64) -> Word {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::Stop;
 
 use super::unify::STRUCK_OUT;
@@ -13,6 +13,8 @@ use crate::value::{Evaluator, Name, Value};
 
 /// The heap shares subterms, so a small term in it can be a huge tree.
 const LARGEST_VALUE: usize = 1 << 22;
+/// What one node of a value comes to: itself, its arguments, and its text in the copies that a report is made of.
+const BYTES_PER_NODE: usize = 200;
 /// Deeper arithmetic takes the general path.
 const DEEPEST_SUM: u32 = 8;
 
@@ -30,12 +32,20 @@ impl Machine<'_> {
 
     /// Absent if the run must end.
     pub(super) fn export(&mut self, word: Word) -> Option<Value> {
+        let exported = self.store.exported;
+        let value = self.export_and_hold(word);
+        self.store.exported = exported;
+        value
+    }
+
+    fn export_and_hold(&mut self, word: Word) -> Option<Value> {
         enum Task {
             Visit(Word),
             Join(Symbol, usize),
         }
         let mut tasks = vec![Task::Visit(word)];
         let mut values = Vec::new();
+        let mut constants = FxHashMap::default();
         for _ in 0..2 * LARGEST_VALUE {
             let word = match tasks.pop() {
                 None => return values.pop(),
@@ -47,11 +57,16 @@ impl Machine<'_> {
                 }
             };
             let payload = word.payload();
+            self.store.exported += BYTES_PER_NODE;
             let (symbol, cells) = match word.tag() {
                 STRUCTURE => {
                     (self.store.heap[payload].symbol(), payload + 1..payload + 1 + self.store.heap[payload].arity())
                 }
                 SWAPPED => (Symbol::SWAP, payload..payload + 3),
+                CONSTANT => {
+                    values.push(constants.entry(word).or_insert_with(|| self.export_leaf(word)).clone());
+                    continue;
+                }
                 _ => {
                     values.push(self.export_leaf(word));
                     continue;
@@ -104,9 +119,10 @@ impl Machine<'_> {
         self.store.at(root)
     }
 
-    pub fn value_of(&mut self, root: Root) -> Result<Value, Signal> {
-        let value = self.export(self.word(root));
-        self.checked(value)?.ok_or(Signal::Stopped(Stop::Memory))
+    pub fn values_of(&mut self, roots: impl IntoIterator<Item = Root>) -> Result<Vec<Value>, Signal> {
+        let values = roots.into_iter().map(|root| self.export_and_hold(self.word(root))).collect::<Option<_>>();
+        self.store.exported = 0;
+        self.checked(values)?.ok_or(Signal::Stopped(Stop::Memory))
     }
 
     /// Unifies a root with a value.

@@ -168,6 +168,22 @@ impl Goal {
         }
     }
 
+    /// Changes the predicate and the types of every call in it.
+    pub fn rewrite_calls(&mut self, change: &mut impl FnMut(&mut Symbol, &mut Vec<Type>)) {
+        match self {
+            Self::Call(symbol, _, types) => change(symbol, types),
+            Self::And(goals) | Self::Or(goals) => goals.iter_mut().for_each(|goal| goal.rewrite_calls(change)),
+            Self::If(goals) => goals.iter_mut().for_each(|goal| goal.rewrite_calls(change)),
+            Self::Let(definitions, goal) => {
+                definitions.iter_mut().for_each(|(_, goal)| goal.rewrite_calls(change));
+                goal.rewrite_calls(change);
+            }
+            Self::Not(goal) | Self::Exists(_, goal) | Self::New(_, goal) => goal.rewrite_calls(change),
+            Self::Forall(_, goal) | Self::Cases(_, goal) => goal.rewrite_calls(change),
+            _ => {}
+        }
+    }
+
     pub fn rewrite_types(&mut self, mut change: impl FnMut(&mut Type)) {
         self.rewrite(&|_| {}, &mut change, &|_| {});
     }

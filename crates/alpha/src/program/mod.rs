@@ -16,7 +16,7 @@ pub(crate) use samples::{MOST_SAMPLES, Samples};
 pub(crate) use types::{Type, TypeId, TypeInfo};
 
 use crate::derive::Request;
-use crate::syntax::Notation;
+use crate::syntax::{Expression, Grammar, Notation};
 use crate::value::Builtin;
 
 id_type!(pub(crate) Symbol);
@@ -35,6 +35,10 @@ impl Symbol {
     /// Takes two names and a term.
     pub const SWAP: Self = Self::from_index(7);
     pub const SUBSTITUTE: Self = Self::from_index(8);
+    /// These three are placeholders for derived functions. See `derive::substitution`.
+    pub const SUBST: Self = Self::from_index(9);
+    pub const SUBST_ALL: Self = Self::from_index(10);
+    pub const INSTANTIATE: Self = Self::from_index(11);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,11 +62,25 @@ pub(crate) struct SymbolInfo {
     pub clauses: Vec<ClauseId>,
     /// How much of the bound one of its clauses uses.
     pub cost: u32,
+    /// How many components were written in the declaration of its only argument, or else 0.
+    pub width: usize,
+    /// Whether `#context` declared it: a function that is also run backwards.
+    pub is_context: bool,
 }
 
 impl SymbolInfo {
     pub fn new(name: String, role: Role, arguments: Vec<Type>, result: Type) -> Self {
-        Self { name, role, arguments, result, parameters: Vec::new(), clauses: Vec::new(), cost: 1 }
+        Self {
+            name,
+            role,
+            arguments,
+            result,
+            parameters: Vec::new(),
+            clauses: Vec::new(),
+            cost: 1,
+            width: 0,
+            is_context: false,
+        }
     }
 }
 
@@ -114,15 +132,46 @@ pub(crate) struct Clause {
     pub span: Option<Span>,
 }
 
+/// The user's clauses as they were typed, for changing them and for setting them as rules.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// Empty unless the input asks to keep the syntax.
+    pub clauses: Vec<WrittenClause>,
+    pub grammars: Vec<Grammar>,
+}
+
+pub(crate) struct WrittenClause {
+    pub span: Span,
+    pub expression: Expression,
+    /// The type of each term in it.
+    pub types: Vec<(Span, Type)>,
+    pub scope: Scope,
+}
+
+impl WrittenClause {
+    /// Only the variables that thread the text through a grammar rule have a space in them.
+    pub fn is_grammar_rule(&self) -> bool {
+        self.scope.0.iter().any(|local| local.text.contains(' '))
+    }
+}
+
 /// The claim of a check: in every case in which the hypotheses hold, so does the conclusion.
 #[derive(Clone, Debug)]
 pub(crate) struct Property {
     pub scope: Scope,
     /// Each has the whole bound to itself. The last ones compute the function calls in the conclusion.
     pub hypotheses: Vec<Goal>,
+    /// Where each hypothesis was written, unless the property was derived.
+    pub origins: Vec<Origin>,
     pub conclusion: Goal,
     /// The user's variables in the conclusion, which generators ground.
     pub generated: Vec<Local>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Origin {
+    pub span: Span,
+    pub is_in_conclusion: bool,
 }
 
 #[derive(Clone)]
@@ -156,6 +205,16 @@ impl Definitions {
             new.add_symbol(SymbolInfo::new(name.to_owned(), Role::Constructor, arguments, result));
         }
         new.add_symbol(SymbolInfo::new("/".to_owned(), Role::Builtin(Builtin::Substitute), Vec::new(), a));
+        let [within, name, by] = [0, 1, 2].map(Type::Parameter);
+        let pair = Type::pair(name.clone(), by.clone());
+        for (text, argument) in [
+            ("<subst>", Type::pair(within.clone(), pair.clone())),
+            ("<subst>", Type::pair(within.clone(), Type::list(pair))),
+            ("<instantiate>", Type::pair(Type::abstraction(name, within.clone()), by)),
+        ] {
+            let info = SymbolInfo::new(text.to_owned(), Role::Function, vec![argument], within.clone());
+            new.add_symbol(SymbolInfo { parameters: ["A", "N", "B"].map(str::to_owned).into(), ..info });
+        }
         new
     }
 

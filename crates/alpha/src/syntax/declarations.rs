@@ -6,13 +6,14 @@ use super::expressions::characters;
 use super::lexer::{DIRECTIVES, Token};
 use super::parser::{Parsed, Parser};
 use super::{
-    Associativity, CheckHeader, Declaration, Expression, Identifier, Kind, Notation, Relation, Saving, TypeKind,
+    Associativity, CheckHeader, Declaration, Expression, Grammar, Identifier, Kind, Notation, Relation, Saving,
+    TypeKind,
 };
 
 impl Parser<'_> {
     /// The next declaration of a file.
     pub fn declaration(&mut self, notation: &Notation) -> Parsed<Option<(Declaration, Span)>> {
-        let start = self.here();
+        let start = self.begin_declaration();
         let declaration = match (self.peek(0), self.peek(1)) {
             (Token::End, _) if self.open_namespaces == 0 => return Ok(None),
             (Token::End, _) => return Err(self.expected("`).` to close the namespace")),
@@ -43,7 +44,7 @@ impl Parser<'_> {
 
     /// The next goal or directive typed at the prompt, where the last full stop may be left out.
     pub fn command(&mut self, notation: &Notation) -> Parsed<Option<(Declaration, Span)>> {
-        let start = self.here();
+        let start = self.begin_declaration();
         if *self.peek(0) == Token::End {
             return Ok(None);
         }
@@ -100,9 +101,13 @@ impl Parser<'_> {
 
     fn directive(&mut self, notation: &Notation) -> Parsed<Option<Declaration>> {
         let Token::Mark(keyword) = *self.peek(0) else { return Ok(None) };
+        // Not a token, since `a#context` is a freshness constraint.
+        if let ("#", Token::Word("context")) = (keyword, self.peek(1)) {
+            return self.context(notation).map(Some);
+        }
         if let ("#", Token::Word(word)) = (keyword, self.peek(1)) {
             let fault = Diagnostic::new(self.here(), format!("there is no directive `#{word}`"));
-            return Err(fault.suggesting(&format!("#{word}"), DIRECTIVES));
+            return Err(fault.suggesting(&format!("#{word}"), DIRECTIVES.into_iter().chain(["#context"])));
         }
         if !DIRECTIVES.contains(&keyword) && !matches!(keyword, "?" | "?-" | "infixl" | "infixr" | "infixn") {
             return Ok(None);
@@ -129,6 +134,20 @@ impl Parser<'_> {
             "infixn" => self.infix(Associativity::None)?,
             _ => Declaration::Query(self.expression(notation)?, None),
         }))
+    }
+
+    fn context(&mut self, notation: &Notation) -> Parsed<Declaration> {
+        self.advance();
+        self.advance();
+        let name = self.identifier()?;
+        self.expect(":")?;
+        let ty = self.type_expression(notation)?;
+        self.expect("=")?;
+        let frames = match self.expression(notation)? {
+            Expression { kind: Kind::Or(frames), .. } => frames,
+            only => vec![only],
+        };
+        Ok(Declaration::Context(Grammar { name, ty, frames }))
     }
 
     fn infix(&mut self, associativity: Associativity) -> Parsed<Declaration> {

@@ -1,7 +1,7 @@
 use smallscope_core::{Diagnostic, FileId, Span};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Token<'a> {
+pub(crate) enum Token<'a> {
     /// A word, or an operator in parentheses.
     Word(&'a str),
     Operator(&'a str),
@@ -66,7 +66,7 @@ fn prefix(text: &str, accepts: impl Fn(char) -> bool) -> &str {
 /// A message, and how many bytes it is about.
 type Fault = (&'static str, usize);
 
-pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<(Token<'_>, Span)>, Diagnostic> {
+pub(crate) fn tokens(file: FileId, text: &str) -> Result<Vec<(Token<'_>, Span)>, Diagnostic> {
     let mut tokens = Vec::with_capacity(text.len() / 3);
     let mut start = 0;
     let mut end_of_last = 0;

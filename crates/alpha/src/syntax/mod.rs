@@ -3,12 +3,13 @@
 mod declarations;
 mod expressions;
 mod lexer;
+mod mistakes;
 mod parser;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_core::Span;
 
-pub(crate) use lexer::is_operator_character;
+pub(crate) use lexer::{is_operator_character, tokens};
 pub(crate) use parser::Parser;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +109,7 @@ pub(crate) enum Declaration {
     Defined(Identifier, Vec<TypeExpression>, Option<TypeExpression>),
     Abbreviation(Identifier, Vec<Identifier>, TypeExpression),
     Clause(Expression),
+    Context(Grammar),
     Infix(Identifier, u8, Associativity),
     EnterNamespace(Identifier),
     LeaveNamespace,
@@ -119,6 +121,23 @@ pub(crate) enum Declaration {
     Quit,
     Query(Expression, Option<Saving>),
     Check(CheckHeader, Expression, Option<Saving>),
+}
+
+/// What `#context` says.
+#[derive(Clone)]
+pub(crate) struct Grammar {
+    pub name: Identifier,
+    /// Of the terms that it takes apart.
+    pub ty: TypeExpression,
+    pub frames: Vec<Expression>,
+}
+
+impl Grammar {
+    /// That of the empty context, then one for each frame.
+    pub fn constructors(&self) -> impl Iterator<Item = Identifier> {
+        let named = |number| Identifier { text: format!("{}_{number}", self.name.text), span: self.name.span };
+        (0..=self.frames.len()).map(named)
+    }
 }
 
 pub(crate) struct CheckHeader {
@@ -137,7 +156,45 @@ pub struct Saving {
     pub all: bool,
 }
 
+impl Expression {
+    pub fn parts(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Apply(_, parts) | Kind::Commas(parts) | Kind::Or(parts) => parts.iter().collect(),
+            Kind::List(parts, tail) => parts.iter().chain(tail.as_deref()).collect(),
+            Kind::Abstract(_, part) | Kind::Concrete(part, _) | Kind::Swap(_, _, part) => vec![part],
+            Kind::Not(part) | Kind::Quantified(.., part) => vec![part],
+            Kind::Substitute(parts) | Kind::If(parts) => parts.iter().collect(),
+            Kind::Relation(_, parts) | Kind::Implies(parts) => parts.iter().collect(),
+            Kind::Wildcard | Kind::Cut | Kind::Bool(_) | Kind::Unit | Kind::Int(_) | Kind::Char(_) => Vec::new(),
+        }
+    }
+
+    /// It and all that is in it, each before its parts.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.parts().into_iter().rev());
+            Some(next)
+        })
+    }
+}
+
 impl TypeExpression {
+    /// How many components stand between its outermost parentheses.
+    pub fn width(&self) -> usize {
+        let mut width = 1;
+        let mut rest = self;
+        // The span of an inner tuple has its parentheses, and that of the rest of a tuple has none.
+        while let TypeKind::Pair(sides) = &rest.kind
+            && (width == 1 || rest.span.start == sides[0].span.start)
+        {
+            width += 1;
+            rest = &sides[1];
+        }
+        width
+    }
+
     /// The argument types and the result type.
     pub fn uncurry(mut self) -> (Vec<Self>, Self) {
         let mut arguments = Vec::new();

@@ -9,7 +9,10 @@ pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
 /// Hands out one declaration at a time, since each may change how the next is read.
 pub(crate) struct Parser<'a> {
+    pub(super) text: &'a str,
     tokens: Vec<(Token<'a>, Span)>,
+    /// The first token of the latest declaration.
+    first: usize,
     next: usize,
     /// An upper bound on the depth at which the next node will lie in its tree.
     pub(super) depth: usize,
@@ -18,7 +21,19 @@ pub(crate) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(file: FileId, text: &'a str) -> Parsed<Self> {
-        Ok(Self { tokens: lexer::tokens(file, text)?, next: 0, depth: 0, open_namespaces: 0 })
+        Ok(Self { text, tokens: lexer::tokens(file, text)?, first: 0, next: 0, depth: 0, open_namespaces: 0 })
+    }
+
+    /// Returns the place at which the declaration starts.
+    pub(super) fn begin_declaration(&mut self) -> Span {
+        self.first = self.next;
+        self.here()
+    }
+
+    /// Those of the latest declaration as far as it was read, and the next.
+    pub(super) fn latest_tokens(&self) -> &[(Token<'a>, Span)] {
+        let is_whole = self.next > self.first && self.tokens[self.next - 1].0 == Token::Mark(".");
+        &self.tokens[self.first..(self.next + usize::from(!is_whole)).min(self.tokens.len())]
     }
 
     fn ahead(&self, distance: usize) -> &(Token<'a>, Span) {

@@ -1,7 +1,7 @@
 use smallscope_core::{Budget, Stop, Workers};
 
 use super::{TERMS, checks, read, search};
-use crate::{Halt, Method, Options, Outcome, Program, Reason};
+use crate::{Halt, Method, Options, Outcome, Program, Reason, Sampling};
 
 const FAULTY: &str = include_str!("../../../../examples/alpha/lambda-bug.apl");
 const CORRECT: &str = include_str!("../../../../examples/alpha/lambda.apl");
@@ -142,7 +142,7 @@ fn what_cannot_be_checked_soundly_is_refused_by_name() {
     assert!(refusal(r#"pred p(tm). p(var(a)). #check "c" 3 : p(M)."#, Method::Failure).contains("free name `a`"));
     assert!(refusal(r#"pred p. p :- !. #check "c" 3 : p."#, ELIMINATION).contains("a clause with a cut"));
     assert!(refusal(r#"#check "c" 3 : rand(3,N) => N < 2."#, Method::Failure).contains("`random`"));
-    let guessing = first(r#"#check "c" 1 : exists N. N < 2."#, &Options::default());
+    let guessing = first(r#"#check "c" 1 : exists B. neg B."#, &Options::default());
     assert!(guessing.tally.fault.unwrap().message.contains("needs a value"));
 }
 
@@ -203,7 +203,7 @@ fn the_derivation_leads_to_the_planted_bug() {
 fn random_search_is_seeded_and_its_counterexample_is_shrunk() {
     let program = read(FAULTY);
     let length = |seed, shrink| {
-        let options = Options { random_tries: Some(5000), bound: Some(40), seed, shrink, ..Options::default() };
+        let options = Options { sampling: Sampling::Only(5000), bound: Some(40), seed, shrink, ..Options::default() };
         preservation(&program, &options).counterexamples[0].bindings[0].1.len()
     };
     let [found, again, shrunk] =
@@ -216,7 +216,7 @@ fn random_search_is_seeded_and_its_counterexample_is_shrunk() {
     );
 }
 
-struct Threads(usize);
+pub(super) struct Threads(pub usize);
 
 impl Workers for Threads {
     fn count(&self) -> usize {
@@ -231,7 +231,7 @@ impl Workers for Threads {
 #[test]
 fn the_result_does_not_depend_on_the_number_of_workers() {
     let many = Options { counterexamples: 150, bound: Some(9), ..Options::default() };
-    let random = Options { random_tries: Some(300), counterexamples: 3, ..Options::default() };
+    let random = Options { sampling: Sampling::Only(300), counterexamples: 3, ..Options::default() };
     for (text, options) in [(FAULTY, &many), (CORRECT, &many), (FAULTY, &random), (CORRECT, &random)] {
         let program = read(text);
         let check = checks(&program).next().unwrap();

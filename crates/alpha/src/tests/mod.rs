@@ -1,11 +1,15 @@
 //! The engine against its references, and on programs that show one behaviour each.
 
+mod binders;
 mod checking;
 mod ground;
 mod language;
+mod mending;
+mod messages;
 mod programs;
 mod properties;
 mod rejections;
+mod sampling;
 mod theorems;
 mod unification;
 

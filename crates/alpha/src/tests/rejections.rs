@@ -37,7 +37,7 @@ fn syntax_errors() {
 fn type_errors() {
     check("? app(c,z) = X.", "z", "expected type `tm`, but `z` has type `nat`");
     check("? X = c, X = s(z).", "s(z)", "expected type `tm`, but `s` has type `nat`");
-    check("? app(c,c,c) = X.", "(c,c,c)", "expected type `(tm,tm)`, but this tuple has type `(_,_,_)`");
+    check("? app(c,c,c) = X.", "app(c,c,c)", "`app` takes 2 arguments, but has 3");
     check("? X = s(zero).", "zero", "expected type `nat`, but `zero` is not declared, and so is a name");
     check("? X = s z z.", "s z z", "`s` takes 1 argument(s), but has 2");
     check(r"? X = lam(Y\c).", "Y", "expected a name, but `Y` is a variable");

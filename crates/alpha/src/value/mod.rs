@@ -2,11 +2,13 @@
 
 mod evaluate;
 mod print;
+mod spelling;
 
 use std::sync::Arc;
 
 pub(crate) use evaluate::{Builtin, Evaluator};
 pub(crate) use print::Printer;
+pub(crate) use spelling::{has_free_new_name, has_new_name};
 
 use crate::program::{Symbol, Term};
 
@@ -35,6 +37,7 @@ pub(crate) struct Node {
     pub symbol: Symbol,
     pub arguments: Vec<Value>,
     depth: u32,
+    is_ground: bool,
 }
 
 impl Drop for Node {
@@ -53,7 +56,8 @@ impl Drop for Node {
 impl Value {
     pub fn node(symbol: Symbol, arguments: Vec<Self>) -> Self {
         let depth = 1 + arguments.iter().map(Self::depth).max().unwrap_or(0);
-        Self::Node(Arc::new(Node { symbol, arguments, depth }))
+        let is_ground = arguments.iter().all(Self::is_ground);
+        Self::Node(Arc::new(Node { symbol, arguments, depth, is_ground }))
     }
 
     pub fn constant(symbol: Symbol) -> Self {
@@ -83,6 +87,14 @@ impl Value {
 
     pub fn depth(&self) -> u32 {
         if let Self::Node(node) = self { node.depth } else { 0 }
+    }
+
+    /// Whether it has no variable.
+    pub fn is_ground(&self) -> bool {
+        match self {
+            Self::Node(node) => node.is_ground,
+            leaf => !matches!(leaf, Self::Variable(_)),
+        }
     }
 
     pub fn parts(&self) -> Option<(Symbol, &[Self])> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::spelling::respell;
 use super::{Name, Value};
 use crate::program::{Definitions, Goal, Role, Symbol};
 use crate::syntax::is_operator_character;
@@ -79,6 +80,15 @@ impl<'a> Printer<'a> {
             self.names.insert(name.stamp, text);
         }
         self.names[&name.stamp].clone()
+    }
+
+    /// The values with each name spelt as `wanted` says, as far as that changes no meaning. A binder may then hide
+    /// another. Where that cannot be done they stay as they are, and each name gets a spelling of its own.
+    pub fn respelt(&mut self, values: Vec<Value>, wanted: impl Fn(&Name) -> Option<Arc<str>>) -> Vec<Value> {
+        let symbols = &self.definitions.symbols;
+        let is_reserved = |text: &str| symbols.iter().any(|symbol| symbol.name == text);
+        let mut wanted = |name: &Name| wanted(name).filter(|text| !text.is_empty()).unwrap_or_else(|| self.name(name));
+        respell(&values, &mut wanted, &is_reserved).unwrap_or(values)
     }
 
     pub fn value(&mut self, value: &Value) -> String {

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use smallscope_core::Span;
-use smallscope_verb::{File, Options, Status, Verdict, counted, locate, ranges};
+use smallscope_verb::{File, Options, Status, Verdict, Warning, counted, locate, ranges};
 
 use super::answer::answer;
 use super::{AlphaCheckOptions, AlphaDetails, AlphaItem, AlphaPlace, GOAL_FILE, Report, Runner};
 use crate::{Action, Input, Item, Program, Saving};
 
 const LONGEST_EXCERPT: usize = 200;
+const MOST_WARNINGS: usize = 10;
 const HELP: &str = "\
 GOAL.                        Find an answer; `;` then asks for the next
 #type TERM.                  Show the type of a term
 #check \"NAME\" BOUND : CLAIM. Search for a counterexample
-#use \"FILE\".                 Read a file, or the library list.apl or option.apl
+#use \"FILE\".                 Read a file, or the library list.apl, option.apl or binders.apl
 #open NAMESPACE.             Use its members without the prefix
 #trace 1.                    List the calls that each goal makes; 0 turns this off
 infixl OPERATOR LEVEL.       Also infixr and infixn, with levels 1 to 9
@@ -41,53 +42,95 @@ impl AlphaProgramOptions {
     }
 }
 
-fn read(
-    file: &File,
-    parts: &AlphaProgramOptions,
-    goal: Option<&str>,
-    runner: &Runner<'_>,
-) -> Result<Program, Box<Report>> {
-    let text = |name: &String| match runner.read(name) {
-        Some(text) => text.map_err(|cause| Report::unreadable(name, &cause).into()),
-        None => Err(Report::unreadable(name, "cannot read the file: there is no such file").into()),
-    };
-    let texts = parts.before.iter().map(text).collect::<Result<Vec<_>, Box<Report>>>()?;
-    let all = parts.before.iter().zip(&texts).chain([(&file.name, &file.text)]);
-    let files: Vec<_> = all.map(|(name, text)| (name.as_str(), text.as_str())).collect();
-    let mut input = Input::new(&files);
-    let import = |path: &str| runner.read(path);
-    input.prompt = goal.map(|goal| (GOAL_FILE, goal));
-    input.libraries = &parts.libraries;
-    input.read = &import;
-    let is_program = |file: &&File| file.name.to_ascii_lowercase().ends_with(".apl");
-    let others = runner.files.iter().skip(1).filter(is_program);
-    let others: Vec<_> = others.map(|file| (file.name.as_str(), file.text.as_str())).collect();
-    input.others = &others;
-    Program::read(&input)
-        .map_err(|rejected| Report::error(&file.name, locate(&rejected.sources, &rejected.diagnostics)).into())
-}
-
 /// A program that has been read, and the job that it belongs to.
 pub(super) struct Case<'a> {
     pub file: &'a str,
     pub program: &'a Program,
+    /// Its reports get the program's warnings.
     pub runner: &'a Runner<'a>,
+}
+
+/// Reads the job's program and lends it to `work` with what it was read from, or else reports what is wrong with it.
+fn read(
+    parts: &AlphaProgramOptions,
+    goal: Option<&str>,
+    keeps_syntax: bool,
+    runner: &Runner<'_>,
+    work: impl FnOnce(&Case<'_>, &Input<'_>),
+) {
+    let file = runner.file();
+    let mut texts = Vec::new();
+    for name in &parts.before {
+        match runner.read(name).unwrap_or_else(|| Err("cannot read the file: there is no such file".to_owned())) {
+            Ok(text) => texts.push(text),
+            Err(cause) => return runner.report(Report::unreadable(name, &cause)),
+        }
+    }
+    let all = parts.before.iter().zip(&texts).chain([(&file.name, &file.text)]);
+    let files: Vec<_> = all.map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    let is_program = |file: &&File| file.name.to_ascii_lowercase().ends_with(".apl");
+    let others = runner.files.iter().skip(1).filter(is_program);
+    let others: Vec<_> = others.map(|file| (file.name.as_str(), file.text.as_str())).collect();
+    let input = Input {
+        files: &files,
+        others: &others,
+        prompt: goal.map(|goal| (GOAL_FILE, goal)),
+        libraries: &parts.libraries,
+        read: &|path| runner.read(path),
+        keeps_syntax,
+    };
+    let program = match Program::read(&input) {
+        Ok(program) => program,
+        Err(rejected) => {
+            return runner.report(Report::error(&file.name, locate(&rejected.sources, &rejected.diagnostics)));
+        }
+    };
+    // A goal is asked of a program whose warnings the user has seen, and at a prompt they would come each time.
+    let warnings = if goal.is_none() { warnings(&program) } else { Vec::new() };
+    let on_report = |report: Report| (runner.on_report)(Report { warnings: warnings.clone(), ..report });
+    let runner = Runner { context: runner.context, on_report: &on_report, on_progress: runner.on_progress };
+    work(&Case { file: &file.name, program: &program, runner: &runner }, &input);
+}
+
+fn warnings(program: &Program) -> Vec<Warning> {
+    let sources = &program.sources;
+    let warning = |&span: &Span| {
+        let variable = sources.text(span);
+        let message =
+            format!("`{variable}` stands only once in its clause; if that is meant, write `_` or `_{variable}`");
+        let range = ranges(sources, &[span])[0];
+        Warning::new("singleton-variable", message, &sources[span.file].name, range.line, range.column)
+    };
+    program.singletons.iter().take(MOST_WARNINGS).map(warning).collect()
 }
 
 impl Case<'_> {
     /// Reads the job's program and lends it to `work`, or else reports what is wrong with it.
     pub fn open(parts: &AlphaProgramOptions, goal: Option<&str>, runner: &Runner<'_>, work: impl FnOnce(&Case<'_>)) {
-        match read(runner.file(), parts, goal, runner) {
-            Ok(program) => work(&Case { file: &runner.file().name, program: &program, runner }),
-            Err(report) => runner.report(*report),
-        }
+        read(parts, goal, false, runner, |case, _| work(case));
+    }
+
+    /// The same, for work on the text of its clauses.
+    pub fn open_with_syntax(
+        parts: &AlphaProgramOptions,
+        runner: &Runner<'_>,
+        work: impl FnOnce(&Case<'_>, &Input<'_>),
+    ) {
+        read(parts, None, true, runner, work);
+    }
+
+    /// The report on a program that has no check.
+    pub fn without_checks(&self) -> Option<Report> {
+        let has_none = !self.program.items.iter().any(|item| matches!(item.action, Action::Check(_)));
+        let message = "Nothing was checked: the program has no `#check`.".to_owned();
+        has_none.then(|| Report { verdict: Verdict::Unknown, status: Status::Undecided, message, ..self.outline() })
     }
 
     pub fn report(&self, verdict: Verdict, status: Status, message: String) -> Report {
         Report::new(self.file, verdict, status, message)
     }
 
-    fn excerpt(&self, span: Span) -> String {
+    pub fn excerpt(&self, span: Span) -> String {
         let words = self.program.sources.text(span).split_whitespace().flat_map(|word| word.chars().chain([' ']));
         let text: String = words.take(LONGEST_EXCERPT).collect();
         if text.chars().count() < LONGEST_EXCERPT { text.trim_end().to_owned() } else { text + "…" }

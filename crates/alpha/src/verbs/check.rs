@@ -4,22 +4,23 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use smallscope_core::{Budget, OneWorker, Span, Workers, nearest_name};
-use smallscope_verb::{Choice, File, Options, Status, Stopwatch, Usage, Verb, Verdict};
+use smallscope_verb::{Choice, File, Options, Stopwatch, Usage, Verb, Verdict};
 
 use super::case::Case;
-use super::verdict::verdict;
+use super::verdict::{is_vacuous, verdict};
 use super::{
     AlphaBinding, AlphaCheck, AlphaCounterexample, AlphaCoverage, AlphaDetails, AlphaItem, AlphaProgramOptions,
-    AlphaProgress, AlphaStep, FILES, Report, Runner,
+    AlphaProgress, AlphaSampled, AlphaStep, FILES, Report, Runner,
 };
-use crate::{Action, Bindings, Check, Counterexample, MAX_BOUND, Method, Reason, Step};
+use crate::typeset::latex;
+use crate::{Action, Bindings, Check, Counterexample, MAX_BOUND, Method, Reason, Sampling, Step};
 
 const EXAMPLES: &str = "\
 Examples:
-  smallscope alpha check lambda.apl                                  Run every check up to its own bound
-  smallscope alpha check lambda.apl --check progress --bound 12      Search deeper
+  smallscope alpha check lambda.apl                                  Run every check up to its own bound, and sample beyond
+  smallscope alpha check lambda.apl --check progress --bound 12      Search deeper, and sample nothing
   smallscope alpha check lambda.apl --mode ne --counterexamples 3    Three each, by negation elimination
-  smallscope alpha check lambda.apl --random 100000 --seed 7         Sample beyond the bound";
+  smallscope alpha check lambda.apl --samples 1000000 --seed 7       Sample for longer";
 
 /// A check that ends within this many polls of its budget, some milliseconds, is not worth sharing among workers.
 const POLLS_OF_A_SMALL_CHECK: u64 = 300;
@@ -37,7 +38,7 @@ pub struct AlphaCheckOptions {
     /// How to show that a conclusion fails.
     #[option(short = 'm', value = "MODE")]
     pub mode: AlphaMode,
-    /// Search up to this depth [default: each check's own, or three times that with --random].
+    /// Search up to this depth [default: each check's own].
     #[option(short = 'b', range = 1..=MAX_BOUND)]
     pub bound: Option<u32>,
     /// Counterexamples to find per check.
@@ -46,11 +47,13 @@ pub struct AlphaCheckOptions {
     /// Show the first counterexample as it was found, without shrinking it.
     #[option(default = true)]
     pub shrink: bool,
+    /// Random tries to make besides the exhaustive search [default: more for a richer program, and 0 with --bound].
+    #[option(value = "TRIES")]
+    pub samples: Option<u32>,
     /// Make this many random tries, in place of the exhaustive search.
     #[option(value = "TRIES", positive)]
     pub random: Option<u32>,
     /// Chooses the random tries.
-    #[option(requires = "random")]
     pub seed: u32,
     /// Also report the clauses that negation elimination derives.
     #[option(link_only)]
@@ -102,14 +105,12 @@ fn run(case: &Case<'_>, options: &AlphaCheckOptions) {
         _ => None,
     });
     let checks = match select(checks.collect(), options.check.as_deref()) {
-        Ok(checks) if checks.is_empty() => {
-            let message = "Nothing was checked: the program has no `#check`.".to_owned();
-            let report = Report { verdict: Verdict::Unknown, status: Status::Undecided, message, ..case.outline() };
-            return case.runner.report(report);
-        }
         Ok(checks) => checks,
         Err(message) => return case.runner.report(Report::unreadable(case.file, &message)),
     };
+    if let Some(report) = case.without_checks() {
+        return case.runner.report(report);
+    }
     let timed = |index: usize, budget: Budget, workers: &dyn Workers| {
         let start = Stopwatch::start();
         let (item, check) = &checks[index];
@@ -175,8 +176,15 @@ fn engine_options(options: &AlphaCheckOptions, check: &Check) -> crate::Options 
         counterexamples: if wants_all { MOST_SAVED_COUNTEREXAMPLES } else { options.counterexamples.max(1) as usize },
         bound: options.bound,
         shrink: options.shrink,
+        explain: true,
         listing: options.listing,
-        random_tries: options.random.map(u64::from),
+        sampling: match (options.random, options.samples) {
+            (Some(tries), _) => Sampling::Only(tries.into()),
+            (None, Some(tries)) => Sampling::Tries(tries.into()),
+            (None, None) if options.bound.is_some() || wants_all => Sampling::Off,
+            (None, None) => Sampling::InProportion,
+        },
+        most_work: u64::MAX,
         seed: options.seed.into(),
     }
 }
@@ -192,17 +200,18 @@ fn search(
     let engine = engine_options(options, check);
     let outcome = case.program.check(check, &engine, budget, workers, &|depth, cases| {
         case.runner.progress(|| {
-            let depth = options.random.is_none().then_some(depth);
             let bound = engine.bound_of(check);
             AlphaProgress::Check { name: check.name.clone(), depth, bound, cases: cases as f64 }
         });
     });
-    let mut report = verdict(case, check, &outcome, options.random);
+    let is_vacuous = options.random.is_none() && is_vacuous(case.program, check, &outcome);
+    let unmet = is_vacuous.then(|| case.program.unmet(check, engine.bound_of(check), budget, workers)).flatten();
+    let mut report = verdict(case, check, &outcome, options.random, unmet);
     let answers: Vec<_> = outcome.counterexamples.iter().map(|found| equations(&found.bindings)).collect();
     let is_whole = outcome.halt.is_none() && report.verdict != Verdict::Unsupported;
     let saved = case.save(check.saving.as_ref().filter(|_| is_whole), &answers, &mut report);
     let unused: Vec<Span> = outcome.coverage.iter().filter(|(_, is_used)| !is_used).map(|(span, _)| *span).collect();
-    let coverage = (outcome.counterexamples.is_empty() && outcome.tally.cases > 0)
+    let coverage = (outcome.counterexamples.is_empty() && outcome.tally.cases + outcome.sampled.cases > 0)
         .then(|| AlphaCoverage { clauses: outcome.coverage.len() as u32, unused: case.places(&unused) });
     let details = AlphaCheck {
         item,
@@ -211,6 +220,15 @@ fn search(
         completed: outcome.depths.iter().map(|&cases| cases as f64).collect(),
         proved: outcome.tally.proved as f64,
         undecided: (outcome.tally.undecided + outcome.tally.unconfirmed) as f64,
+        sampled: (outcome.sampled.tries > 0).then_some(AlphaSampled {
+            tries: outcome.sampled.tries as f64,
+            cases: outcome.sampled.cases as f64,
+            undecided: outcome.sampled.undecided as f64,
+            longest: outcome.sampled.longest,
+            pairs: outcome.sampled.pairs as f64,
+        }),
+        is_vacuous,
+        unmet: unmet.and_then(|unmet| case.places(&[unmet.span]).pop()),
         more: outcome.counterexamples.len() >= engine.counterexamples,
         counterexamples: outcome.counterexamples.iter().map(|found| counterexample(case, found)).collect(),
         coverage,
@@ -229,8 +247,16 @@ fn counterexample(case: &Case<'_>, found: &Counterexample) -> AlphaCounterexampl
         |(variable, value): &(String, String)| AlphaBinding { variable: variable.clone(), value: value.clone() };
     let hypotheses = steps(case, &found.hypotheses);
     let conclusion = steps(case, &found.conclusion);
+    let rows = hypotheses.iter().chain(&conclusion).map(|step| latex::Row {
+        depth: step.depth,
+        goal: &step.goal,
+        holds: step.holds,
+        line: step.clause.as_ref().map(|clause| clause.range.line),
+    });
     AlphaCounterexample {
+        latex: format!("% Needs \\usepackage{{amsmath}}.\n{}", latex::derivations(&rows.collect::<Vec<_>>())),
         depth: found.depth,
+        is_sampled: found.is_sampled,
         bindings: found.bindings.iter().map(binding).collect(),
         hypotheses,
         conclusion,

@@ -64,7 +64,13 @@ impl Case<'_> {
                 "There was nothing to answer.".to_owned(),
             ));
         }
-        let checking = AlphaCheckOptions { mode: options.mode, counterexamples: options.answers, ..Default::default() };
+        // At the prompt, as in αProlog, a check goes as far as its bound.
+        let checking = AlphaCheckOptions {
+            mode: options.mode,
+            counterexamples: options.answers,
+            samples: Some(0),
+            ..Default::default()
+        };
         self.carry_out(&items, options.answers, options.bound, &checking);
     }
 }

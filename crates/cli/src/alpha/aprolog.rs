@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 
-const VERBS: [&str; 7] = ["run", "query", "repl", "check", "help", "--help", "-h"];
+const VERBS: [&str; 11] =
+    ["run", "query", "repl", "check", "repair", "mutants", "rules", "graph", "help", "--help", "-h"];
 const MODES: [&str; 5] = ["nf", "ne", "ne-minus", "ne-simpl", "ne-simpl-minus"];
 /// They turn on what is always on here, or only make αProlog say more.
 const NEEDLESS: [&str; 8] = ["-l", "-s", "-wq", "-hh", "-v", "-log", "-d", "-a"];
@@ -23,7 +24,7 @@ pub fn respell(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     while let Some(argument) = given.next() {
         match argument.to_str().unwrap_or_default() {
             "--" => respelt.extend([argument].into_iter().chain(&mut given)),
-            "--goal" | "-g" => respelt.extend([argument].into_iter().chain(given.next())),
+            "--goal" | "-g" | "--term" => respelt.extend([argument].into_iter().chain(given.next())),
             "-to" => respelt.push("--types-only".into()),
             "-nd" => respelt.push("--listing".into()),
             "-cc" => is_custom = true,

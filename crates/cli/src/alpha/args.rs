@@ -4,17 +4,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 use smallscope_jobs::alpha::{
-    AlphaCheckOptions, AlphaMode, AlphaProgramOptions, AlphaQueryOptions, AlphaTask, CheckVerb, QueryVerb, RunVerb,
+    AlphaCheckOptions, AlphaMode, AlphaProgramOptions, AlphaQueryOptions, AlphaTask, CheckVerb, GraphVerb, MutantsVerb,
+    QueryVerb, RepairVerb, RulesVerb, RunVerb,
 };
 use smallscope_jobs::{Status, Task};
-use smallscope_native::args::Common;
+use smallscope_native::args::{Common, Saving};
 use smallscope_native::input::is_standard_stream;
+use smallscope_native::save::Destination;
 use smallscope_native::work::Work;
 use smallscope_verb::Verb;
 
 use super::repl;
 use super::session::Session;
-use super::view::AlphaView;
+use super::view::{AlphaView, Export};
 use crate::engine::Arguments;
 use crate::flags::{self, Flags};
 
@@ -50,11 +52,23 @@ impl Program {
         Ok(parts.clone())
     }
 
-    fn into_work(mut self, parts: AlphaProgramOptions, task: AlphaTask, view: AlphaView, common: Common) -> Work {
+    fn into_work(self, parts: AlphaProgramOptions, task: AlphaTask, view: AlphaView, common: Common) -> Work {
+        self.into_saving_work(parts, task, (view, None), common)
+    }
+
+    fn into_saving_work(
+        mut self,
+        parts: AlphaProgramOptions,
+        task: AlphaTask,
+        (view, destination): (AlphaView, Option<Destination>),
+        common: Common,
+    ) -> Work {
         let last = self.files.pop().expect("a file is required");
         let task = if self.types_only { AlphaTask::Outline(parts) } else { task };
         let plan = common.plan(Task::Alpha(task.clone()), vec![last.clone()]);
-        Work::new(Some(plan), move || Ok(Session::new(view, common).run_file(task, &last)))
+        Work::new(Some(plan), move || {
+            Ok(Session::new(view, common).saving(destination, last.clone()).run_file(task, &last))
+        })
     }
 }
 
@@ -114,6 +128,10 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     listing: Option<PathBuf>,
 
+    /// Print each counterexample's derivations as proof trees in LaTeX
+    #[arg(long, conflicts_with = "json")]
+    latex: bool,
+
     #[command(flatten)]
     common: Common,
 }
@@ -123,8 +141,118 @@ impl Arguments for Check {
         let mut options = self.flags.options;
         options.listing = self.listing.is_some();
         let view = AlphaView::new(listing_for(Some(options.mode), self.listing)?, self.coverage)?;
+        let view = AlphaView { export: self.latex.then_some(Export::Latex), ..view };
         let parts = self.program.complete(&mut options.program)?;
         Ok(self.program.into_work(parts, AlphaTask::Check(options), view, self.common))
+    }
+}
+
+#[derive(Args)]
+pub struct Repair {
+    #[command(flatten)]
+    program: Program,
+
+    #[command(flatten)]
+    flags: Flags<RepairVerb>,
+
+    #[command(flatten)]
+    saving: Saving,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Arguments for Repair {
+    fn into_work(self) -> Result<Work, String> {
+        let mut options = self.flags.options;
+        let destination = self.saving.into_destination();
+        if matches!(destination, Some(Destination::StandardOutput)) && self.common.json {
+            return Err("--json and `--out -` both need standard output; the JSON has the text as `source`".to_owned());
+        }
+        // The files are one program, and so have one result.
+        for (destination, file) in
+            destination.iter().flat_map(|it| self.program.files.chunks(1).map(move |file| (it, file)))
+        {
+            destination.validate(file)?;
+        }
+        let parts = self.program.complete(&mut options.program)?;
+        let shown = (AlphaView::default(), destination);
+        Ok(self.program.into_saving_work(parts, AlphaTask::Repair(options), shown, self.common))
+    }
+}
+
+#[derive(Args)]
+pub struct Mutants {
+    #[command(flatten)]
+    program: Program,
+
+    #[command(flatten)]
+    flags: Flags<MutantsVerb>,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Arguments for Mutants {
+    fn into_work(self) -> Result<Work, String> {
+        let mut options = self.flags.options;
+        let parts = self.program.complete(&mut options.program)?;
+        Ok(self.program.into_work(parts, AlphaTask::Mutants(options), AlphaView::default(), self.common))
+    }
+}
+
+#[derive(Args)]
+pub struct Rules {
+    #[command(flatten)]
+    program: Program,
+
+    #[command(flatten)]
+    flags: Flags<RulesVerb>,
+
+    /// Print the rules in LaTeX
+    #[arg(long, conflicts_with = "json")]
+    latex: bool,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Arguments for Rules {
+    fn into_work(self) -> Result<Work, String> {
+        let mut options = self.flags.options;
+        let parts = self.program.complete(&mut options)?;
+        let view = AlphaView { export: self.latex.then_some(Export::Latex), ..AlphaView::default() };
+        Ok(self.program.into_work(parts, AlphaTask::Rules(options), view, self.common))
+    }
+}
+
+#[derive(Args)]
+pub struct Graph {
+    #[command(flatten)]
+    program: Program,
+
+    #[command(flatten)]
+    flags: Flags<GraphVerb>,
+
+    /// Print the graph in LaTeX, for TikZ
+    #[arg(long, conflicts_with = "json")]
+    latex: bool,
+
+    /// Print the graph as SVG
+    #[arg(long, conflicts_with_all = ["json", "latex"])]
+    svg: bool,
+
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Arguments for Graph {
+    fn into_work(self) -> Result<Work, String> {
+        let mut options = self.flags.options;
+        let parts = self.program.complete(&mut options.program)?;
+        let export = if self.svg { Some(Export::Svg) } else { self.latex.then_some(Export::Latex) };
+        let view = AlphaView { export, ..AlphaView::default() };
+        Ok(self.program.into_work(parts, AlphaTask::Graph(options), view, self.common))
     }
 }
 
@@ -183,6 +311,8 @@ impl Repl {
             let mut checking = AlphaCheckOptions::default();
             checking.program = asking.program.clone();
             checking.mode = mode;
+            // As in αProlog, a check goes as far as its bound.
+            checking.samples = Some(0);
             checking.listing = listing.is_some();
             tasks.push(AlphaTask::Check(checking));
         }

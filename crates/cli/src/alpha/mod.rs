@@ -2,6 +2,8 @@
 
 pub mod aprolog;
 pub mod args;
+mod changes;
+mod figures;
 mod repl;
 mod session;
 mod view;
@@ -21,11 +23,15 @@ pub struct Alpha;
 
 impl Engine for Alpha {
     const NAME: &str = "alpha";
-    const VIEW: &dyn View = &view::AlphaView { listing: None, shows_coverage: false };
+    const VIEW: &dyn View = &view::AlphaView { listing: None, shows_coverage: false, export: None };
     const FRONTS: &[Front] = &[
         Front::of::<args::Run>("run"),
         Front::of::<args::Query>("query"),
         Front::of::<args::Check>("check"),
+        Front::of::<args::Repair>("repair"),
+        Front::of::<args::Mutants>("mutants"),
+        Front::of::<args::Rules>("rules"),
+        Front::of::<args::Graph>("graph"),
         Front::of::<args::Repl>("repl").unlisted("Ask goals at a prompt", REPL_EXAMPLES),
     ];
 }

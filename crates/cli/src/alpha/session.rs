@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use smallscope_jobs::alpha::{AlphaDetails, AlphaProgramOptions, AlphaTask, GOAL_FILE};
+use smallscope_jobs::alpha::{AlphaChange, AlphaDetails, AlphaProgramOptions, AlphaTask, GOAL_FILE};
 use smallscope_jobs::{Details, File, Host, Job, MAX_SOURCE_BYTES, Progress, Report, Status, Task, Verdict, Workers};
 use smallscope_native::args::Common;
 use smallscope_native::input::{Decoded, is_standard_stream};
+use smallscope_native::save::{self, Destination};
 use smallscope_native::signals::cancel_on_interrupt;
 use smallscope_native::terminal::Console;
 use smallscope_native::work::run_job;
@@ -49,6 +50,25 @@ impl Session {
         }
     }
 
+    /// Makes it save a repaired text. `path` is that of the program's last file.
+    pub fn saving(self, destination: Option<Destination>, path: PathBuf) -> Self {
+        Self { verb: EachFile { destination, paths: vec![path], ..self.verb }, ..self }
+    }
+
+    /// Saves the repair of a file other than the program's last, if that is asked for. Returns what to say of it.
+    fn save_other(&self, change: &AlphaChange, source: &str) -> Option<Result<String, String>> {
+        let file = &change.clause.file;
+        Some(match self.verb.destination.as_ref()? {
+            Destination::InPlace => match save::replace(Path::new(file), &change.given, source) {
+                Ok(()) => Ok(format!("Wrote {file}.")),
+                Err(error) => Err(format!("Cannot write {file}: {error}.")),
+            },
+            _ => Err(format!(
+                "Nothing was saved: the repair changes {file}, and --out is for the last file. Use --write."
+            )),
+        })
+    }
+
     fn cancel(&self) -> &Arc<AtomicBool> {
         self.cancel.get_or_init(cancel_on_interrupt)
     }
@@ -71,7 +91,11 @@ impl Session {
 
     /// Leaves out the first `shown` answers of each report.
     pub fn run(&self, task: AlphaTask, file: &File, shown: usize) -> Ending {
-        let goal = if let AlphaTask::Query(options) = &task { options.goal.clone() } else { String::new() };
+        let goal = match &task {
+            AlphaTask::Query(options) => options.goal.clone(),
+            AlphaTask::Graph(options) => options.goal(),
+            _ => String::new(),
+        };
         let mut job = Job::new(Task::Alpha(task), vec![file.clone()]);
         job.limits = self.verb.common.limits();
         self.cancel().store(false, Ordering::Relaxed);
@@ -128,6 +152,14 @@ impl Host for SessionHost<'_> {
                 report.verdict = Verdict::No;
                 report.status = Status::Finding;
             }
+        }
+        if let Details::Alpha(AlphaDetails::Repair(repair)) = &report.details
+            && let (Some(change), Some(source)) = (&repair.change, &repair.source)
+            && change.clause.file != report.file
+            && let Some(outcome) = self.session.save_other(change, source)
+        {
+            report.status = if outcome.is_ok() { report.status } else { Status::Invalid };
+            report.notes.push(outcome.unwrap_or_else(|failure| failure));
         }
         let is_about_goal = report.diagnostics.iter().any(|fault| fault.file == GOAL_FILE);
         if is_about_goal { &self.of_goal } else { &self.of_file }.report(report);

@@ -11,6 +11,7 @@ use smallscope_native::terminal::style::{ACCENT, DIM, NAME, REMOVED};
 use smallscope_native::terminal::text::{counted, one_line, pad};
 use unicode_width::UnicodeWidthStr;
 
+use super::{changes, figures};
 use crate::present::{Program, View};
 
 const LISTING_HEADING: &str = "% Derived by negation elimination";
@@ -23,6 +24,14 @@ pub struct AlphaView {
     /// Where to write the derived clauses, and those of the checks so far.
     pub listing: Option<(PathBuf, Mutex<String>)>,
     pub shows_coverage: bool,
+    /// What standard output gets in place of the results.
+    pub export: Option<Export>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Export {
+    Latex,
+    Svg,
 }
 
 impl AlphaView {
@@ -32,7 +41,7 @@ impl AlphaView {
         if let Some(path) = listing.as_deref().filter(|path| path.is_file() && !is_listing(path)) {
             return Err(format!("{} exists, and is not an earlier listing", path.display()));
         }
-        Ok(Self { listing: listing.map(|path| (path, Mutex::default())), shows_coverage })
+        Ok(Self { listing: listing.map(|path| (path, Mutex::default())), shows_coverage, export: None })
     }
 
     fn check_lines(&self, check: &AlphaCheck) -> Vec<String> {
@@ -47,6 +56,14 @@ impl AlphaView {
             lines.extend(
                 (1..).zip(&check.completed).map(|(depth, &cases)| format!("depth {depth}: {}", counted(cases, "case"))),
             );
+            lines.extend(check.sampled.as_ref().map(|sampled| {
+                let cases = counted(sampled.cases, "case");
+                let longest = counted(sampled.longest.into(), "clause");
+                format!(
+                    "sampled: {cases} of up to {longest}, which cover {} of clauses",
+                    counted(sampled.pairs, "pair")
+                )
+            }));
         }
         if let Some(coverage) =
             check.coverage.as_ref().filter(|coverage| self.shows_coverage || !coverage.unused.is_empty())
@@ -86,6 +103,9 @@ impl View for AlphaView {
         let place = match &report.details {
             Details::Alpha(AlphaDetails::Check(check)) => &check.item.place,
             Details::Alpha(AlphaDetails::Query(query)) => &query.item.place,
+            Details::Alpha(AlphaDetails::Repair(repair)) => {
+                repair.change.as_ref().map(|change| &change.clause).or(repair.blamed.first())?
+            }
             _ => return None,
         };
         Some((place.file.clone(), place.range.line))
@@ -95,13 +115,32 @@ impl View for AlphaView {
         match details(report) {
             Some(AlphaDetails::Query(query)) => answer_lines(query),
             Some(AlphaDetails::Check(check)) => self.check_lines(check),
+            Some(AlphaDetails::Repair(repair)) => changes::repair_lines(repair, &report.file),
+            Some(AlphaDetails::Mutants(mutants)) => changes::survivor_lines(mutants, &report.file),
+            Some(AlphaDetails::Rules(rules)) if self.export.is_none() => {
+                figures::rule_lines(&rules.rules, &report.file)
+            }
+            Some(AlphaDetails::Graph(graph)) if self.export.is_none() => figures::graph_lines(graph, &report.file),
             Some(AlphaDetails::Text { lines }) => lines.iter().map(|line| one_line(line)).collect(),
             _ => Vec::new(),
         }
     }
 
-    fn program<'a>(&self, _: &'a Report) -> Option<Program<'a>> {
-        None
+    fn program<'a>(&self, report: &'a Report) -> Option<Program<'a>> {
+        let AlphaDetails::Repair(repair) = details(report)? else { return None };
+        let is_of_another_file = repair.change.as_ref().is_some_and(|change| change.clause.file != report.file);
+        let text = repair.source.as_deref().filter(|_| !is_of_another_file)?;
+        Some(Program { text, is_changed: repair.change.is_some() })
+    }
+
+    fn export(&self, report: &Report) -> Option<String> {
+        Some(match (self.export?, details(report)) {
+            (Export::Svg, Some(AlphaDetails::Graph(graph))) => graph.svg.clone(),
+            (_, Some(AlphaDetails::Graph(graph))) => graph.latex.clone(),
+            (_, Some(AlphaDetails::Rules(rules))) => rules.latex.clone(),
+            (_, Some(AlphaDetails::Check(check))) => check.counterexamples.iter().map(|it| &it.latex[..]).collect(),
+            _ => String::new(),
+        })
     }
 
     fn updates(&self, report: &Report) -> Vec<(PathBuf, String)> {
@@ -121,11 +160,17 @@ impl View for AlphaView {
     }
 
     fn activity(&self, progress: &Progress) -> Activity {
-        let Progress::Alpha(AlphaProgress::Check { name, depth, bound, cases }) = progress else {
-            return Activity::default();
-        };
-        let stage = depth.map_or("at random".to_owned(), |depth| format!("depth {depth}/{bound}"));
-        Activity { text: format!("{name}: {stage}, {}", counted(*cases, "case")), fraction: None }
+        match progress {
+            Progress::Alpha(AlphaProgress::Check { name, depth, bound, cases }) => {
+                let stage = depth.map_or("sampling".to_owned(), |depth| format!("depth {depth}/{bound}"));
+                Activity { text: format!("{name}: {stage}, {}", counted(*cases, "case")), fraction: None }
+            }
+            Progress::Alpha(AlphaProgress::Changes { done, total }) => Activity {
+                text: format!("{done} of {}", counted(f64::from(*total), "change")),
+                fraction: Some(f64::from(*done) / f64::from(*total)),
+            },
+            _ => Activity::default(),
+        }
     }
 }
 
@@ -143,7 +188,7 @@ fn answer_lines(query: &AlphaAnswers) -> Vec<String> {
     lines
 }
 
-fn place(place: &AlphaPlace, own_file: &str) -> String {
+pub(super) fn place(place: &AlphaPlace, own_file: &str) -> String {
     if place.file == own_file {
         format!("line {}", place.range.line)
     } else {

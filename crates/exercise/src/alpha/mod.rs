@@ -39,6 +39,8 @@ pub(super) fn questions<'a>(
     let checks = checks.iter().map(|item| {
         let mut options = options.clone();
         options.check = Some(item.index.to_string());
+        // An answer is held to the bounds that the teacher wrote, unless the exercise asks for samples too.
+        options.samples.get_or_insert(0);
         question(item.name.clone(), counts(item), AlphaTask::Check(options))
     });
     queries.chain(checks).collect()
@@ -54,6 +56,13 @@ fn ask(attempt: &Attempt<'_>, task: AlphaTask, counts: bool) -> ExerciseGoal {
     let mut should_be = None;
     match &mut report.details {
         Details::Alpha(AlphaDetails::Check(check)) => {
+            if check.is_vacuous
+                && attempt.access(&check.item.place.file, check.item.place.range.line) == Some(Access::Hidden)
+            {
+                check.unmet = None;
+                report.message =
+                    format!("Nothing was tested: no case up to depth {} meets the hypotheses.", check.bound);
+            }
             should_be = check.counterexamples.first().and_then(|found| expectation(attempt, found));
             let steps =
                 check.counterexamples.iter_mut().flat_map(|found| [&mut found.hypotheses, &mut found.conclusion]);
@@ -69,7 +78,7 @@ fn ask(attempt: &Attempt<'_>, task: AlphaTask, counts: bool) -> ExerciseGoal {
     }
     let reviewed = match &report.details {
         Details::Alpha(AlphaDetails::Check(check))
-            if counts && report.verdict == Verdict::None && report.status != Status::Finding =>
+            if counts && (report.verdict == Verdict::None || check.is_vacuous) && report.status != Status::Finding =>
         {
             vacuity::review(attempt, &report, check)
         }

@@ -65,7 +65,7 @@ pub(super) fn review(attempt: &Attempt<'_>, report: &Report, check: &AlphaCheck)
         return Some(crate::goal::doubting(&report.file, status, objection));
     }
     let message = format!("No case up to depth {} meets the hypotheses, so none is a counterexample.", check.bound);
-    Some(crate::goal::of(Report { status: Status::Success, message, ..report.clone() }, None))
+    Some(crate::goal::of(Report { verdict: Verdict::None, status: Status::Success, message, ..report.clone() }, None))
 }
 
 /// The search of the check at an index of the items, once it has been recast for the open clauses, if that has a use.
