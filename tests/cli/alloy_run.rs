@@ -17,10 +17,8 @@ fn markdown_without_front_matter_is_said_to_be_unread() {
     let fence = "```alloy\nrun { some none }\n```\n";
     let scratch = Scratch::with(&[("bare.md", fence), ("whole.md", &format!("---\n---\n{fence}"))]);
     let outcome = scratch.run("alloy run bare.md whole.md --json");
-    assert_eq!(outcome.column("verdict"), ["sat", "unsat"]);
-    let is_noted =
-        outcome.json().iter().map(|result| result["notes"].to_string().contains("front matter")).collect::<Vec<_>>();
-    assert_eq!(is_noted, [true, false]);
+    assert_eq!(outcome.column("verdict"), ["error", "unsat"]);
+    assert_contains(&outcome.column("message")[0], "front matter");
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn a_check_succeeds_only_if_it_has_cases_and_all_are_decided() {
         ("even(N) => N = z ; even(N)", "none", 0, 2.0, 0.0),
         ("even(N) => N = z ; loop", "unknown", 3, 1.0, 1.0),
         ("even(N) => loop", "unknown", 3, 0.0, 3.0),
-        ("even(s(z)) => even(z)", "unknown", 3, 0.0, 0.0),
+        ("even(s(z)) => even(z)", "none", 3, 0.0, 0.0),
         ("even(s(z)) => false", "none", 0, 0.0, 0.0),
     ] {
         let scratch = with_numbers(&format!("#check \"c\" 3 : {claim}."));

@@ -59,7 +59,7 @@ fn imports_are_read_beside_the_model_and_quoted_in_errors() {
 
 #[test]
 fn unreadable_files_name_the_cause_and_stop_no_other() {
-    let scratch = Scratch::with(&[("good.als", ""), ("folder/m.als", "")]);
+    let scratch = Scratch::with(&[("good.als", "sig A {}"), ("folder/m.als", "")]);
     scratch.write("picture.als", b"sig A {}\n\x89PNG");
     let outcome = scratch.run("alloy run missing.als picture.als folder good.als --json");
     assert_eq!(outcome.column("verdict"), ["error", "error", "error", "sat"]);
@@ -140,7 +140,7 @@ fn a_warning_is_in_each_result_that_rests_on_its_file_and_is_printed_once() {
 
 #[test]
 fn the_size_limit_is_exact() {
-    let comment = "/".repeat(MAX_SOURCE_BYTES);
+    let comment = "sig A {}".to_owned() + &"/".repeat(MAX_SOURCE_BYTES - 8);
     assert_eq!(on_model(&comment, "alloy run m.als --json").column("verdict"), ["sat"]);
     assert_contains(&on_model(&(comment + "/"), "alloy run m.als").stderr, "larger than the limit of 16 MiB");
 }

@@ -37,7 +37,7 @@ fn samples(flag: &Flag) -> Vec<Value> {
         Shape::Number => vec![7.into(), flag.field.range.1.into()],
         Shape::Text => vec!["-it's $x".into(), "é".into()],
         Shape::Choice(choices) => choices().into_iter().map(|(name, _)| name.into()).collect(),
-        Shape::Custom { parse, .. } => ["fork=2", "trace", "a,b,c"].into_iter().flat_map(parse).collect(),
+        Shape::Custom { parse, .. } => ["fork=2", "trace", "a,b,c", "2/3"].into_iter().flat_map(parse).collect(),
         other => panic!("{} has the shape {other:?}", flag.long),
     };
     assert!(!items.is_empty(), "{} needs a sample", flag.long);

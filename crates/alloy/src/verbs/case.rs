@@ -86,7 +86,7 @@ pub fn notes_on(model: &Model) -> Vec<String> {
 }
 
 /// Alloy takes such a file as empty, and says nothing.
-fn unread_markdown(model: &Model) -> Option<String> {
+pub(super) fn unread_markdown(model: &Model) -> Option<String> {
     let is_unread = |source: &&Source| source.name.ends_with(".md") && !has_model(source);
     let name = &model.sources.iter().find(is_unread)?.name;
     Some(format!(

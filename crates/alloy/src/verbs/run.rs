@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallscope_core::{Budget, nearest_name};
 use smallscope_verb::{OptionValue, Options, Range, Report, ReportOf, Runner, Shape, Status, Usage, Verb, Verdict};
 
+use super::case::unread_markdown;
 use super::growth::Growing;
 use super::parts::{FairShare, PartNumber, RefutedPart};
 use super::{Case, Command, CommandKind, Format, Instance, MODELS, commands_of, explain, export, reported};
@@ -173,7 +174,7 @@ fn select(mut commands: Vec<Command>, wanted: Option<&str>) -> Result<Vec<Comman
 /// The commands that are asked for, and how to solve them; or else a mistake of usage.
 pub(super) fn prepare(model: &Model, wanted: &RunOptions) -> Result<(Vec<Command>, crate::Options), String> {
     if model.syntax.is_blank() {
-        return Err("this file holds no Alloy model".to_owned());
+        return Err(unread_markdown(model).unwrap_or_else(|| "this file holds no Alloy model".to_owned()));
     }
     let backend = Case::backend(wanted.solver.as_deref())?;
     if wanted.part.is_some() && (wanted.count || wanted.shown() > 1) {

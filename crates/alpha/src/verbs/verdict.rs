@@ -56,7 +56,9 @@ pub(super) fn verdict(
             let tries = counted(tries.into(), "random try").replace("trys", "tries");
             unknown(case, format!("No counterexample in {tries} ({cases}), which rules none out."))
         }
-        _ if is_vacuous(case.program, check, outcome) => unknown(case, untested(case, outcome, unmet)),
+        _ if is_vacuous(case.program, check, outcome) => {
+            case.report(Verdict::None, Status::Undecided, untested(case, outcome, unmet))
+        }
         _ => exhausted(case, check, outcome),
     };
     Report { notes: notes(outcome, report.verdict), ..report }

@@ -122,6 +122,7 @@ impl Lowerer<'_> {
     }
 
     fn select(&mut self, [test, then, otherwise]: &[Expr; 3], lower: impl Fn(&mut Self, &Expr)) {
+        let temporaries = self.frame.temporaries.len();
         let test = self.value(test);
         let target = self.new_target();
         let end = self.new_target();
@@ -131,6 +132,7 @@ impl Lowerer<'_> {
         self.land(target);
         lower(self, otherwise);
         self.land(end);
+        self.free_temporaries(temporaries);
     }
 
     pub(super) fn converted(&mut self, from: Operand, source: TypeId, target: TypeId) -> Operand {
