@@ -107,9 +107,9 @@ pred loop. loop :- loop.
 ? loop.
 `;
   const job = { engine: "alpha", verb: "run", options: {}, files: [{ name: "main.apl", text: deep }] };
-  await playground.visit(linkToJob({ ...job, limits: { memory_mb: 100 } }));
+  await playground.visit(linkToJob({ ...job, limits: { memory_mb: 200 } }));
   await expect(playground.results.getByRole("heading")).toHaveText(["Yes", "Yes", "Undecided"]);
-  await expect(playground.card("Undecided")).toContainText("memory budget of 100 MiB");
+  await expect(playground.card("Undecided")).toContainText("memory budget of 200 MiB");
 });
 
 test("every tab is a part of the program, and an untested check is no success", async ({ playground }) => {

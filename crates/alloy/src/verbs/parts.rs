@@ -9,7 +9,6 @@ use smallscope_verb::{OptionValue, Shape, Status};
 
 /// Part `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string"))]
 #[serde(into = "String", try_from = "String")]
 pub struct PartNumber {
     index: u32,

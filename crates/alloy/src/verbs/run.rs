@@ -59,6 +59,7 @@ pub struct RunOptions {
     pub certify: bool,
     /// Search only part I of N, as `batch --parts` does.
     #[option(value = "I/N")]
+    #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
     pub part: Option<PartNumber>,
     /// Print the instances in this form; the verdicts then go to standard error.
     #[option(short = 't', value = "FORM")]
