@@ -103,7 +103,7 @@ def clauses(options: argparse.Namespace) -> None:
         with gzip.open(model.with_suffix(".cnf.gz")) as packed, tempfile.NamedTemporaryFile() as plain:
             shutil.copyfileobj(packed, plain)
             plain.flush()
-            theirs = run(options.solver, "-q", "-n", plain.name, limit=math.ceil(options.patience * ours.seconds))
+            theirs = run(options.solver, "-q", "-n", plain.name, limit=max(60, math.ceil(options.patience * ours.seconds)))
         if theirs.output and theirs.output.startswith("s SAT") != (ours.report["verdict"] == "sat"):
             sys.exit(f"the verdicts differ on {model}")
         over = "" if theirs.output else "over "
@@ -179,7 +179,7 @@ def main() -> None:
     solver = verbs.add_parser("clauses", help="beside a SAT solver that is given the Analyzer's clauses")
     solver.add_argument("solver", help="CaDiCaL or Kissat")
     solver.add_argument("models", type=Path, nargs="+", help="each with NAME.cnf.gz beside it")
-    solver.add_argument("--patience", type=float, default=3, help="stop the solver at this many times our time")
+    solver.add_argument("--patience", type=float, default=3, help="after a minute, stop the solver at this many times our time")
     solver.set_defaults(measure=clauses)
     threads = verbs.add_parser("cores", help="wall time on one core and on two")
     threads.add_argument("models", type=Path, nargs="+")

@@ -7,5 +7,6 @@ package main
 
 func main() {
 	ch := make(chan int, bound)
+	_ = ch // The control, which has no snippet, must use it too.
 	CS
 }
