@@ -109,8 +109,8 @@ test("a repair of two files is applied and undone as one", async ({ playground }
 });
 
 test("Run and Repair share one setting for overflow", async ({ playground, page }) => {
-  const grows = "pred grows[n: Int] { {#m#() plus[n, 1] > n} }\ncheck { all n: Int | grows[n] }";
-  await playground.visit(linkTo("repair", grows, { no_overflow: true }));
+  const fits = "pred fits[n: Int] { {#m#() n > 0} }\ncheck { all n: Int | fits[n] implies plus[n, 1] > 1 }";
+  await playground.visit(linkTo("repair", fits, { no_overflow: true }));
   await expect(playground.card("Already correct")).toBeVisible();
   await playground.button("Run").click();
   await expect(playground.card("No counterexample")).toBeVisible();
@@ -157,7 +157,8 @@ test("an answer to a question chooses between repairs, and can be kept", async (
 });
 
 test("a change that only silences the check is shown as rejected", async ({ playground }) => {
-  await playground.visit(linkTo("repair", "sig N { r: set N }\npred few { no r.r }\ncheck { few }"));
-  await expect(playground.card("Only changes that silence")).toContainText(/rejected: it changes few/);
+  const few = "sig N { r: set N }\npred few { no r.r }\ncheck { lone r implies few }";
+  await playground.visit(linkTo("repair", few));
+  await expect(playground.card("Only changes that silence the commands")).toContainText(/rejected: it changes few/);
   await expect(playground.button("Apply")).toHaveCount(0);
 });
