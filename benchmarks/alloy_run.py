@@ -147,7 +147,7 @@ def unbounded(options: argparse.Namespace) -> None:
     outcomes = []
     for table, case in checks:
         given = table.parent / case["file"]
-        line = smallscope("alloy", "run", given, "--command", case["index"], "--timeout", 0.001).report["line"]
+        line = smallscope("alloy", "run", given, "--command", case["index"], "--timeout", 0.001).report["range"]["line"]
         with tempfile.TemporaryDirectory() as folder:
             model = Path(shutil.copytree(given.parent, Path(folder) / "copy")) / given.name
             model.write_text(without_bound(given.read_text(), line))
