@@ -104,9 +104,14 @@ impl CircuitSolver {
 
     /// Asserts a clause without making a gate of it.
     pub fn assert_any(&mut self, circuit: &Circuit, lits: &[Lit]) {
+        self.add_after(circuit, &[], lits);
+    }
+
+    /// Adds the clause that one of the solver's literals in `prefix` holds, or one of the circuit's in `lits`.
+    fn add_after(&mut self, circuit: &Circuit, prefix: &[Lit], lits: &[Lit]) {
         if !lits.contains(&Lit::TRUE) {
-            let open = lits.iter().filter(|lit| !lit.is_constant());
-            let clause: SmallVec<[Lit; 8]> = open.map(|&lit| self.literal(circuit, lit)).collect();
+            let open = lits.iter().filter(|lit| !lit.is_constant()).map(|&lit| self.literal(circuit, lit));
+            let clause: SmallVec<[Lit; 8]> = prefix.iter().copied().chain(open).collect();
             self.add_clause(&clause);
         }
     }
@@ -223,13 +228,7 @@ impl CircuitSolver {
         is_guarded: Lit,
         cases: &[(Lit, Lit)],
     ) {
-        let mut add = |lits: &[Lit]| {
-            if !lits.contains(&Lit::TRUE) {
-                let open = lits.iter().filter(|lit| !lit.is_constant()).map(|&lit| self.literal(circuit, lit));
-                let clause: SmallVec<[Lit; 8]> = prefix.iter().copied().chain(open).collect();
-                self.add_clause(&clause);
-            }
-        };
+        let mut add = |lits: &[Lit]| self.add_after(circuit, prefix, lits);
         cases.iter().for_each(|&(guard, value)| add(&[!guard, value.negated_if(!is_true)]));
         if is_true {
             add(&[is_guarded]);
