@@ -9,7 +9,7 @@ import {
   defaultAlphaRules,
   defaultAlphaRun,
 } from "../generated/defaults";
-import type { AlphaCheckOptions, AlphaMode } from "../generated/types";
+import type { AlphaCheckOptions, AlphaMode, AlphaRepairOptions } from "../generated/types";
 import type { Bench, Verb } from "../shell/bench";
 import { useShortcut } from "../shell/shortcuts";
 import { Checkbox, NumberField, Select, TimeLimit } from "../shell/views/fields";
@@ -28,6 +28,8 @@ const modes: Record<AlphaMode, string> = {
 };
 
 const checking = (bench: Bench) => bench.verb({ engine: "alpha", verb: "check", options: defaultAlphaCheck });
+
+const repairing = (bench: Bench) => bench.verb({ engine: "alpha", verb: "repair", options: defaultAlphaRepair });
 
 export function Toolbar({ bench }: { bench: Bench }) {
   const check = checking(bench);
@@ -65,7 +67,7 @@ export function Toolbar({ bench }: { bench: Bench }) {
           type="button"
           aria-label="Repair"
           title="Find the slip that makes a check fail"
-          onClick={() => bench.run({ engine: "alpha", verb: "repair", options: defaultAlphaRepair })}
+          onClick={() => repairing(bench).start()}
         >
           <Wrench /> <span class="wide-only">Repair</span>
         </button>
@@ -207,6 +209,26 @@ function Options({ bench, check }: { bench: Bench; check: Verb<AlphaCheckOptions
         <NumberField label="Seed" value={seed} onChange={(seed) => check.change({ seed })} />
         <Checkbox label="Shrink the counterexample" value={shrink} onChange={(shrink) => check.change({ shrink })} />
       </fieldset>
+      <RepairOptions repair={repairing(bench)} />
     </div>
+  );
+}
+
+function RepairOptions({ repair }: { repair: Verb<AlphaRepairOptions> }) {
+  return (
+    <fieldset>
+      <legend>Repair</legend>
+      <label class="alpha-goal">
+        Change only
+        <input
+          placeholder="Predicates, such as typeof, step"
+          spellcheck={false}
+          autocapitalize="off"
+          autocomplete="off"
+          defaultValue={repair.options.only.join(", ")}
+          onChange={(event) => repair.change({ only: event.currentTarget.value.split(/[\s,]+/).filter(Boolean) })}
+        />
+      </label>
+    </fieldset>
   );
 }

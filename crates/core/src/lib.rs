@@ -12,7 +12,7 @@ pub use diagnostic::{Diagnostic, nearest_name};
 pub use edit::{Edit, apply_edits};
 pub use order::order_by;
 pub use source::{FileId, Position, Source, Sources, Span};
-pub use workers::{OneWorker, Workers};
+pub use workers::{OneWorker, Workers, in_parallel};
 
 /// How an engine reaches a file by its path: `None` if there is no such file, and the cause if it cannot be read.
 pub type Files<'a> = &'a dyn Fn(&str) -> Option<Result<String, String>>;

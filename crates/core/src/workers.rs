@@ -1,3 +1,5 @@
+use std::sync::{Mutex, PoisonError};
+
 /// Lends threads to an engine, which has none of its own.
 pub trait Workers: Sync {
     /// How many tasks can run at once.
@@ -18,4 +20,20 @@ impl Workers for OneWorker {
     fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
         (0..tasks).for_each(task);
     }
+}
+
+/// The result for each item, in order. A single item is worked on by the calling thread.
+pub fn in_parallel<T: Send, R: Send>(
+    workers: &dyn Workers,
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let slots: Vec<Mutex<(Option<T>, Option<R>)>> =
+        items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    let workers = if slots.len() > 1 { workers } else { &OneWorker };
+    workers.run(slots.len(), &|index| {
+        let mut slot = slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+        slot.1 = slot.0.take().map(&work);
+    });
+    slots.into_iter().filter_map(|slot| slot.into_inner().unwrap_or_else(PoisonError::into_inner).1).collect()
 }

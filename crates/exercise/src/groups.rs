@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use smallscope_core::order_by;
+use smallscope_core::{in_parallel, order_by};
 
 #[cfg(feature = "alloy")]
 use crate::alloy::class::{self, Meaning, Meanings};
 use crate::attempt::Attempt;
 use crate::engine::Engine;
 use crate::marking::{Answer, Group, Mark, Mistakes};
-use crate::runner::{Runner, in_parallel};
+use crate::runner::Runner;
 use crate::setting::Exercise;
 
 pub(crate) struct Class {
@@ -67,7 +67,7 @@ pub(crate) fn mistakes(
 ) -> Vec<Mistakes> {
     #[cfg(feature = "alloy")]
     let meanings = Meanings::default();
-    let misses = in_parallel(runner.workers, &Vec::from_iter(answers.iter().enumerate()), |&(index, answer)| {
+    let misses = in_parallel(runner.workers, answers.iter().enumerate(), |(index, answer)| {
         let missed = Vec::from_iter(answer.marks.iter().enumerate().filter_map(|(goal, mark)| match mark {
             Mark::Missed(symptom) => Some((goal, &**symptom)),
             _ => None,

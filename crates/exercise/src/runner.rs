@@ -1,9 +1,8 @@
 //! The job that is being judged, with its front end.
 
 use std::ops::Deref;
-use std::sync::{Mutex, PoisonError};
 
-use smallscope_jobs::{Host, Job, Workers};
+use smallscope_jobs::{Host, Job};
 use smallscope_verb::{Context, Imports};
 
 pub(crate) struct Runner<'a> {
@@ -24,18 +23,4 @@ impl<'a> Deref for Runner<'a> {
     fn deref(&self) -> &Context<'a> {
         &self.context
     }
-}
-
-/// The result for each item, in order.
-pub(crate) fn in_parallel<T: Sync, R: Send>(
-    workers: &dyn Workers,
-    items: &[T],
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
-    let results: Vec<Mutex<Option<R>>> = items.iter().map(|_| Mutex::default()).collect();
-    workers.run(items.len(), &|index| {
-        let result = work(&items[index]);
-        *results[index].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
-    });
-    results.into_iter().filter_map(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner)).collect()
 }

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use smallscope_native::terminal::text::counted;
+use smallscope_verb::Portion;
 
-use super::record::{JobId, Record, Shard, without_limits};
+use super::record::{JobId, Record, without_limits};
 
 const MOST_SHARDS_NAMED: usize = 10;
 
@@ -25,7 +26,7 @@ struct Entry {
     /// The same for all shards of one command.
     settings: u64,
     job_timeout: Option<f64>,
-    shard: Shard,
+    shard: Portion,
     total: u64,
     done: Option<u64>,
 }
@@ -37,7 +38,7 @@ pub struct Ledger(Vec<Entry>);
 pub struct Shortfall {
     pub total: u64,
     pub missing: u64,
-    absent: Vec<Shard>,
+    absent: Vec<Portion>,
 }
 
 pub fn hash_of(value: impl Hash) -> u64 {
@@ -114,7 +115,7 @@ impl Ledger {
     fn shortfall_of(&self, last: &Entry) -> Option<Shortfall> {
         let mut own: Vec<&Entry> = self.0.iter().filter(|entry| entry.settings == last.settings).collect();
         own.sort_by_key(|entry| entry.source);
-        let shards: BTreeMap<Shard, &Entry> = own.into_iter().map(|entry| (entry.shard, entry)).collect();
+        let shards: BTreeMap<Portion, &Entry> = own.into_iter().map(|entry| (entry.shard, entry)).collect();
         let total = shards.values().map(|entry| entry.total).max()?;
 
         // Counting the records finds lines that were lost. The shards' own counts are not misled by earlier runs.
@@ -129,7 +130,7 @@ impl Ledger {
         let counts: HashSet<u32> = shards.keys().map(|shard| shard.count).collect();
         let missing = unrecorded.max(counts.into_iter().filter_map(undone_of).min().unwrap_or(0));
 
-        let all = (1..=last.shard.count).map(|index| Shard { index, ..last.shard });
+        let all = (1..=last.shard.count).map(|index| Portion { index, ..last.shard });
         let absent = all.filter(|shard| !shards.contains_key(shard)).take(MOST_SHARDS_NAMED).collect();
         (missing > 0).then_some(Shortfall { total, missing, absent })
     }
@@ -137,7 +138,7 @@ impl Ledger {
 
 impl Shortfall {
     pub fn sentence(&self) -> String {
-        let absent: Vec<String> = self.absent.iter().map(Shard::to_string).collect();
+        let absent: Vec<String> = self.absent.iter().map(Portion::to_string).collect();
         let cause = match &absent[..] {
             [] => "some shard has not finished".to_owned(),
             _ => format!("there is nothing from shard {} under the same options and limits", absent.join(", ")),

@@ -11,25 +11,16 @@ use smallscope_jobs::Status;
 use smallscope_native::terminal::text::one_line;
 use smallscope_native::terminal::{Console, Output};
 use smallscope_sat::are_exhaustive;
+use smallscope_verb::Portion;
 
 use crate::journal;
 use crate::ledger::Ledger;
-use crate::record::{Record, Shard};
-
-#[derive(Deserialize)]
-#[serde(remote = "Status", rename_all = "lowercase")]
-enum StatusName {
-    Success,
-    Undecided,
-    Finding,
-    Invalid,
-}
+use crate::record::Record;
 
 /// A job's result for one command.
 #[derive(Deserialize)]
 struct Partial {
     verdict: String,
-    #[serde(with = "StatusName")]
     status: Status,
     message: String,
     label: Option<String>,
@@ -40,7 +31,6 @@ struct Partial {
 #[derive(Deserialize)]
 struct Refuted {
     cube: Vec<i64>,
-    #[serde(with = "StatusName")]
     status: Status,
     message: String,
 }
@@ -75,7 +65,7 @@ fn read(path: &Path) -> io::Result<BTreeMap<Search, BTreeMap<u32, Vec<Partial>>>
     journal::read(File::open(path)?, |mut record: Record, text| {
         ledger.add(0, &record);
         let part = record.task.pointer_mut("/options/part").map_or(Value::Null, Value::take);
-        found.push(match serde_json::from_value::<Option<Shard>>(part)? {
+        found.push(match serde_json::from_value::<Option<Portion>>(part)? {
             Some(part) => {
                 let rest =
                     serde_json::to_string(&(record.smallscope, record.task, record.inputs, record.limits.memory_mb))?;

@@ -1,11 +1,9 @@
 //! A line of a results file: one job, all that decided it, and what came of it. docs/batch.md lists the fields.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -13,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use smallscope_jobs::Limits;
+use smallscope_verb::Portion;
 
 use crate::journal::Entry;
 
@@ -34,7 +33,7 @@ pub struct Record<Report = RecordedResult> {
     pub limits: Limits,
     pub job_timeout: Option<f64>,
     pub inputs: Vec<Input>,
-    pub shard: Shard,
+    pub shard: Portion,
     /// The number of jobs in all shards.
     pub total: u64,
     /// A record of version 1 need not have it.
@@ -151,52 +150,11 @@ impl TryFrom<String> for JobId {
     }
 }
 
-/// Part `index` of `count`, from 1.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Shard {
-    pub count: u32,
-    pub index: u32,
-}
-
-impl Shard {
-    /// A job stays in its shard as others are added, and under other limits, so its rerun goes to the same file.
-    /// The parts of one command go to the shards in turn.
-    pub fn holds(self, command: &str) -> bool {
-        static PART: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" --part (\d+)/").expect("the pattern is valid"));
-        let part: u32 = PART.captures(command).and_then(|found| found[1].parse().ok()).unwrap_or(0);
-        let first = JobId::of(&without_limits(&PART.replace(command, " --part /"))).0 % u64::from(self.count);
-        (first + u64::from(part)) % u64::from(self.count) + 1 == u64::from(self.index)
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse =
-            |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
-        let shard = text.split_once('/').and_then(parse).filter(|shard| (1..=shard.count).contains(&shard.index));
-        shard.ok_or("expected I/N with I from 1 to N, such as 2/4")
-    }
-}
-
-impl TryFrom<String> for Shard {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}/{}", self.index, self.count)
-    }
-}
-
-impl From<Shard> for String {
-    fn from(shard: Shard) -> Self {
-        shard.to_string()
-    }
+/// A job stays in its shard as others are added, and under other limits, so its rerun goes to the same file.
+/// The parts of one command go to the shards in turn.
+pub fn is_in_shard(shard: Portion, command: &str) -> bool {
+    static PART: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" --part (\d+)/").expect("the pattern is valid"));
+    let part: u32 = PART.captures(command).and_then(|found| found[1].parse().ok()).unwrap_or(0);
+    let first = JobId::of(&without_limits(&PART.replace(command, " --part /"))).0 % u64::from(shard.count);
+    (first + u64::from(part)) % u64::from(shard.count) + 1 == u64::from(shard.index)
 }

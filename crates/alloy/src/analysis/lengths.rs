@@ -88,12 +88,10 @@ impl Lengths {
     /// Ends a search that has no bound, has gone far, and has no proof to hope for.
     fn check_horizon(&self) -> Result<(), Halt> {
         let longest = self.found.iter().map(|word| word.states.len()).max().unwrap_or(*self.range.start() - 1);
-        match self.proving.obstacle() {
-            Some(reason) if self.is_unbounded && self.length > longest + MOST_UNBOUNDED_LENGTHS => {
-                Err(reason.cloned().unwrap_or(Halt::Unproved(self.length - 1)))
-            }
-            _ => Ok(()),
+        if self.proving.is_abandoned() && self.is_unbounded && self.length > longest + MOST_UNBOUNDED_LENGTHS {
+            return Err(self.proving.obstacle().cloned().unwrap_or(Halt::Unproved(self.length - 1)));
         }
+        Ok(())
     }
 }
 

@@ -38,9 +38,13 @@ impl Proving {
         self.attempt = Attempt::Abandoned(None);
     }
 
-    /// If no proof is being sought: why not, unless it is that a trace has been found.
-    pub fn obstacle(&self) -> Option<Option<&Halt>> {
-        if let Attempt::Abandoned(reason) = &self.attempt { Some(reason.as_ref()) } else { None }
+    pub fn is_abandoned(&self) -> bool {
+        matches!(self.attempt, Attempt::Abandoned(_))
+    }
+
+    /// Why the command is beyond the prover, if it is.
+    pub fn obstacle(&self) -> Option<&Halt> {
+        if let Attempt::Abandoned(reason) = &self.attempt { reason.as_ref() } else { None }
     }
 
     fn turn(&self) -> u64 {
@@ -64,7 +68,7 @@ impl Analysis<'_> {
         assumptions: &[Lit],
     ) -> Result<bool, Halt> {
         while !self.is_proved_for_every_length {
-            let polls = if proving.obstacle().is_some() { u64::MAX } else { proving.turn() };
+            let polls = if proving.is_abandoned() { u64::MAX } else { proving.turn() };
             let effort = Effort { budget: self.budget, workers: self.workers, polls };
             if let Some(has_trace) = self.solver.advance(&self.algebra.circuit, assumptions, effort)? {
                 return Ok(has_trace);

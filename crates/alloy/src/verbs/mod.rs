@@ -21,7 +21,7 @@ pub use export::Format;
 pub use instance::*;
 pub use mark::*;
 pub use metamodel::*;
-pub use parts::{PartNumber, RefutedPart};
+pub use parts::RefutedPart;
 pub use run::*;
 pub use show::*;
 pub use warnings::reported;

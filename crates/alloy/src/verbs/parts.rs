@@ -2,48 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use smallscope_core::{OneWorker, Workers};
-use smallscope_sat::Part;
-use smallscope_verb::{OptionValue, Shape, Status};
-
-/// Part `index` of `count`, from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct PartNumber {
-    index: u32,
-    count: u32,
-}
-
-impl TryFrom<String> for PartNumber {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let parse =
-            |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
-        let part = text.split_once('/').and_then(parse).filter(|part| (1..=part.count).contains(&part.index));
-        part.ok_or_else(|| "expected I/N with I from 1 to N, such as 2/4".to_owned())
-    }
-}
-
-impl From<PartNumber> for String {
-    fn from(part: PartNumber) -> Self {
-        format!("{}/{}", part.index, part.count)
-    }
-}
-
-impl From<PartNumber> for Part {
-    fn from(part: PartNumber) -> Self {
-        Self::new(part.index - 1, part.count)
-    }
-}
-
-impl OptionValue for PartNumber {
-    const SHAPE: Shape = Shape::Custom {
-        parse: |text| Self::try_from(text.to_owned()).map(|part| String::from(part).into()),
-        print: |json| json.as_str().unwrap_or_default().to_owned(),
-    };
-}
+use smallscope_verb::Status;
 
 /// A part of a search that has no instance.
 #[derive(Clone, Debug, Serialize)]

@@ -2,11 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use smallscope_core::{Budget, nearest_name};
-use smallscope_verb::{OptionValue, Options, Range, Report, ReportOf, Runner, Shape, Status, Usage, Verb, Verdict};
+use smallscope_sat::Part;
+use smallscope_verb::{
+    OptionValue, Options, Portion, Range, Report, ReportOf, Runner, Shape, Status, Usage, Verb, Verdict,
+};
 
 use super::case::unread_markdown;
 use super::growth::Growing;
-use super::parts::{FairShare, PartNumber, RefutedPart};
+use super::parts::{FairShare, RefutedPart};
 use super::{Case, Command, CommandKind, Format, Instance, MODELS, commands_of, explain, export, reported};
 use crate::warnings::{self, Warning};
 use crate::{Analysis, Halt, Model, Move, Scene, model};
@@ -60,7 +63,7 @@ pub struct RunOptions {
     /// Search only part I of N, as `batch --parts` does.
     #[option(value = "I/N")]
     #[cfg_attr(feature = "typescript", ts(type = "string | null"))]
-    pub part: Option<PartNumber>,
+    pub part: Option<Portion>,
     /// Print the instances in this form; the verdicts then go to standard error.
     #[option(short = 't', value = "FORM")]
     pub format: Option<Format>,
@@ -316,7 +319,7 @@ impl Search<'_> {
         let mut analysis = Analysis::new(model, command, self.options, budget)?;
         analysis.share_with(self.share);
         if let Some(part) = self.wanted.part {
-            analysis.confine_to(part.into());
+            analysis.confine_to(Part::new(part.index - 1, part.count));
         }
         let first = self.enumerate(command, &mut analysis, budget);
         self.cube = analysis.solver().part().map(|part| part.cube.clone()).unwrap_or_default();

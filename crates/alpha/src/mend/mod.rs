@@ -7,6 +7,7 @@ mod clause;
 mod mutants;
 mod repair;
 mod slips;
+mod statement;
 
 use serde::Serialize;
 use smallscope_core::{Budget, Edit, FileId, Span, Stop, Workers, apply_edits};
@@ -129,11 +130,4 @@ impl Program {
 /// The first query that had an answer and has none.
 fn lost_query(before: &[Option<Vec<String>>], after: &[Option<Vec<String>>]) -> Option<usize> {
     before.iter().zip(after).position(|(before, after)| before.is_some() && after.is_none())
-}
-
-/// `work` of each index, in order, on all workers.
-fn in_parallel<T: Send>(count: usize, workers: &dyn Workers, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let results: Vec<_> = (0..count).map(|_| std::sync::Mutex::new(None)).collect();
-    workers.run(count, &|index| *results[index].lock().expect("no other task has it") = Some(work(index)));
-    results.into_iter().filter_map(|result| result.into_inner().ok().flatten()).collect()
 }

@@ -1,8 +1,8 @@
 //! Whether the checks would notice a slip.
 
-use smallscope_core::{Budget, OneWorker, Span, Stop, Workers};
+use smallscope_core::{Budget, OneWorker, Span, Stop, Workers, in_parallel};
 
-use super::{Change, Original, Standing, in_parallel, lost_query, slips};
+use super::{Change, Original, Standing, lost_query, slips};
 use crate::program::Reach;
 use crate::{Check, Input, Options, Program, Sampling};
 
@@ -100,7 +100,7 @@ impl Program {
             let lost = lost_query(&answers, &mutant.first_answers(budget));
             budget.poll().map(|()| Some(lost.map_or(Fate::Survived, Fate::KilledByQuery)))
         };
-        let fates = in_parallel(changes.len(), workers, |index| {
+        let fates = in_parallel(workers, 0..changes.len(), |index| {
             progress(changes.len(), index);
             fate(&changes[index]).unwrap_or_else(|stop| Some(Fate::Untried(stop)))
         });

@@ -4,12 +4,12 @@
 //! sound cases that they would take away. They are then checked from the best on, first briefly and then in full.
 
 use rustc_hash::FxHashSet;
-use smallscope_core::{Budget, Edit, OneWorker, Span, Stop, Workers};
+use smallscope_core::{Budget, Edit, OneWorker, Span, Stop, Workers, in_parallel};
 
-use super::{Change, Original, Slip, Standing, in_parallel, lost_query, slips};
+use super::{Change, Original, Slip, Standing, lost_query, slips};
 use crate::check::Corpus;
 use crate::machine::Specimen;
-use crate::program::{Clause, ClauseId, Reach};
+use crate::program::{Clause, ClauseId, Reach, Symbol, Term};
 use crate::{Check, Counterexample, Input, Options, Outcome, Program, Reason, Sampling};
 
 /// The tries that gather sound cases for each check, how many are kept, and how many of those a change is tried on.
@@ -56,6 +56,8 @@ pub struct Repairing {
     pub failing: Vec<String>,
     /// Clauses in the counterexamples' derivations, from the one that the fewest sound cases use.
     pub suspects: Vec<Span>,
+    /// The predicates that the failing checks reach, and that were left alone as they only say what is claimed.
+    pub spared: Vec<String>,
     pub candidates: usize,
     pub objections: Objections,
 }
@@ -81,6 +83,7 @@ struct Candidate {
 
 struct Repairer<'a> {
     original: Original<'a>,
+    only: &'a [String],
     seed: u64,
     budget: &'a Budget,
     workers: &'a dyn Workers,
@@ -90,12 +93,12 @@ struct Repairer<'a> {
 }
 
 impl Program {
-    /// `input` is what the program was read from, and keeps the syntax. `progress` is told how many changes there are
-    /// to try, and how many of them have been.
+    /// `input` is what the program was read from, and keeps the syntax. `only` names the predicates that may change, unless
+    /// it is empty. `progress` is told how many changes there are to try, and how many of them have been.
     pub fn repair(
         &self,
         input: &Input<'_>,
-        seed: u64,
+        (only, seed): (&[String], u64),
         budget: &Budget,
         workers: &dyn Workers,
         progress: &(dyn Fn(usize, usize) + Sync),
@@ -104,14 +107,20 @@ impl Program {
             repair: Repair::Exhausted,
             failing: Vec::new(),
             suspects: Vec::new(),
+            spared: Vec::new(),
             candidates: 0,
             objections: Objections::default(),
         };
         let original = Original::new(self, input);
         let answers = self.first_answers(budget);
-        let mut repairer = Repairer { original, seed, budget, workers, evidence: Vec::new(), answers, result };
+        let mut repairer = Repairer { original, only, seed, budget, workers, evidence: Vec::new(), answers, result };
         let repair = repairer.search(progress).unwrap_or_else(Repair::Stopped);
         Repairing { repair, ..repairer.result }
+    }
+
+    /// Whether a predicate or a function of this name has clauses.
+    pub fn defines(&self, name: &str) -> bool {
+        self.definitions.symbols.iter().any(|symbol| symbol.name == name && !symbol.clauses.is_empty())
     }
 
     fn clauses_at(&self, spans: &FxHashSet<Span>) -> impl Iterator<Item = usize> {
@@ -133,6 +142,21 @@ fn clauses_of<'s>(steps: impl IntoIterator<Item = &'s crate::Step>) -> FxHashSet
         _ => None,
     };
     steps.into_iter().filter_map(span).collect()
+}
+
+/// As `p(_,X).` does, which leaves its predicate nothing to say.
+fn holds_of_everything(clause: &Clause) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut is_open = true;
+    for argument in &clause.head {
+        argument.visit(&mut |term| {
+            is_open &= match term {
+                Term::Local(local) => seen.insert(*local),
+                term => matches!(term, Term::Apply(Symbol::PAIR, _)),
+            };
+        });
+    }
+    is_open && clause.body.is_true()
 }
 
 impl Repairer<'_> {
@@ -172,7 +196,7 @@ impl Repairer<'_> {
         }
         let changes = self.blame(&examined)?;
         self.result.candidates = changes.len();
-        let screened = in_parallel(changes.len(), self.workers, |index| {
+        let screened = in_parallel(self.workers, 0..changes.len(), |index| {
             progress(changes.len(), index);
             self.screen(&changes[index])
         });
@@ -251,6 +275,7 @@ impl Repairer<'_> {
                 if is_shown { &mut reachable } else { &mut in_derivations }.extend(spans);
             }
         }
+        self.spare(&mut [&mut in_derivations, &mut reachable]);
         let mut suspects: Vec<usize> = program.clauses_at(&in_derivations).collect();
         suspects.sort_by_key(|&clause| uses[clause]);
         let mut spans: Vec<Span> = suspects.iter().filter_map(|&clause| definitions.clauses[clause].span).collect();
@@ -270,6 +295,25 @@ impl Repairer<'_> {
             changes.extend(slips::corrections(definitions, clause, text, !in_derivations.contains(&clause.span)));
         }
         Ok(changes)
+    }
+
+    /// Takes out the clauses that may not change.
+    fn spare(&mut self, suspects: &mut [&mut FxHashSet<Span>]) {
+        let definitions = &self.original.program.definitions;
+        let statements = self.original.program.statements();
+        let is_spared = |symbol: Symbol| match self.only {
+            [] => statements.contains(&symbol),
+            only => !only.contains(&definitions[symbol].name),
+        };
+        for clause in definitions.clauses.iter().filter(|clause| is_spared(clause.symbol)) {
+            let name = &definitions[clause.symbol].name;
+            for spans in suspects.iter_mut() {
+                let was_suspect = clause.span.is_some_and(|span| spans.remove(&span));
+                if was_suspect && self.only.is_empty() && !self.result.spared.contains(name) {
+                    self.result.spared.push(name.clone());
+                }
+            }
+        }
     }
 
     fn fails_again(&self, changed: &Program) -> Result<bool, Stop> {
@@ -308,6 +352,9 @@ impl Repairer<'_> {
             return Ok(None);
         }
         let own: Vec<usize> = program.clauses_at(&FxHashSet::from_iter([change.clause])).collect();
+        if own.iter().any(|&clause| holds_of_everything(&changed.definitions.clauses[clause])) {
+            return Ok(None);
+        }
         let mut lost = 0;
         for (check, evidence) in changed.checks().zip(&self.evidence) {
             // Only a case that uses the clause can be lost.

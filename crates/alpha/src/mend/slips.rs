@@ -38,7 +38,7 @@ pub(super) fn corrections(
     let Some(mut slips) = Slips::new(definitions, written, text) else { return Vec::new() };
     let sites = std::mem::take(&mut slips.clause.sites);
     for site in sites.iter().filter(|site| site.is_in_head || !only_head) {
-        slips.other_variables(site);
+        slips.other_variables(site, &sites);
         slips.other_terms(site, &sites);
         slips.swaps(site, &sites);
         slips.wrappings(site, only_head);
@@ -61,7 +61,7 @@ pub(super) fn mistakes(definitions: &Definitions, written: &WrittenClause, text:
     slips.dropped_premises();
     let sites = std::mem::take(&mut slips.clause.sites);
     for site in sites.iter().filter(|site| site.is_variable) {
-        slips.other_variables(site);
+        slips.other_variables(site, &[]);
         slips.swaps(site, &sites);
     }
     slips.other_symbols(1);
@@ -125,10 +125,11 @@ impl<'a> Slips<'a> {
         operands
     }
 
-    fn other_variables(&mut self, site: &Site<'_>) {
+    fn other_variables(&mut self, site: &Site<'_>, sites: &[Site<'_>]) {
         let is_leaf = site.expression.parts().is_empty();
+        // A variable that stands alone was meant to be used, rather than to go.
         let cost = if site.is_variable {
-            LIKELY
+            LIKELY + u32::from(sites.iter().filter(|other| other.text == site.text).count() == 1)
         } else if is_leaf {
             LIKELY + 2
         } else {

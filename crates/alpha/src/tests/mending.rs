@@ -18,7 +18,36 @@ fn with_syntax<T>(text: &str, work: impl FnOnce(&Program, &Input<'_>) -> T) -> T
 }
 
 fn repair(text: &str) -> Repairing {
-    with_syntax(text, |program, input| program.repair(input, 0, &Budget::unlimited(), &OneWorker, &|_, _| {}))
+    with_syntax(text, |program, input| program.repair(input, (&[], 0), &Budget::unlimited(), &OneWorker, &|_, _| {}))
+}
+
+#[test]
+fn what_only_states_the_claim_is_changed_on_request_alone() {
+    let text = format!(
+        "{SUMS}pred small(nat). small(z). small(s(z)). pred huge(nat). huge(s(s(_))).
+        #check \"c\" 5 : small(N), sum(N,N,K) => not(huge(K)). ? small(s(z)). ? sum(s(z),s(z),s(s(z)))."
+    );
+    let found = repair(&text);
+    assert!(matches!(found.repair, Repair::Exhausted) && found.spared == ["huge"], "{found:?}");
+    let only = ["huge".to_owned()];
+    let found = with_syntax(&text, |program, input| {
+        program.repair(input, (&only, 0), &Budget::unlimited(), &OneWorker, &|_, _| {})
+    });
+    let Repair::Found(change, None) = found.repair else { panic!("{found:?}") };
+    assert!(text[change.clause.range()].starts_with("huge("));
+}
+
+#[test]
+fn a_predicate_that_a_check_tests_by_itself_is_mended() {
+    let faulty = SUMS.replace("sum(z,N,N)", "sum(z,N,s(N))") + "#check \"zero\" 4 : sum(N,z,N). ? sum(z,s(z),_).";
+    let Repair::Found(change, None) = repair(&faulty).repair else { panic!() };
+    assert!(apply_edits(&faulty, &change.edits).starts_with(SUMS), "{:?}", change.edits);
+}
+
+#[test]
+fn no_predicate_is_made_to_hold_of_everything() {
+    let text = format!("{SUMS}pred odd(nat). odd(s(_)). #check \"c\" 3 : odd(N).");
+    assert!(matches!(repair(&text).repair, Repair::Exhausted));
 }
 
 #[test]

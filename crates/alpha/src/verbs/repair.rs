@@ -19,6 +19,9 @@ Examples:
 #[non_exhaustive]
 pub struct AlphaRepairOptions {
     pub program: AlphaProgramOptions,
+    /// Change only the clauses of these predicates and functions.
+    #[option(value = "NAME,...")]
+    pub only: Vec<String>,
     /// Chooses the random tries.
     pub seed: u32,
 }
@@ -52,11 +55,19 @@ fn repair(case: &Case<'_>, input: &Input<'_>, options: &AlphaRepairOptions) -> R
     if let Some(report) = case.without_checks() {
         return report;
     }
+    if let Some(name) = options.only.iter().find(|name| !case.program.defines(name)) {
+        return case.report(
+            Verdict::Error,
+            Status::Invalid,
+            format!("No predicate or function `{name}` has a clause."),
+        );
+    }
     let runner = case.runner;
     let progress = |total: usize, done: usize| {
         runner.progress(|| AlphaProgress::Changes { done: done as u32, total: total as u32 });
     };
-    let found = case.program.repair(input, options.seed.into(), &runner.budget(), runner.workers, &progress);
+    let found =
+        case.program.repair(input, (&options.only, options.seed.into()), &runner.budget(), runner.workers, &progress);
     let mut repaired = None;
     let mut source = None;
     let mut report = match &found.repair {
@@ -92,6 +103,10 @@ fn repair(case: &Case<'_>, input: &Input<'_>, options: &AlphaRepairOptions) -> R
         if count > 0 && repaired.is_none() {
             report.notes.push(format!("{} would silence the checks, but {fault}.", counted(count.into(), "change")));
         }
+    }
+    if matches!(found.repair, Repair::Exhausted) && !found.spared.is_empty() {
+        let names = listed(&found.spared);
+        report.notes.push(format!("Left as it is, since it only says what is claimed: {names}. `only` can name it."));
     }
     let blamed = case.places(&found.suspects);
     let details =

@@ -5,14 +5,11 @@
 //! class only if they are written alike or the solver has proved them equal, and two that can be compared are in
 //! different classes only if some instance is in just one of them.
 
-use std::sync::{Mutex, PoisonError};
-
 use smallscope_alloy::Options;
-use smallscope_core::{Budget, Workers, order_by};
+use smallscope_core::{Budget, Workers, in_parallel, order_by};
 
 use super::meaning::Meaning;
 use crate::groups::{Class, grouped};
-use crate::runner::in_parallel;
 
 /// A few seconds, after which a comparison is given up on any machine.
 const POLLS_PER_COMPARISON: u64 = 20_000;
@@ -40,10 +37,9 @@ impl<'a> Partition<'a> {
         let mut blocks: Vec<Block> = grouped(classes, |class| self.meaning(class).setting());
         let mut classes = Vec::new();
         while !blocks.is_empty() {
-            let round: Vec<Mutex<Block>> = blocks.drain(..).map(Mutex::new).collect();
-            let take =
-                |block: &Mutex<Block>| std::mem::take(&mut *block.lock().unwrap_or_else(PoisonError::into_inner));
-            for block in in_parallel(self.workers, &round, |block| self.refine(take(block))).into_iter().flatten() {
+            for block in
+                in_parallel(self.workers, std::mem::take(&mut blocks), |block| self.refine(block)).into_iter().flatten()
+            {
                 if block.len() > 1 { blocks.push(block) } else { classes.extend(block) }
             }
         }
@@ -74,7 +70,7 @@ impl<'a> Partition<'a> {
                 }
             };
             let others: Vec<Class> = others.collect();
-            let sides = in_parallel(self.workers, &Vec::from_iter(others.chunks(EVALUATIONS_PER_TASK)), |chunk| {
+            let sides = in_parallel(self.workers, others.chunks(EVALUATIONS_PER_TASK), |chunk| {
                 let side = |class: &Class| {
                     self.meaning(class).has(&difference, self.options, &(self.budget)().at_most(POLLS_PER_COMPARISON))
                 };

@@ -3,9 +3,7 @@
 //! The tests get rounds of growing length, so that a large one holds up no other, and the rounds of different tests run
 //! side by side. Only their work is counted, so the results do not depend on the number of threads.
 
-use std::sync::{Mutex, PoisonError};
-
-use smallscope_core::Workers;
+use smallscope_core::{Workers, in_parallel};
 
 use super::timings::Search;
 use super::{Checked, Context, Outcome};
@@ -30,13 +28,12 @@ pub(crate) fn search(program: &Program, context: Context<'_>, workers: &dyn Work
 
 fn finish<'a, 'p>(mut searches: Vec<Search<'a, 'p>>, workers: &dyn Workers) -> Vec<Search<'a, 'p>> {
     for round in 0.. {
-        let open: Vec<_> = searches.iter_mut().filter(|search| search.outcome.is_none()).map(Mutex::new).collect();
-        let run = |index: usize| open[index].lock().unwrap_or_else(PoisonError::into_inner).run(round, open.len() == 1);
-        match open.len() {
-            0 => break,
-            1 => run(0),
-            count => workers.run(count, &run),
+        let open: Vec<_> = searches.iter_mut().filter(|search| search.outcome.is_none()).collect();
+        let count = open.len();
+        if count == 0 {
+            break;
         }
+        in_parallel(workers, open, |search| search.run(round, count == 1));
     }
     searches
 }

@@ -18,12 +18,13 @@ use clap::{ArgGroup, Args, value_parser};
 use serde_json::Value;
 use signal_hook::consts::TERM_SIGNALS;
 use smallscope_jobs::{Limits, Status};
+use smallscope_verb::Portion;
 
 use self::case::{Case, Planner};
 use self::supervisor::{Ending, Supervisor};
 pub use self::worker::serve;
 use super::ledger::{Ledger, hash_of};
-use super::record::{CRASH, Input, JobId, RELEASE, Record, Shard, Standing, without_limits};
+use super::record::{CRASH, Input, JobId, RELEASE, Record, Standing, is_in_shard, without_limits};
 use super::{cannot, complain, parts, remark, with_console};
 use crate::journal::{Entry, Journal};
 use smallscope_native::args::{MAX_JOBS, all_cores, parse_seconds};
@@ -70,7 +71,7 @@ pub struct Arguments {
 
     /// Run only part I of N
     #[arg(long, value_name = "I/N", default_value = "1/1")]
-    shard: Shard,
+    shard: Portion,
 
     /// Cut each `alloy run` into this many jobs, whose results `merge` makes one verdict of
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=4096))]
@@ -186,7 +187,7 @@ impl Arguments {
         listing::for_each_case(self, planner, console, &mut |case| {
             counts.total += 1;
             let repeat = *repeats.entry(hash_of(without_limits(&case.command))).and_modify(|n| *n += 1).or_insert(0);
-            if !self.shard.holds(&case.command) {
+            if !is_in_shard(self.shard, &case.command) {
                 return Ok(());
             }
             if let Some(&is_error) = done.get(&(case.id, repeat)) {

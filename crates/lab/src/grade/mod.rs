@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use clap::Args;
 use mistakes::{Explanation, Glance};
 use smallscope_class::{Collector, Row, Submission};
+use smallscope_core::in_parallel;
 use smallscope_exercise::marking::{Answer, Scheme};
 use smallscope_jobs::{Host, OneWorker, Report, Status, Verdict, Warning, Workers};
 use smallscope_native::args::Common;
@@ -100,12 +101,8 @@ struct Marker<'a> {
 
 impl Marker<'_> {
     /// Each item is worked on by one thread.
-    fn each<T: Sync, R: Send + Sync>(&self, items: &[T], work: impl Fn(&T, Desk<'_>) -> R + Sync) -> Vec<R> {
-        let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
-        self.workers.run(items.len(), &|index| {
-            results[index].get_or_init(|| work(&items[index], Desk::new(self.cancel, &OneWorker)));
-        });
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
+    fn each<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T, Desk<'_>) -> R + Sync) -> Vec<R> {
+        in_parallel(self.workers, items, |item| work(item, Desk::new(self.cancel, &OneWorker)))
     }
 
     fn mark(&self) -> (Vec<Row>, Vec<Report>) {

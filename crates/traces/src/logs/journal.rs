@@ -1,10 +1,9 @@
 //! The events of some logs, in the logs' own words.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallscope_core::{Diagnostic, FileId, Sources, Span, Workers};
+use smallscope_core::{Diagnostic, FileId, Sources, Span, Workers, in_parallel};
 
 use super::format::rotation;
 use super::mapper::{EMISSIONS, RECEPTIONS, Usage};
@@ -165,17 +164,12 @@ impl<'a> Writer<'a> {
         workers: &dyn Workers,
     ) -> Result<(), Diagnostic> {
         let mut others: Vec<Self> = pieces[1..].iter().map(|_| Self::new(self.mapping, mapper)).collect();
-        let faults: Vec<OnceLock<Diagnostic>> = pieces.iter().map(|_| OnceLock::new()).collect();
-        let writers: Vec<Mutex<&mut Self>> = [&mut *self].into_iter().chain(&mut others).map(Mutex::new).collect();
-        workers.run(pieces.len(), &|index| {
-            let mut writer = writers[index].lock().unwrap_or_else(PoisonError::into_inner);
-            match pieces[index].read(sources, mapper, &mut |row| writer.add(row)) {
-                Ok(findings) => writer.findings.append(findings),
-                Err(fault) => drop(faults[index].set(fault)),
-            }
+        let writers = [&mut *self].into_iter().chain(&mut others);
+        let outcomes = in_parallel(workers, writers.zip(pieces), |(writer, piece)| {
+            piece.read(sources, mapper, &mut |row| writer.add(row)).map(|findings| writer.findings.append(findings))
         });
         others.into_iter().for_each(|later| self.append(later));
-        faults.into_iter().find_map(OnceLock::into_inner).map_or(Ok(()), Err)
+        outcomes.into_iter().collect()
     }
 
     /// As if it had read the rows of `later` itself.

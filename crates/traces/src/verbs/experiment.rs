@@ -1,10 +1,9 @@
 //! `traces experiment`: makes the cases, times their analyses, and tabulates them.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde::{Deserialize, Serialize};
-use smallscope_core::Stop;
+use smallscope_core::{Stop, in_parallel};
 use smallscope_verb::{File, Options, Stopwatch, Usage, Verb};
 
 use super::analysers::Analysers;
@@ -122,21 +121,19 @@ fn run(reader: &Reader<'_>, options: &ExperimentOptions) -> Refusable<Report> {
 
     let [first, stride] = options.part.unwrap_or([0, 1]).map(|number| number as usize);
     let indices: Vec<usize> = (first..cases.count()).step_by(stride.max(1)).collect();
-    let chunks: Vec<_> = indices.chunks(CHUNK).map(|chunk| (chunk, OnceLock::new())).collect();
     let analysers = Analysers::new(&model);
     let done = AtomicU32::new(0);
     let total = indices.len() as u32;
     let bench = Bench { runner, options, contestants: &contestants };
-    runner.workers.run(chunks.len(), &|number| {
-        let (indices, slot) = &chunks[number];
+    let tallies = in_parallel(runner.workers, indices.chunks(CHUNK), |indices| {
         let cases = indices.iter().filter_map(|&index| {
             let done = done.fetch_add(1, Ordering::Relaxed);
             runner.progress(|| TracesProgress::Cases { done, total });
             cases.get(index)
         });
-        slot.get_or_init(|| analysers.lend(|analyser| bench.tally(analyser, cases)));
+        analysers.lend(|analyser| bench.tally(analyser, cases))
     });
-    bench.report(name, &chunks.into_iter().filter_map(|(_, slot)| slot.into_inner()).collect::<Vec<_>>())
+    bench.report(name, &tallies)
 }
 
 fn contestants(reader: &Reader<'_>, methods: &[String], signature: &Signature) -> Refusable<Vec<Contestant>> {

@@ -1,0 +1,61 @@
+//! The predicates that only say what a check claims, such as `stuck` in `typed(M) => not(stuck(M))`. To change one would
+//! pass the check by changing the theorem.
+
+use rustc_hash::FxHashSet;
+
+use crate::program::{Definitions, Goal, Local, Property, Reach, Role, Symbol};
+use crate::{Action, Program};
+
+impl Program {
+    /// Those that conclusions use as tests, and that no hypothesis, query or other predicate relies on.
+    pub(super) fn statements(&self) -> Vec<Symbol> {
+        let definitions = &self.definitions;
+        let properties = || self.checks().map(|check| &check.property);
+        let mut statements: Vec<Symbol> = properties().flat_map(|property| tests(definitions, property)).collect();
+        statements.sort_unstable();
+        statements.dedup();
+        let queries = self.items.iter().filter_map(|item| match &item.action {
+            Action::Query(query) => Some(&query.goal),
+            _ => None,
+        });
+        let other_clauses =
+            definitions.clauses.iter().filter(|it| it.span.is_some() && !statements.contains(&it.symbol));
+        let users = properties().flat_map(|property| &property.hypotheses).chain(queries);
+        let relied_on = Reach::of(definitions, users.chain(other_clauses.map(|clause| &clause.body))).predicates;
+        statements.retain(|symbol| !relied_on.contains(symbol));
+        statements
+    }
+}
+
+/// The predicates that a conclusion calls with no argument left to compute, unless the check is of one of them alone.
+fn tests(definitions: &Definitions, property: &Property) -> Vec<Symbol> {
+    let mut uncomputed = FxHashSet::default();
+    let mut tests = Vec::new();
+    property.conclusion.visit(&mut |goal| {
+        if let Goal::Exists(local, _) = goal {
+            uncomputed.insert(*local);
+        }
+        let computed = locals(goal).into_iter().filter(|local| uncomputed.remove(local)).count();
+        if let Goal::Call(symbol, ..) = goal
+            && definitions[*symbol].role == Role::Predicate
+            && computed == 0
+        {
+            tests.push(*symbol);
+        }
+    });
+    if tests_one_predicate(definitions, property) { Vec::new() } else { tests }
+}
+
+/// As `nat(N) => times(N,z,z)` does: the hypotheses only choose values, and the conclusion is one call that owes them nothing.
+fn tests_one_predicate(definitions: &Definitions, property: &Property) -> bool {
+    let choosing = Reach::of(definitions, &property.hypotheses).predicates;
+    matches!(property.conclusion, Goal::Call(..))
+        && property.hypotheses.iter().all(|hypothesis| locals(hypothesis).len() <= 1)
+        && Reach::of(definitions, [&property.conclusion]).predicates.iter().all(|symbol| !choosing.contains(symbol))
+}
+
+fn locals(goal: &Goal) -> FxHashSet<Local> {
+    let mut locals = FxHashSet::default();
+    goal.terms().iter().for_each(|term| term.each_local(&mut |local| _ = locals.insert(local)));
+    locals
+}
