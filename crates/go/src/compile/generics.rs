@@ -5,9 +5,10 @@ use smallscope_core::Span;
 
 use super::Compiler;
 use super::call::Target;
+use super::constraints::{Demand, TypeSet};
 use super::names::{Declared, Meaning};
 use crate::fault::{Fault, Result};
-use crate::program::TypeId;
+use crate::program::{TypeId, Types};
 use crate::syntax::ast::{Expr, ExprKind, Fields, Function, Name, TypeDeclaration};
 
 /// Code that instantiates itself with ever larger types is not Go, but would go on for ever.
@@ -34,9 +35,26 @@ pub(super) struct Instances<'a> {
     pub origins: FxHashMap<TypeId, (Span, Vec<TypeId>)>,
     /// The types that stand for a function's type parameters while they are inferred, by the span of its name.
     pub unknowns: FxHashMap<Span, Vec<TypeId>>,
+    pub type_sets: FxHashMap<TypeId, TypeSet>,
+    pub demands: Vec<Demand<'a>>,
 }
 
 impl Instances<'_> {
+    /// Whether an instance is made only to infer type arguments, and so has some that are not yet types.
+    pub fn is_provisional(&self, instance: Instance, types: &Types) -> bool {
+        let is_unknown = |ty: TypeId| self.unknowns.values().any(|unknowns| unknowns.contains(&ty));
+        let mut open: Vec<TypeId> = self.bindings[instance.index()].iter().map(|binding| binding.1).collect();
+        while let Some(ty) = open.pop() {
+            match self.origins.get(&ty) {
+                _ if is_unknown(ty) => return true,
+                Some((_, arguments)) => open.extend(arguments),
+                None if types.declared_name(ty).is_none() => open.extend(types[ty].mentioned()),
+                None => {}
+            }
+        }
+        false
+    }
+
     pub fn new() -> Self {
         Self {
             bindings: vec![Vec::new()],
@@ -44,6 +62,8 @@ impl Instances<'_> {
             types: FxHashMap::default(),
             origins: FxHashMap::default(),
             unknowns: FxHashMap::default(),
+            type_sets: FxHashMap::default(),
+            demands: Vec::new(),
         }
     }
 }
@@ -123,6 +143,7 @@ impl<'a> Compiler<'a> {
         span: Span,
     ) -> Result<Target> {
         let instance = self.instance(&parameter_names(&function.type_parameters), arguments, span)?;
+        self.demand(Demand { parameters: &function.type_parameters, arguments: arguments.to_vec(), instance, span });
         self.declared_target(Declared { function, instance, owner: None })
     }
 
@@ -136,6 +157,7 @@ impl<'a> Compiler<'a> {
         let key = (name.span, arguments);
         if !self.instances.types.contains_key(&key) {
             let instance = self.instance(&parameter_names(&declaration.parameters), &key.1, span)?;
+            self.demand(Demand { parameters: &declaration.parameters, arguments: key.1.clone(), instance, span });
             self.at_top_level(name.span, instance, |compiler| {
                 compiler.declared_type(declaration, |compiler, ty| {
                     compiler.instances.types.insert(key.clone(), ty);

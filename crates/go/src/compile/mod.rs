@@ -10,6 +10,7 @@ mod builder;
 mod builtins;
 mod call;
 mod constant;
+mod constraints;
 mod conversion;
 mod endings;
 mod entries;

@@ -184,6 +184,8 @@ impl<'a> Compiler<'a> {
                 self.declared_function(id, declared)?;
             } else if let Some(ty) = self.untabled_types.pop() {
                 self.build_method_table(ty)?;
+            } else if let Some(demand) = self.instances.demands.pop() {
+                self.meet(demand)?;
             } else {
                 return Ok(());
             }

@@ -2,6 +2,7 @@
 
 use smallscope_core::MAX_NESTING;
 
+use super::constraints::TypeSet;
 use super::names::{Meaning, is_exported};
 use super::{BUILTIN, Compiler};
 use crate::fault::{Fault, Result};
@@ -41,8 +42,11 @@ impl<'a> Compiler<'a> {
                 methods.sort();
                 Type::Interface { methods, embedded }
             }
-            // Nothing is inferred from a union, and type arguments are not held against their constraints.
-            ExprKind::Union(_) => Type::Interface { methods: Vec::new(), embedded: Vec::new() },
+            ExprKind::Union(terms) => {
+                let terms = terms.iter().map(|term| self.ty(term)).collect::<Result<_>>()?;
+                return Ok(self.type_set(TypeSet::Union(terms)));
+            }
+            ExprKind::Underlying(ty) => return self.ty(ty).map(|ty| self.type_set(TypeSet::Underlying(ty))),
             _ => return Err(Fault::invalid(expr.span, "`[...]` can only start an array literal")),
         };
         Ok(self.types.intern(ty))

@@ -232,6 +232,7 @@ impl<'a> Usage<'a> {
             FunctionType(signature) => self.function(None, signature, None, expr.span),
             StructType(groups) | InterfaceType(groups) => self.fields(groups),
             Union(terms) => self.expressions(terms),
+            Underlying(ty) => self.expressions(std::slice::from_ref(ty)),
         }
     }
 }

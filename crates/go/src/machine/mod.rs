@@ -173,6 +173,12 @@ impl<'p> Machine<'p> {
             && names.any(|name| self.setup.background.iter().any(|wanted| is_named(name, wanted)))
     }
 
+    pub fn return_to(&mut self, state: &State) {
+        let lacking = state.groups.len().saturating_sub(self.state.groups.len());
+        self.state.groups.extend(self.spare.drain(self.spare.len().saturating_sub(lacking)..));
+        self.state.copy_from(state);
+    }
+
     pub fn restart(&mut self) {
         self.state = State::initial(self.program, self.setup.timing);
         self.work += 50 + u64::from(self.program.global_words);

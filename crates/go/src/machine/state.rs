@@ -233,10 +233,14 @@ impl State {
             position = Some((index, false));
         }
         goroutine.lanes.clear();
-        spare.push(goroutine);
+        if spare.len() < MOST_SPARE {
+            spare.push(goroutine);
+        }
         position
     }
 }
 
+/// More may end than ever start, as a search goes back to states in which they run.
+const MOST_SPARE: usize = 1 << 10;
 /// Bounds the time to park among many goroutines that differ only in what they point to.
 const MOST_COMPARED: usize = 64;

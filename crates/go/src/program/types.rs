@@ -69,6 +69,19 @@ pub(crate) enum Type {
 }
 
 impl Type {
+    /// The types that are written in it.
+    pub fn mentioned(&self) -> Vec<TypeId> {
+        match self {
+            Self::Pointer(part) | Self::Slice(part) | Self::Channel(_, part) => vec![*part],
+            Self::Map(key, value) => vec![*key, *value],
+            Self::Function(signature) => [&signature.parameters[..], &signature.results].concat(),
+            Self::Interface { methods, .. } => {
+                methods.iter().map(|method| method.signature).chain(self.held()).collect()
+            }
+            _ => self.held(),
+        }
+    }
+
     /// The types that it holds directly, with no pointer between.
     fn held(&self) -> Vec<TypeId> {
         match self {

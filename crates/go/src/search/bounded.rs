@@ -108,7 +108,7 @@ impl System for Bounded<'_, '_> {
         let preempts = self.running.is_some_and(|running| running != group);
         let Some(left) = self.left.checked_sub(preempts.into()) else { return };
         for action in self.actions(group) {
-            self.machine.state.copy_from(&self.entered);
+            self.machine.return_to(&self.entered);
             match self.machine.step(group, action) {
                 Ok(mover) => successors.push_with(|bytes| self.encode(mover, left, bytes)),
                 Err(Halt::Crash(..)) if self.properties.panics => successors.fail(()),

@@ -208,7 +208,7 @@ impl System for GoSystem<'_, '_> {
                 successors.cut();
                 continue;
             }
-            self.machine.state.copy_from(&self.entered);
+            self.machine.return_to(&self.entered);
             let stepped = self.machine.step(group, action);
             self.conflicts.add(self.machine, &mut self.entered, group);
             match stepped {

@@ -130,6 +130,8 @@ pub(crate) enum ExprKind<'a> {
     InterfaceType(Vec<Fields<'a>>),
     /// `A | B` in a constraint. A `~` is not kept.
     Union(Vec<Expr<'a>>),
+    /// `~T`
+    Underlying(Expr<'a>),
     /// A literal of a kind that is not modelled, as a phrase.
     Unmodelled(&'static str),
 }

@@ -30,6 +30,12 @@ fn faults_name_the_construct_and_its_place() {
         ("_ = 2i", "unsupported", "2i", "a complex number"),
         ("type L[T any] struct{}; func main() { var l L; _ = l }", "invalid", "L", "needs type arguments"),
         ("func id[T any](x T) T { return x }; func main() { id[int](\"\") }", "invalid", "\"\"", "`int`"),
+        ("func f[T ~int | string](T) {}; func main() { f(1.5) }", "invalid", "f(1.5)", "`float64` does not satisfy"),
+        ("type N int; func f[T int](T) {}; func main() { f(N(1)) }", "invalid", "f(N(1))", "satisfy `int`"),
+        ("type N int; func f[T interface{ ~int; comparable }](T) {}; func main() { f(N(1)) }", "accepted", "", ""),
+        ("type S[K comparable] []K; func main() { _ = S[func()]{} }", "invalid", "S[func()]", "`comparable`"),
+        ("type S[E error] []E; func main() { _ = S[int]{} }", "invalid", "S[int]", "`error`"),
+        ("type S[E error] []E; func f[E error](S[E]) {}; func main() { f(S[error]{}) }", "accepted", "", ""),
         (
             "import \"unsafe\"; func main() { _ = (*int)(unsafe.Pointer(new(bool))) }",
             "unsupported",

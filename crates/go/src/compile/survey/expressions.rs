@@ -88,6 +88,7 @@ impl<'a> Surveyor<'a> {
             ExprKind::Index(first, second) | ExprKind::MapType(first, second) => vec![first, second],
             ExprKind::Instance(generic, arguments) => [generic].into_iter().chain(arguments).collect(),
             ExprKind::Union(terms) => terms.iter().collect(),
+            ExprKind::Underlying(ty) => vec![ty],
             ExprKind::Slice(subject, bounds) => [subject].into_iter().chain(bounds.iter().flatten()).collect(),
             ExprKind::Assertion(always, perhaps) | ExprKind::ArrayType(perhaps, always) => {
                 [always].into_iter().chain(perhaps).collect()

@@ -104,8 +104,10 @@ impl<'a> Parser<'a> {
         let start = self.peek().span;
         let mut terms = Vec::new();
         while terms.is_empty() || self.eat("|") {
-            self.eat("~");
-            terms.push(self.ty()?);
+            let start = self.peek().span;
+            let is_underlying = self.eat("~");
+            let ty = self.ty()?;
+            terms.push(if is_underlying { self.node(start, ExprKind::Underlying(ty)) } else { ty });
         }
         Ok(if terms.len() == 1 { terms.remove(0) } else { self.node(start, ExprKind::Union(terms)) })
     }
