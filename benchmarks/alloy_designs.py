@@ -142,13 +142,14 @@ def after_questions(faulty: str, intended: str, report: Report) -> Report:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="with the designs of Software Abstractions, Alloy and Practical Alloy")
+    parser.add_argument("--designs", nargs="+", default=DESIGNS, help="other models in the folder, without their ending")
     parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for the faulty models")
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
     by_kind: dict[str, list[tuple[Path, str, str]]] = defaultdict(list)
-    for path in (arguments.folder / f"{name}.als" for name in DESIGNS):
+    for path in (arguments.folder / f"{name}.als" for name in arguments.designs):
         intended = passing_part(path)
         for kind, faulty in slips(intended):
             by_kind[kind].append((path, faulty, intended))

@@ -210,7 +210,8 @@ impl<'a> Problem<'a> {
             source.or_else(|| Some(sources.iter().find(|source| source.name == name)?.text.to_string())).map(Ok)
         };
         let root = &sources[ROOT_FILE].name;
-        read(root, &lookup(root)?.ok()?, &lookup).ok()
+        // A name that only the resolver has, such as `open$3/last`, would be read as asking for the meta signatures.
+        read(root, &lookup(root)?.ok()?, &lookup).ok().filter(|model| model.sigs.len() == self.given.sigs.len())
     }
 
     pub fn commands_reaching(&self, mark: MarkId) -> impl Iterator<Item = usize> {

@@ -229,6 +229,27 @@ pub(crate) fn untimeliness(terms: &Terms, original: Term, candidate: Term) -> Co
     if is_stray_prime || (old != new && !is_made_lasting) { ABSURD / 2 } else { 0 }
 }
 
+/// How many parts of a term are as designs usually have them, and so are seldom the slip: an effect or a frame whose two
+/// sides speak of one relation, a start in the first state or with a relation empty, and a step that takes an operation
+/// for some arguments.
+pub(crate) fn conventions(terms: &mut Terms, term: Term) -> usize {
+    terms.parts(term).into_iter().filter(|&part| is_conventional(terms, part)).count()
+}
+
+fn is_conventional(terms: &mut Terms, part: Term) -> bool {
+    match (terms[part].op, terms.written_operands(part)) {
+        (Op::EQUAL, &[after, value]) if terms.reads_next_state(after) => {
+            let is_change =
+                matches!(terms[value].op, Op::Binary(Binary::Union | Binary::Difference | Binary::Override));
+            terms.distance(after, if is_change { terms.operands(value)[0] } else { value }) == 1
+        }
+        (Op::Call(_), &[state]) => terms.is_formula(part) && terms.is_first(terms[state].op),
+        (Op::Counted(Quantifier::No), &[relation]) => terms.model.mutable_relations().contains(&terms[relation].op),
+        (Op::Bind(Binder::Quantifier(Quantifier::Some), _), _) => terms.takes_operation(part),
+        _ => false,
+    }
+}
+
 /// Whether a union puts atoms of unrelated signatures in one column.
 pub(crate) fn mixes_types(terms: &Terms, term: Term) -> bool {
     let (Op::Binary(Binary::Union | Binary::Override), &[left, right]) = (terms[term].op, terms.operands(term)) else {

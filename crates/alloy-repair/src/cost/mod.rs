@@ -41,6 +41,8 @@ const TOTAL_LOSS: Cost = 70;
 const UNKNOWN_LOSS: Cost = 12;
 /// An edit that allows something else in the place of what it forbids corrects the behaviour, and so its loss is divided by this.
 const CORRECTION: Cost = 5;
+/// The same for a [common mix-up](is_common_mixup) that only forbids: much that `or` allows in the place of `and` is harmless.
+const MIXUP: Cost = 3;
 const NEW_BEHAVIOUR: Cost = 10;
 /// A change that forbids nothing passes a check only by changing what the check says.
 const ONLY_NEW_BEHAVIOUR: Cost = 45;
@@ -62,6 +64,8 @@ pub(crate) const UNPROMISING: Cost = 60;
 pub(crate) const DELAY: Cost = 12;
 /// Any repair that holds in a larger scope is better.
 pub(crate) const FAILS_IN_LARGER_SCOPE: Cost = 1000;
+/// But what mends an oversight is right even if the command asks too much of a larger scope.
+pub(crate) const OVERSIGHT_FAILS_IN_LARGER_SCOPE: Cost = 2;
 
 /// For a multiplicity that is one step from the given one, such as `lone` for `set`, and for any other.
 pub(crate) const NEAR_MULTIPLICITY: Cost = 12;
@@ -76,6 +80,12 @@ const ODD_MIXUP: Cost = 2;
 const GENERAL_GUARD: Cost = 8;
 /// For something `var` that an operation or an initial condition says nothing of.
 const OVERSIGHT: Cost = 4;
+/// For a guard that an effect takes for granted, and for `x.f` in the place of `f.x`.
+pub(crate) const NEAR_OVERSIGHT: Cost = 7;
+/// For leaving something in the model that the Analyzer would warn of, where that may be the fault.
+pub(crate) const STILL_ABSURD: Cost = 15;
+/// For spoiling one of the [usual parts](idiom::conventions) of a design, or asking another state to be an initial one.
+const BROKEN_CONVENTION: Cost = 40;
 
 /// What the text of a whole slip costs, if that is less than its tokens. `tokens` are those that it adds.
 fn of_slip(operator: Operator, tokens: Cost) -> Option<Cost> {
@@ -99,12 +109,16 @@ pub(crate) struct Prices {
     own_phrases: FxHashSet<Phrase>,
     own_names: FxHashSet<Op>,
     own_absurdity: Cost,
+    own_conventions: usize,
+    initial_predicates: Vec<Op>,
     own_length: Cost,
     has_variables: bool,
     /// The parameters that the given expression never reads.
     unread: Vec<Op>,
     /// The conjuncts that slips add, however a candidate came by them.
     slips: FxHashMap<Digest, Operator>,
+    /// Those of them that an effect takes for granted.
+    preconditions: FxHashSet<Digest>,
     /// The candidates that mend an oversight in place, such as an effect that lacks its prime.
     corrections: FxHashSet<Digest>,
 }
@@ -117,8 +131,9 @@ pub(crate) struct Price {
     loss: Cost,
     is_edit: bool,
     changes_connective: bool,
+    is_mixup: bool,
     /// It mends an oversight, and the behaviour that came of that is none that anyone would miss.
-    is_oversight: bool,
+    pub is_oversight: bool,
     /// It is known to allow all the harmless behaviour that was sampled.
     keeps_all: bool,
 }
@@ -149,6 +164,7 @@ impl Price {
     /// `is_wanted` if a `run` asks for more to be allowed.
     pub fn total(self, allows_more: bool, is_wanted: bool) -> Cost {
         match (allows_more, is_wanted) {
+            (false, false) if self.is_mixup => self.fixed + self.loss / MIXUP,
             (false, false) => self.fixed + self.loss,
             (false, true) => self.fixed + self.loss + UNPROMISING,
             (true, _) if self.is_oversight || (is_wanted && self.is_edit) => self.least(),
@@ -171,6 +187,16 @@ fn is_common_mixup(terms: &Terms, original: Term, candidate: Term, operators: &[
     }
 }
 
+fn absurdity(terms: &mut Terms, term: Term) -> Cost {
+    terms.parts(term).into_iter().map(|part| idiom::absurdity(terms, part)).sum()
+}
+
+/// How often a term has `f.x` for a field and an atom.
+fn backward_joins(terms: &Terms, term: Term) -> usize {
+    let phrases = terms.parts(term).into_iter().map(|part| phrase(terms, part));
+    phrases.filter(|(op, forms)| *op == Op::JOIN && forms[..] == [Form::Field, Form::Atom]).count()
+}
+
 fn phrase(terms: &Terms, term: Term) -> Phrase {
     let op = match terms[term].op {
         // Phrases are alike whatever their variables are.
@@ -186,7 +212,9 @@ impl Prices {
         Self {
             own_phrases: parts.iter().map(|&part| phrase(terms, part)).collect(),
             own_names: parts.iter().map(|&part| terms[part].op).collect(),
-            own_absurdity: parts.iter().map(|&part| idiom::absurdity(terms, part)).sum(),
+            own_absurdity: absurdity(terms, original),
+            initial_predicates: terms.initial_predicates(),
+            own_conventions: idiom::conventions(terms, original),
             has_variables: !terms.free_variables(original).is_empty(),
             unread: outer
                 .iter()
@@ -199,6 +227,11 @@ impl Prices {
                 .flat_map(|slip| slip.conjuncts.iter().map(|&each| (terms[each].digest, slip.operator)))
                 .rev()
                 .collect(),
+            preconditions: slips
+                .iter()
+                .filter(|slip| slip.is_precondition)
+                .map(|slip| terms[slip.conjuncts[0]].digest)
+                .collect(),
             corrections: slips
                 .iter()
                 .filter(|slip| slip.conjuncts.is_empty())
@@ -207,11 +240,24 @@ impl Prices {
         }
     }
 
+    /// Whether the given expression has a part that the Analyzer would warn of.
+    pub fn has_absurdity(&self) -> bool {
+        self.own_absurdity > 0
+    }
+
     pub fn of(&self, focus: &mut Focus<'_>, candidate: Term, operators: &[Operator]) -> Price {
         let is_edit = Kind::of(operators) == Kind::Edit;
         let changes_connective = operators.contains(&Operator::ReplaceConnective);
-        let price =
-            Price { fixed: OVERSIGHT, loss: 0, is_edit, changes_connective, is_oversight: true, keeps_all: false };
+        let is_mixup = is_common_mixup(&focus.terms, focus.original, candidate, operators);
+        let price = Price {
+            fixed: OVERSIGHT,
+            loss: 0,
+            is_edit,
+            changes_connective,
+            is_mixup,
+            is_oversight: true,
+            keeps_all: false,
+        };
         if self.corrections.contains(&focus.terms[candidate].digest) {
             return price;
         }
@@ -219,8 +265,10 @@ impl Prices {
         let mut slips = Vec::new();
         let rest = self.without_slips(&mut focus.terms, candidate, &mut slips);
         let fixed = slips.iter().sum::<Cost>() + self.of_text(focus, rest, operators);
+        let clears_absurdity =
+            operators.len() == 1 && is_edit && absurdity(&mut focus.terms, rest) < self.own_absurdity;
         focus.terms.rollback(checkpoint);
-        Price { fixed, is_oversight: slips.iter().any(|&cost| cost < TOKEN), ..price }
+        Price { fixed, is_oversight: clears_absurdity || slips.iter().any(|&cost| cost < TOKEN), ..price }
     }
 
     /// Takes out the conjuncts that slips add, and lists their costs.
@@ -232,6 +280,7 @@ impl Prices {
         let mut operands = Operands::new();
         for operand in Operands::from_slice(terms.written_operands(term)) {
             match self.slips.get(&terms[operand].digest).filter(|_| op == Op::And && !terms.is_written(operand)) {
+                Some(_) if self.preconditions.contains(&terms[operand].digest) => found.push(NEAR_OVERSIGHT),
                 Some(&slip) => {
                     let is_general =
                         slip == Operator::AddGuard && self.has_variables && terms.free_variables(operand).is_empty();
@@ -265,7 +314,20 @@ impl Prices {
             idiom = idiom.min(self.own_absurdity + ODD_MIXUP);
             length = self.own_length;
         }
+        let mut disorder = 0;
         if !is_specified {
+            if operators == [Operator::SwapOperands]
+                && backward_joins(terms, term) < backward_joins(terms, focus.original)
+            {
+                text = NEAR_OVERSIGHT;
+            }
+            let is_still_absurd = self.has_absurdity() && absurdity(terms, term) >= self.own_absurdity;
+            disorder += if is_still_absurd { STILL_ABSURD } else { 0 };
+            disorder += if self.own_conventions > 0 && idiom::conventions(terms, term) < self.own_conventions {
+                BROKEN_CONVENTION
+            } else {
+                0
+            };
             // With nothing else to say what it should mean, to drop the user's words is to lose what they meant.
             length = self.own_length + length.abs_diff(self.own_length);
             let reads = |term: Term, variable: Term| terms.any(term, &|node| node.op == terms[variable].op);
@@ -276,6 +338,7 @@ impl Prices {
         // Clearing away the user's own absurdities and verbiage is worth something, but never makes a change free.
         let burden = self.own_absurdity + GROWTH * self.own_length;
         (text + idiom + GROWTH * length).saturating_sub(burden).max(if is_specified { text / 3 } else { text })
+            + disorder
     }
 
     /// Of one operator.
@@ -287,6 +350,7 @@ impl Prices {
             cost += if self.own_phrases.contains(&phrase) { 0 } else { WEIGHT_OF_ODDNESS * oddness(op, &phrase.1) };
             let is_name = matches!(op, Op::Sig(_) | Op::Field(_) | Op::Call(_));
             cost += if is_name && !self.own_names.contains(&op) { NEW_NAME } else { 0 };
+            cost += if self.initial_predicates.contains(&op) { BROKEN_CONVENTION } else { 0 };
         }
         cost
     }

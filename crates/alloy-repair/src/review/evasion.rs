@@ -101,29 +101,35 @@ pub(crate) fn is_conclusion(focus: &Focus<'_>, failing: &[usize]) -> bool {
     {
         return false;
     }
-    let mut concluded = Vec::new();
+    let mut reached = Vec::new();
     for check in failing.iter().map(|&command| &given.commands[command]).filter(|command| command.is_check) {
-        add_conclusions(given, given[check.goal].operands[0], &mut concluded);
+        add_calls(given, given[check.goal].operands[0], 0, &mut reached);
     }
-    concluded.iter().any(|&function| given[given[function].body].op == Op::Mark(focus.mark))
+    reached.iter().any(|&(function, is_claimed)| is_claimed && given[given[function].body].op == Op::Mark(focus.mark))
 }
 
-fn add_conclusions(model: &Model, id: ExprId, concluded: &mut Vec<FunctionId>) {
+/// Adds the predicates that an assertion calls, each with whether it claims them to hold. It does so outside all `premises`,
+/// and again in the premise of a premise, such as the condition of a fairness assumption.
+fn add_calls(model: &Model, id: ExprId, premises: usize, reached: &mut Vec<(FunctionId, bool)>) {
     let operands = &model[id].operands;
-    match model[id].op {
-        Op::And | Op::Mark(_) | Op::Expansion => {
-            operands.iter().for_each(|&each| add_conclusions(model, each, concluded))
+    let is_claimed = premises.is_multiple_of(2);
+    let within: &[ExprId] = match model[id].op {
+        Op::And | Op::Mark(_) | Op::Expansion => operands,
+        Op::Binary(Binary::Implies) => {
+            add_calls(model, operands[0], premises + 1, reached);
+            &operands[1..]
         }
-        Op::Binary(Binary::Implies)
-        | Op::Unary(Unary::Temporal(_))
-        | Op::Let(_)
-        | Op::Bind(Binder::Quantifier(Quantifier::All), _) => {
-            add_conclusions(model, operands[operands.len() - 1], concluded);
+        Op::Unary(Unary::Temporal(_)) | Op::Let(_) | Op::Bind(Binder::Quantifier(Quantifier::All), _) => {
+            &operands[operands.len() - 1..]
         }
-        Op::Call(function) if !concluded.contains(&function) => {
-            concluded.push(function);
-            add_conclusions(model, model[function].body, concluded);
+        // To conclude that some operation can be taken is to test that operation, and not to define the claim by it.
+        Op::Or if premises > 0 => operands,
+        Op::Bind(Binder::Quantifier(Quantifier::Some), _) if premises > 0 => &operands[operands.len() - 1..],
+        Op::Call(function) if !reached.contains(&(function, is_claimed)) => {
+            reached.push((function, is_claimed));
+            std::slice::from_ref(&model[function].body)
         }
-        _ => {}
-    }
+        _ => &[],
+    };
+    within.iter().for_each(|&each| add_calls(model, each, premises, reached));
 }

@@ -31,6 +31,8 @@ pub(crate) struct Changed {
     pub has_other_instances: bool,
     /// The commands say what they must mean.
     pub is_specified: bool,
+    /// It mends what the text itself shows to be amiss.
+    pub is_oversight: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +70,7 @@ impl<'a> Reviewer<'a> {
             last_lost: None,
             forced: Vec::new(),
             prober: prober(failing[0]),
-            roomy_prober: Prober::new(&enlarged(problem.given, failing[0]), problem.analysis_options()),
+            roomy_prober: Prober::new(&scopes::roomy(problem.given, failing[0]), problem.analysis_options()),
             failing_check: check.map(|check| (check, prober(check))),
             given_warnings: None,
         }
@@ -110,9 +112,16 @@ impl<'a> Reviewer<'a> {
                 continue;
             }
             // From a stricter start it may take more steps, and more atoms, to get as far.
-            let is_matter_of_size =
-                matches!(ability.kind, Kind::Tuple | Kind::SeveralTuples | Kind::Premise | Kind::Range);
+            let is_matter_of_size = match ability.kind {
+                Kind::Tuple | Kind::SeveralTuples | Kind::Premise | Kind::Range => true,
+                Kind::Instance => false,
+                _ => scopes::orderings(model).next().is_some(),
+            };
             if is_matter_of_size && self.shows_in_larger_scope(model, ability)? {
+                continue;
+            }
+            // The fault may have been a short cut to a state that is further off than any scope.
+            if is_matter_of_size && changed.is_oversight && self.shows_outside_traces(model, ability)? {
                 continue;
             }
             match may_be_forced {
@@ -180,6 +189,20 @@ impl<'a> Reviewer<'a> {
     fn shows_in_larger_scope(&mut self, model: &Model, ability: &Ability) -> Result<bool, Halt> {
         let found = self.roomy_prober.instance(model, ability.goal, &self.problem.budget.at_most(POLLS_IN_GIVEN));
         let shows = matches!(found, Ok(Some(_)));
+        self.problem.budget.poll()?;
+        Ok(shows)
+    }
+
+    /// Whether an operation has an ability between any two states, in a model whose facts order them into a trace.
+    fn shows_outside_traces(&self, model: &Model, ability: &Ability) -> Result<bool, Halt> {
+        if !matches!(ability.kind, Kind::Truth | Kind::Effect) {
+            return Ok(false);
+        }
+        let mut free = model.clone();
+        let owner = std::slice::from_ref(&ability.owner);
+        free.facts.retain(|fact| !calls_paragraph(model, fact.body, owner));
+        let budget = self.problem.budget.at_most(POLLS_IN_GIVEN);
+        let shows = matches!(self.prober.afresh().instance(&free, ability.goal, &budget), Ok(Some(_)));
         self.problem.budget.poll()?;
         Ok(shows)
     }
@@ -269,8 +292,12 @@ fn all_warnings(model: &Model) -> Vec<Warning> {
 
 /// Whether an ability belongs to one of these paragraphs, or calls one.
 fn reads_paragraph(model: &Model, ability: &Ability, paragraphs: &[String]) -> bool {
+    let is_relation = matches!(ability.kind, Kind::Tuple | Kind::SeveralTuples);
+    !is_relation && (paragraphs.contains(&ability.owner) || calls_paragraph(model, ability.goal, paragraphs))
+}
+
+fn calls_paragraph(model: &Model, root: ExprId, paragraphs: &[String]) -> bool {
     let is_called =
         |id: &ExprId| matches!(model[*id].op, Op::Call(function) if paragraphs.contains(&model[function].name));
-    let is_relation = matches!(ability.kind, Kind::Tuple | Kind::SeveralTuples);
-    !is_relation && (paragraphs.contains(&ability.owner) || model.reachable([ability.goal]).iter().any(is_called))
+    model.reachable([root]).iter().any(is_called)
 }

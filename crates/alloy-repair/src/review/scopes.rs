@@ -1,6 +1,6 @@
 //! How a repair fares in the commands' scopes with nothing asked of it, and in larger ones.
 
-use smallscope_alloy::model::{Command, Op, Type};
+use smallscope_alloy::model::{Command, Op, SigId, SigScope, Type};
 use smallscope_alloy::{Halt, Model, Options};
 use smallscope_alloy_syntax::ast::{Multiplicity, Quantifier};
 use smallscope_core::Stop;
@@ -54,6 +54,29 @@ pub(crate) fn enlarged(model: &Model, command: usize) -> Command {
         each.size = each.size.saturating_add(may_grow.into());
     }
     command
+}
+
+/// The same, with orderings over twice as long: their atoms may be the states of a trace.
+pub(super) fn roomy(model: &Model, command: usize) -> Command {
+    let mut command = enlarged(model, command);
+    let scope = &mut command.scope;
+    for sig in orderings(model) {
+        match scope.sigs.iter_mut().find(|each| each.sig == sig) {
+            Some(own) => own.size = own.size.saturating_mul(2),
+            None => {
+                let size = scope.overall.unwrap_or(DEFAULT_SCOPE).saturating_mul(2);
+                scope.sigs.push(SigScope { sig, size, exact: false, growth: None });
+            }
+        }
+    }
+    command
+}
+
+/// In a model that has no traces of its own.
+pub(super) fn orderings(model: &Model) -> impl Iterator<Item = SigId> {
+    let is_ordered = |&sig: &SigId| model[sig].always_exact && model[sig].is_top_level();
+    let is_open = |&sig: &SigId| model[sig].children.is_empty();
+    model.declared_sigs().filter(is_ordered).filter(is_open).filter(|_| !model.has_mutable_declarations())
 }
 
 /// Tries those of `commands` that must have no instance. An instance of the others stays one in a larger scope.

@@ -2,14 +2,14 @@
 
 use smallscope_alloy::model::{MarkId, ROOT_FILE};
 use smallscope_alloy::{Halt, Model};
-use smallscope_core::order_by;
+use smallscope_core::{in_parallel, order_by};
 
 use super::contest::{Contest, Shortlist};
 use super::effort::{self, LAST_ROUND, MOST_REJECTIONS, ROUND_OF_GIVING_UP, ROUND_OF_PLANS};
 use super::jury::Jury;
 use super::mark::MarkSearch;
 use super::plans::{plans, severity};
-use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, IN_FACT, IN_MODULE, WORKS_ALREADY};
+use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, IN_FACT, IN_MODULE, STILL_ABSURD, WORKS_ALREADY};
 use crate::oracle::Latitude;
 use crate::problem::{Component, Problem, is_in_fact, shapes_instances};
 use crate::splice::{Patch, Step};
@@ -52,6 +52,9 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn run(&mut self, component: &Component, declarations: Vec<Patch>) -> Result<(), Halt> {
         let mut singles = self.singles(component, declarations)?;
+        if singles.play_oversights(&mut self.jury, &mut self.shortlist)? {
+            return Ok(());
+        }
         let mut open_plans = None;
         for round in 0..=LAST_ROUND {
             let is_settled = singles.play(round, &mut self.jury, &mut self.shortlist)?;
@@ -82,12 +85,12 @@ impl<'a> Search<'a> {
     /// The contest among the marks that each failing command depends on, and the declarations.
     fn singles(&mut self, component: &Component, mut declarations: Vec<Patch>) -> Result<Contest<'a>, Halt> {
         let problem = self.problem;
-        let mut searches = Vec::new();
-        for &mark in &component.marks {
-            if self.failing.iter().all(|&command| problem.obligations[command].marks.contains(&mark)) {
-                searches.extend(MarkSearch::new(problem, problem.given, mark, &[], self.failing)?);
-            }
-        }
+        let failing = self.failing;
+        let bears_on_all = |mark: &&MarkId| failing.iter().all(|&each| problem.obligations[each].marks.contains(mark));
+        let searches = in_parallel(problem.workers, component.marks.iter().filter(bears_on_all), |&mark| {
+            MarkSearch::new(problem, problem.given, mark, &[], failing)
+        });
+        let mut searches: Vec<_> = searches.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
         let is_fact = |search: &MarkSearch<'_>| is_in_fact(problem.given, search.focus.mark);
         // An operation that checks speak of is not thereby the likelier culprit.
         let is_subject = |search: &MarkSearch<'_>| {
@@ -104,7 +107,10 @@ impl<'a> Search<'a> {
         };
         let wants_more = self.failing.iter().any(|&command| problem.obligations[command].wants_instance);
         let working = if wants_more { self.jury.reviewer.working_operations()? } else { Vec::new() };
+        let has_absurdity = |search: &MarkSearch<'_>| search.candidates.prices.has_absurdity();
+        let left_absurd = if !has_specified && searches.iter().any(has_absurdity) { STILL_ABSURD } else { 0 };
         for search in &mut searches {
+            search.candidates.surcharge += if has_absurdity(search) { 0 } else { left_absurd };
             let is_working = working.contains(&problem.given[search.focus.mark].paragraph);
             search.candidates.surcharge += if is_working { WORKS_ALREADY } else { 0 };
             let is_opened = problem.given[search.focus.mark].header.file != ROOT_FILE;
@@ -112,7 +118,7 @@ impl<'a> Search<'a> {
             search.candidates.surcharge += if is_opened { IN_MODULE } else { 0 };
         }
         declarations.retain(|_| beside <= BESIDE_THE_POINT);
-        declarations.iter_mut().for_each(|patch| patch.cost += beside);
+        declarations.iter_mut().for_each(|patch| patch.cost += beside + left_absurd);
         order_by(&mut declarations, |patch| patch.cost);
         declarations.reverse();
         Ok(Contest { searches, declarations, settled: Vec::new(), failing: self.failing, first_found: None })

@@ -44,7 +44,7 @@ pub(crate) struct Found {
 }
 
 pub(crate) struct Candidates {
-    prices: Prices,
+    pub prices: Prices,
     /// For any change of this mark.
     pub surcharge: Cost,
     /// The parts of the given expression that keep a failing `run` from having an instance, if any are known to.
@@ -157,8 +157,10 @@ impl Candidates {
                 self.waiting.insert((cost, arrival), Waiting { stage: Stage::Priced, ..waiting });
             }
             Stage::Priced => {
-                if focus.judge(term)?.is_some() && !self.is_superseded(focus, term, &waiting.operators)? {
-                    self.offer_rephrasings(focus, term, &waiting.operators, cost);
+                // A missing guard may make one of the user's redundant, and is what they would add all the same.
+                let is_whole = waiting.price.is_oversight;
+                if focus.judge(term)?.is_some() && (is_whole || !self.is_superseded(focus, term, &waiting.operators)?) {
+                    self.offer_rephrasings(focus, term, &waiting.operators, waiting.price.fixed);
                     self.waiting.insert(key, Waiting { stage: Stage::Judged { cost, delays: 0 }, ..waiting });
                 }
             }

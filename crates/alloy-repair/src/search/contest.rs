@@ -1,13 +1,14 @@
 //! Several searches side by side. Whichever has the cheapest candidate has it examined next.
 
 use smallscope_alloy::Halt;
+use smallscope_core::in_parallel;
 
 use super::candidates::Found;
 use super::effort::{self, ALTERNATIVES, MARGIN, MOST_REJECTIONS, ROUNDS_IN_LARGER_SCOPE};
 use super::jury::Jury;
 use super::mark::MarkSearch;
 use crate::LargerScope;
-use crate::cost::{Cost, FAILS_IN_LARGER_SCOPE};
+use crate::cost::{Cost, FAILS_IN_LARGER_SCOPE, NEAR_OVERSIGHT, TOKEN};
 use crate::oracle::Latitude;
 use crate::splice::{Patch, Step};
 
@@ -57,14 +58,40 @@ impl Contest<'_> {
     /// Plays one round, and returns whether the shortlist is good enough to stop at.
     pub fn play(&mut self, round: u32, jury: &mut Jury<'_>, shortlist: &mut Shortlist) -> Result<bool, Halt> {
         self.generate(round, shortlist)?;
+        self.examine_up_to(effort::dearest_examined(round), round, jury, shortlist)?;
+        let Some(best) = shortlist.patches.first() else { return Ok(false) };
+        let since = *self.first_found.get_or_insert(round);
+        Ok(match best.larger_scope {
+            Some(LargerScope::Fails(_)) if best.cost >= FAILS_IN_LARGER_SCOPE => {
+                round >= since + ROUNDS_IN_LARGER_SCOPE
+            }
+            _ => effort::is_cheap_enough(best.cost, round),
+        })
+    }
+
+    /// Tries what mends an oversight, and returns whether that gives a repair so plain that no rival is worth seeking.
+    pub fn play_oversights(&mut self, jury: &mut Jury<'_>, shortlist: &mut Shortlist) -> Result<bool, Halt> {
+        self.searches.iter_mut().for_each(MarkSearch::offer_oversights);
+        self.examine_up_to(TOKEN - 1, 0, jury, shortlist)?;
+        Ok(shortlist.patches.first().is_some_and(|best| best.cost < NEAR_OVERSIGHT))
+    }
+
+    fn examine_up_to(
+        &mut self,
+        dearest: Cost,
+        round: u32,
+        jury: &mut Jury<'_>,
+        shortlist: &mut Shortlist,
+    ) -> Result<(), Halt> {
         let most_rejections = jury.rejections + MOST_REJECTIONS / 4;
         for _ in 0..effort::examinations(round) {
             if jury.rejections >= most_rejections {
                 break;
             }
             let ceiling = shortlist.ceiling();
-            let declaration = self.declarations.last().map(|patch| patch.cost).filter(|&cost| cost < ceiling);
-            let most = effort::dearest_examined(round).min(declaration.unwrap_or(Cost::MAX));
+            let declaration =
+                self.declarations.last().map(|patch| patch.cost).filter(|&cost| cost < ceiling && cost <= dearest);
+            let most = dearest.min(declaration.unwrap_or(Cost::MAX));
             let patch = match (self.cheapest(ceiling, most)?, declaration) {
                 (Some(index), _) => self.examine(index, jury)?,
                 (None, Some(_)) => {
@@ -80,12 +107,7 @@ impl Contest<'_> {
                 self.searches.iter_mut().for_each(|search| search.candidates.compete_with(shortlist.patches[0].cost));
             }
         }
-        let Some(best) = shortlist.patches.first() else { return Ok(false) };
-        let since = *self.first_found.get_or_insert(round);
-        Ok(match best.larger_scope {
-            Some(LargerScope::Fails(_)) => round >= since + ROUNDS_IN_LARGER_SCOPE,
-            _ => effort::is_cheap_enough(best.cost, round),
-        })
+        Ok(())
     }
 
     /// Plays one round at a mark after which others are yet to be changed, and adds what may lead to a repair.
@@ -105,7 +127,8 @@ impl Contest<'_> {
 
     fn generate(&mut self, round: u32, shortlist: &Shortlist) -> Result<(), Halt> {
         let marks = self.searches.len();
-        for search in &mut self.searches {
+        let Some(workers) = self.searches.first().map(|search| search.focus.problem.workers) else { return Ok(()) };
+        let outcomes = in_parallel(workers, &mut self.searches, |search| {
             search.candidates.ceiling = shortlist.ceiling();
             if let Some(LargerScope::Fails(command)) = shortlist.patches.first().and_then(|best| best.larger_scope) {
                 search.enlarge(command)?;
@@ -113,8 +136,9 @@ impl Contest<'_> {
             if search.candidates.surcharge < search.candidates.ceiling.min(effort::dearest_examined(round)) {
                 search.generate(round, marks)?;
             }
-        }
-        Ok(())
+            Ok(())
+        });
+        outcomes.into_iter().collect()
     }
 
     /// Which search has the cheapest candidate, if one costs at most `most`.

@@ -4,7 +4,9 @@ use smallscope_alloy::{Halt, Model};
 use smallscope_core::order_by;
 
 use super::candidates::Found;
-use crate::cost::{Cost, DEAD_STEP, DECLARES_THE_CHECK, FAILS_IN_LARGER_SCOPE, LOST_VARIETY};
+use crate::cost::{
+    Cost, DEAD_STEP, DECLARES_THE_CHECK, FAILS_IN_LARGER_SCOPE, LOST_VARIETY, OVERSIGHT_FAILS_IN_LARGER_SCOPE, TOKEN,
+};
 use crate::problem::{Problem, shapes_instances};
 use crate::review::{self, Changed, Reviewer};
 use crate::splice::{self, Patch, Step};
@@ -46,6 +48,7 @@ impl<'a> Jury<'a> {
             paragraphs: steps.iter().map(|step| problem.given[step.mark].paragraph.clone()).collect(),
             has_other_instances: steps.iter().any(|step| shapes_instances(problem.given, step.mark)),
             is_specified,
+            is_oversight: found.cost < TOKEN,
         };
         if self.rejects(Patch { cost: found.cost, ..draft }, &model, &changed, found.objection.clone())? {
             return Ok(None);
@@ -60,7 +63,8 @@ impl<'a> Jury<'a> {
         let problem = self.problem;
         let files = patch.applied(problem.given);
         let Some(model) = problem.read(&files) else { return Ok(None) };
-        let changed = Changed { paragraphs: Vec::new(), has_other_instances: true, is_specified: false };
+        let changed =
+            Changed { paragraphs: Vec::new(), has_other_instances: true, is_specified: false, is_oversight: false };
         if self.reviewer.surely_fails(&model)?
             || self.rejects(patch.clone(), &model, &changed, None)?
             || splice::read_passing(problem, &files, &problem.commands(false))?.is_none()
@@ -89,7 +93,11 @@ impl<'a> Jury<'a> {
     pub fn in_larger_scope(&self, patch: Patch) -> Result<Patch, Halt> {
         let Some(model) = self.problem.read(&patch.applied(self.problem.given)) else { return Ok(patch) };
         let verdict = review::larger_scope(self.problem, &model, &self.commands, patch.cost)?;
-        let surcharge: Cost = if matches!(verdict, LargerScope::Fails(_)) { FAILS_IN_LARGER_SCOPE } else { 0 };
+        let surcharge: Cost = match verdict {
+            LargerScope::Fails(_) if patch.cost < TOKEN && !patch.is_specified => OVERSIGHT_FAILS_IN_LARGER_SCOPE,
+            LargerScope::Fails(_) => FAILS_IN_LARGER_SCOPE,
+            _ => 0,
+        };
         Ok(Patch { larger_scope: Some(verdict), cost: patch.cost + surcharge, ..patch })
     }
 

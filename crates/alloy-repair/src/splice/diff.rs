@@ -19,10 +19,7 @@ impl Writer<'_> {
         let before = &self.model[old];
         let after = &self.model[new];
         let pairs = || before.operands.iter().copied().zip(after.operands.iter().copied());
-        let can_descend = before.operands.len() == after.operands.len()
-            && pairs().all(|(old, new)| self.is_written(old) || self.is_same(old, new))
-            && self.declare_alike(before.op, after.op)
-            && self.care < Care::Reprinted;
+        let can_descend = self.can_descend(old, new);
         match (before.op, after.op) {
             (Op::Bind(Binder::Quantifier(was), _), Op::Bind(Binder::Quantifier(word), _))
                 if can_descend && was != word =>
@@ -31,6 +28,7 @@ impl Writer<'_> {
                 edits.push(Edit { span, text: word.to_string() });
             }
             (was, op) if can_descend && self.is_same_operator(was, op) => {}
+            (Op::And, Op::Or) | (Op::Or, Op::And) if self.diff_connective(old, new, parent, edits) => return,
             (Op::And, Op::And) if self.diff_block(old, new, edits) => return,
             (_, Op::And)
                 if after.operands.contains(&old)
@@ -42,6 +40,57 @@ impl Writer<'_> {
             _ => return edits.push(self.replacement(old, new, parent)),
         }
         pairs().enumerate().for_each(|(index, (was, operand))| self.diff(was, operand, Some((new, index)), edits));
+    }
+
+    /// Whether the operands of one expression can each be made to read as those of another.
+    fn can_descend(&self, old: ExprId, new: ExprId) -> bool {
+        let before = &self.model[old];
+        let after = &self.model[new];
+        let can_change = |(&old, &new): (&ExprId, &ExprId)| {
+            let is_same_binding =
+                self.further_bindings.contains(&old) && self.is_same_operator(self.model[old].op, self.model[new].op);
+            self.is_written(old) || self.is_same(old, new) || (is_same_binding && self.can_descend(old, new))
+        };
+        before.operands.len() == after.operands.len()
+            && before.operands.iter().zip(&after.operands).all(can_change)
+            && self.declare_alike(before.op, after.op)
+            && self.care < Care::Reprinted
+    }
+
+    /// Exchanges the word between two members, if that is all that changed and the grouping stays.
+    fn diff_connective(
+        &self,
+        old: ExprId,
+        new: ExprId,
+        parent: Option<(ExprId, usize)>,
+        edits: &mut Vec<Edit>,
+    ) -> bool {
+        let &[left, right] = &self.model[old].operands[..] else { return false };
+        let op = self.model[new].op;
+        let (head, tail) = self.around(self.model[old].span);
+        let is_bracketed = head.trim_end().ends_with(['(', '{']) && tail.trim_start().starts_with([')', '}']);
+        let stays_whole = is_bracketed
+            || parent
+                .is_none_or(|(parent, index)| self.model[parent].op == op || !self.needs_parentheses(parent, index));
+        let stays_apart = |member: ExprId| {
+            let is_looser =
+                matches!(self.model[member].op, Op::Or | Op::IfElse | Op::Binary(Binary::Implies | Binary::Iff));
+            self.is_written(member) && (op == Op::Or || !is_looser)
+        };
+        if self.care > Care::Plain || self.model[new].operands != self.model[old].operands {
+            return false;
+        }
+        if !stays_whole || !stays_apart(left) || !stays_apart(right) {
+            return false;
+        }
+        let gap = Span { start: self.model[left].span.end, end: self.model[right].span.start, ..self.model[old].span };
+        let between = self.model.sources.text(gap);
+        let word = between.trim_matches(|c: char| c.is_whitespace() || c == '(' || c == ')');
+        let other = [("and", "or"), ("or", "and"), ("&&", "||"), ("||", "&&")].into_iter().find(|pair| pair.0 == word);
+        let Some(((_, other), at)) = other.zip(between.find(word)) else { return false };
+        let start = gap.start + at as u32;
+        edits.push(Edit { span: Span { start, end: start + word.len() as u32, ..gap }, text: other.to_owned() });
+        true
     }
 
     /// Adds or removes members of `{ a b }` and leaves the others as they are, if that is all that changed.
@@ -63,12 +112,12 @@ impl Writer<'_> {
         }
         let is_subset = after.iter().all(|member| before.contains(member));
         let dropped = before.iter().filter(|member| is_subset && !after.contains(member));
-        edits.extend(dropped.map(|&member| Edit { span: self.model[member].span, text: String::new() }));
+        edits.extend(dropped.map(|&member| Edit { span: self.with_parentheses(member), text: String::new() }));
         is_subset
     }
 
     fn is_on_own_line(&self, id: ExprId) -> bool {
-        let (head, tail) = self.around(id);
+        let (head, tail) = self.around(self.with_parentheses(id));
         let tail = tail.trim_start_matches([' ', '\t']);
         head.trim_end_matches([' ', '\t']).ends_with('\n')
             && (tail.starts_with(['\r', '\n']) || tail.starts_with("//") || tail.starts_with("--"))
@@ -76,18 +125,29 @@ impl Writer<'_> {
 
     /// A block of one formula is that formula, so only the text tells.
     fn is_alone_in_block(&self, id: ExprId) -> bool {
-        let (head, tail) = self.around(id);
+        let (head, tail) = self.around(self.with_parentheses(id));
         self.is_written(id)
             && self.is_on_own_line(id)
             && head.trim_end().ends_with('{')
             && tail.trim_start().starts_with('}')
     }
 
-    /// The text before an expression, and the text after it.
-    fn around(&self, id: ExprId) -> (&str, &str) {
+    /// The text before a span, and the text after it.
+    fn around(&self, span: Span) -> (&str, &str) {
         let source = &self.model.sources[self.module.file].text;
-        let range = self.model[id].span.range();
-        (&source[..range.start], &source[range.end..])
+        (&source[..span.range().start], &source[span.range().end..])
+    }
+
+    fn with_parentheses(&self, id: ExprId) -> Span {
+        let mut span = self.model[id].span;
+        loop {
+            let (head, tail) = self.around(span);
+            let Some((before, after)) = head.trim_end().strip_suffix('(').zip(tail.trim_start().strip_prefix(')'))
+            else {
+                return span;
+            };
+            span = Span::new(span.file, before.len()..span.range().end + tail.len() - after.len());
+        }
     }
 
     /// Writes each member of `new` that is not one of `kept` beside one that is: on a line of its own if they have theirs.
@@ -98,7 +158,12 @@ impl Writer<'_> {
         for (index, &member) in members.iter().enumerate().filter(|(_, member)| !kept.contains(member)) {
             let previous = members[..index].iter().rposition(|each| kept.contains(each));
             let neighbour = previous.or_else(|| members.iter().position(|each| kept.contains(each))).unwrap_or(0);
-            let range = self.model[members[neighbour]].span.range();
+            let span = if is_laid_out {
+                self.with_parentheses(members[neighbour])
+            } else {
+                self.model[members[neighbour]].span
+            };
+            let range = span.range();
             let text = self.syntax(member).to_string();
             let indent = &source[source[..range.start].rfind('\n').map_or(0, |at| at + 1)..range.start];
             let line_end = source[range.end..].find(['\r', '\n']).map_or(range.end, |length| range.end + length);

@@ -26,6 +26,15 @@ pub(super) struct Writer<'a> {
     is_in_sig: bool,
     /// The expressions whose span holds their whole text and no more.
     written: FxHashSet<ExprId>,
+    /// They have no text of their own, but their operands have.
+    pub further_bindings: FxHashSet<ExprId>,
+}
+
+/// Whether an operand is the `b = y | e` of `let a = x, b = y | e`.
+fn is_further_binding(model: &Model, parent: ExprId, operand: ExprId) -> bool {
+    let span = model[operand].span;
+    matches!(model[operand].op, Op::Let(_))
+        && (span == model[parent].span || !model.sources.text(span).starts_with("let"))
 }
 
 const NOWHERE: Span = Span { file: ROOT_FILE, start: 0, end: 0 };
@@ -42,19 +51,26 @@ impl<'a> Writer<'a> {
             care,
             is_in_sig: mark.is_some_and(|mark| model[mark].in_sig.is_some()),
             written: FxHashSet::default(),
+            further_bindings: FxHashSet::default(),
         };
         let mut pending = if care == Care::Reprinted { Vec::new() } else { vec![original] };
         while let Some(id) = pending.pop() {
-            writer.written.insert(id);
+            if let (Op::Let(_), &[_, rest]) = (model[id].op, &model[id].operands[..])
+                && is_further_binding(model, id, rest)
+            {
+                writer.further_bindings.insert(rest);
+                pending.push(rest);
+            }
+            if !writer.further_bindings.contains(&id) {
+                writer.written.insert(id);
+            }
             // An implicit `this` has its parent's span, and so has each step of `r[a, b]`.
             let has_own_text = |&operand: &ExprId| {
                 let Span { start, end, .. } = model[operand].span;
-                let is_whole = !matches!(model[operand].op, Op::Let(_))
-                    || model.sources.text(model[operand].span).starts_with("let");
                 start < end
                     && model[id].span.contains(model[operand].span)
                     && model[operand].span != model[id].span
-                    && is_whole
+                    && !is_further_binding(model, id, operand)
             };
             pending.extend(
                 model[id].operands.iter().copied().filter(has_own_text).filter(|_| model[id].op != Op::Expansion),

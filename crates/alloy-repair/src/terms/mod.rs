@@ -6,6 +6,7 @@ mod binding;
 mod digest;
 mod lower;
 mod shape;
+mod states;
 mod tokens;
 
 pub(crate) use digest::{Digest, OpCode};

@@ -59,6 +59,55 @@ fn what_an_operation_leaves_out_is_put_back() {
 }
 
 #[test]
+fn an_effect_suggests_its_guard() {
+    let slip = LOANS.replace("  no b.holder\n", "")
+        + "check OneHolder { always all b: Book | lone b.holder } for 2 but 4 steps";
+    assert_eq!(summaries(&repaired(&slip, &best())), ["the condition `no b.holder` is added"]);
+}
+
+#[test]
+fn a_guard_that_looks_back_does_not_hide_a_missing_frame() {
+    let design = LOANS.replace("  b not in Lost\n", "  historically b not in Lost\n");
+    let slip = design.replacen("b->r\n  Lost' = Lost", "b->r", 1);
+    assert_eq!(repaired(&slip, &best()).source, design);
+}
+
+/// Its states are atoms, and it takes four of them to ring: more than the check's scope has.
+const KETTLE: &str = "open util/ordering[State]
+enum Heat { Cold, Warm, Hot } enum Bell { Quiet, Ringing }
+sig State { heat: Heat, bell: Bell }
+pred start[s: State] { s.heat = Cold and s.bell = Quiet }
+pred warm[s, t: State] {
+  let was = s.heat, now = t.heat {
+    was != Hot
+    (was = Cold implies now = Warm else now = Hot)
+  }
+  t.bell = s.bell
+}
+pred ring[s, t: State] { s.heat = Hot and (t.bell = Ringing and t.heat = s.heat) }
+fact Trace {
+  start[first]
+  all s: State - last | let t = s.next | warm[s, t] or ring[s, t]
+}
+check RingsWhenHot { all s: State | s.bell = Ringing implies s.heat = Hot } for 3
+check Rises { all s: State - last | s.heat = Cold implies s.next.heat = Warm } for 3
+";
+
+#[test]
+fn slips_are_mended_where_states_are_atoms() {
+    assert!(passes(KETTLE));
+    let framed = repaired(&KETTLE.replace("  t.bell = s.bell\n", ""), &best()).source;
+    assert!(framed.contains("else now = Hot)\n    t.bell = s.bell\n  }"), "{framed}");
+    for (right, slip) in [
+        ("all s: State - last | let", "some s: State - last | let"),
+        ("Hot and (t.bell", "Hot or (t.bell"),
+        ("now = Warm else", "now != Warm else"),
+    ] {
+        assert_eq!(repaired(&KETTLE.replacen(right, slip, 1), &best()).source, KETTLE, "{slip}");
+    }
+}
+
+#[test]
 fn a_step_that_cannot_be_taken_is_brought_back() {
     let both_steps = "lose[b] or some r";
     let slip = LOANS.replace(both_steps, "lose[b] and some r");

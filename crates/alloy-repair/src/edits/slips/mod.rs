@@ -1,6 +1,8 @@
 //! What people leave out: frame conditions, primes, guards, calls, and the usual properties of a relation.
 
+mod misreadings;
 mod oversights;
+mod preconditions;
 
 use rustc_hash::FxHashSet;
 use smallscope_alloy::model::{Op, SigId, VariableGroup};
@@ -21,6 +23,21 @@ pub(crate) struct Slip {
     /// Those that it adds.
     pub conjuncts: Vec<Term>,
     pub candidate: Term,
+    /// It adds a guard that an effect takes for granted.
+    pub is_precondition: bool,
+}
+
+impl Slip {
+    /// Whether the text itself shows that something is amiss there, whatever the commands say.
+    pub fn is_oversight(&self) -> bool {
+        self.conjuncts.is_empty()
+            || self.is_precondition
+            || matches!(self.operator, Operator::AddFrame | Operator::AddInitial)
+    }
+
+    fn in_place(operator: Operator, at: usize, candidate: Term) -> Self {
+        Self { operator, at, conjuncts: Vec::new(), candidate, is_precondition: false }
+    }
 }
 
 /// Every slip of a term.
@@ -30,20 +47,9 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         let term = positions[at].term;
         let mut ancestors = std::iter::successors(Some(at), |&at| Some(positions[at].parent?.0)).skip(1);
         let [parent, grandparent] = [(); 2].map(|()| ancestors.next().map(|at| terms[positions[at].term].op));
-        let meant = match (parent, grandparent) {
-            (Some(Op::Or), _) => for_some_arguments(terms, term),
-            (None | Some(Op::And), None) if leaves.outer.is_empty() => {
-                requantified(terms, term, Quantifier::Some, Quantifier::All)
-            }
-            _ => None,
-        };
-        let candidate = meant.and_then(|formula| positions.replaced(terms, at, formula));
-        slips.extend(candidate.map(|candidate| Slip {
-            operator: Operator::ReplaceQuantifier,
-            at,
-            conjuncts: Vec::new(),
-            candidate,
-        }));
+        if let Some((operator, meant)) = misreadings::meant(terms, leaves, term, [parent, grandparent]) {
+            slips.extend(positions.replaced(terms, at, meant).map(|candidate| Slip::in_place(operator, at, candidate)));
+        }
         let is_binder = matches!(terms[term].op, Op::Bind(..) | Op::Let(_));
         let is_body = matches!(parent, Some(Op::Bind(..) | Op::Let(_))) && !is_binder;
         if !terms.is_formula(term)
@@ -64,6 +70,9 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
             additions.extend((omitted.len() > 1).then(|| (operator, omitted.clone())));
             additions.extend(omitted.into_iter().map(|conjunct| (operator, vec![conjunct])));
         }
+        additions.extend(site.shared_starts().into_iter().map(|equation| (Operator::AddInitial, vec![equation])));
+        let preconditions = site.preconditions();
+        additions.extend(preconditions.iter().map(|&guard| (Operator::AddGuard, vec![guard])));
         additions.extend(site.calls().into_iter().map(|call| (Operator::AddCall, vec![call])));
         additions.extend(site.guards().into_iter().take(MOST_GUARDS).map(|guard| (Operator::AddGuard, vec![guard])));
         if site.scope.is_empty() {
@@ -71,28 +80,16 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         }
         for (operator, conjunction) in corrected {
             let candidate = positions.replaced(terms, at, conjunction);
-            slips.extend(candidate.map(|candidate| Slip { operator, at, conjuncts: Vec::new(), candidate }));
+            slips.extend(candidate.map(|candidate| Slip::in_place(operator, at, candidate)));
         }
         for (operator, conjuncts) in additions {
             let candidate = with_conjuncts(terms, term, &conjuncts, operator);
             let candidate = candidate.and_then(|conjunction| positions.replaced(terms, at, conjunction));
-            slips.extend(candidate.map(|candidate| Slip { operator, at, conjuncts, candidate }));
+            let is_precondition = preconditions.contains(&conjuncts[0]);
+            slips.extend(candidate.map(|candidate| Slip { operator, at, conjuncts, candidate, is_precondition }));
         }
     }
     slips
-}
-
-/// One of several steps that takes an operation for `all` its arguments at once is meant to take it for `some`.
-fn for_some_arguments(terms: &mut Terms, step: Term) -> Option<Term> {
-    let mut called = terms.parts(step).into_iter().filter_map(|part| terms.model.definition(terms[part].op));
-    let is_operation = called.any(|body| terms.model.has_prime(body));
-    is_operation.then(|| requantified(terms, step, Quantifier::All, Quantifier::Some))?
-}
-
-fn requantified(terms: &mut Terms, formula: Term, given: Quantifier, meant: Quantifier) -> Option<Term> {
-    let Op::Bind(Binder::Quantifier(word), bindings) = terms[formula].op else { return None };
-    let operands = Operands::from_slice(terms.operands(formula));
-    (word == given).then(|| terms.make(Op::Bind(Binder::Quantifier(meant), bindings), &operands))?
 }
 
 /// A guard goes before the effects, and all else at the end.
@@ -141,12 +138,17 @@ impl Site<'_> {
     fn calls(&mut self) -> Vec<Term> {
         let mut calls: Vec<Term> =
             self.leaves.constants.iter().copied().filter(|&each| self.terms.is_formula(each)).collect();
+        let initial = self.terms.initial_predicates();
         for &call in &self.leaves.calls {
             let Op::Call(function) = call else { continue };
             let function = self.terms.model[function].clone();
             let is_step =
                 self.terms.model.has_prime(function.body) && !self.terms.any(self.term, &|node| node.op == PRIME);
-            if function.result.is_some() || is_step || self.terms.model.module_in(function.span.file).is_none() {
+            if function.result.is_some()
+                || is_step
+                || initial.contains(&call)
+                || self.terms.model.module_in(function.span.file).is_none()
+            {
                 continue;
             }
             let mut lists = vec![Operands::new()];

@@ -1,6 +1,6 @@
 //! State that a paragraph says nothing of, and so lets be anything.
 
-use smallscope_alloy::model::{ExprId, Op};
+use smallscope_alloy::model::{ExprId, Op, SigId};
 use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier};
 
 use super::{PRIME, Site};
@@ -25,7 +25,9 @@ impl Site<'_> {
         let parts = terms.parts(self.term);
         let own: Vec<Term> = parts.iter().copied().filter(|&part| terms[part].op == PRIME).collect();
         let called = model.reachable(self.called().into_iter().filter(|&id| model[id].op == PRIME));
-        let is_choice = terms.conjuncts(self.term).iter().any(|&member| terms[member].op.is_temporal());
+        // A guard may look back.
+        let looks_ahead = |op: Op| op.is_temporal() && !op.is_past();
+        let is_choice = terms.conjuncts(self.term).iter().any(|&member| looks_ahead(terms[member].op));
         // A frame belongs in the operation, and not beside a call of it.
         let is_call = matches!(terms[self.term].op, Op::Call(_) | Op::Or);
         if (own.is_empty() && called.is_empty()) || is_choice || is_call {
@@ -79,7 +81,13 @@ impl Site<'_> {
                 };
                 self.terms[part].op == Op::EQUAL && reads(0, after) && reads(1, before)
             });
-            if !has_effect || !self.terms.overlap(self.terms[before].ty, self.terms[after].ty) {
+            let values_of_lets = self.scope.iter().flat_map(|&variable| self.terms.operands(variable));
+            let is_ordered = |&sig: &SigId| self.terms.model[sig].always_exact;
+            let is_state = self.terms.type_of(after).products().flatten().all(is_ordered)
+                && values_of_lets
+                    .chain([&self.term])
+                    .any(|&each| self.terms.any(each, &|node| node.op == self.terms[after].op));
+            if !(has_effect || is_state) || !self.terms.overlap(self.terms[before].ty, self.terms[after].ty) {
                 continue;
             }
             for field in self.fields() {
@@ -129,7 +137,7 @@ impl Site<'_> {
     }
 
     /// The conjunction with `all m: S - n | ...` for one `all m: S | ...` that speaks of the next state, where another
-    /// conjunct sets something of `n`.
+    /// part sets something of `n`.
     pub(super) fn with_missing_exceptions(&mut self) -> Vec<Term> {
         let members = self.terms.conjuncts(self.term);
         let receiver = |&member: &Term| {
@@ -137,7 +145,7 @@ impl Site<'_> {
             let (Op::JOIN, &[atom, next]) = (self.terms[left].op, self.terms.operands(left)) else { return None };
             (self.terms[next].op == PRIME).then_some((atom, self.terms[next].digest))
         };
-        let receivers: Vec<_> = members.iter().filter_map(receiver).collect();
+        let receivers: Vec<_> = self.terms.parts(self.term).iter().filter_map(receiver).collect();
         let mut found = Vec::new();
         for (index, &member) in members.iter().enumerate() {
             let (Op::Bind(Binder::Quantifier(Quantifier::All), _), &[range, body]) =
@@ -161,8 +169,27 @@ impl Site<'_> {
         found
     }
 
-    /// `no r` for what is `var` and is not mentioned where other such things are said to start empty.
+    /// `no r` for what may start as anything.
     pub(super) fn initial_conditions(&mut self) -> Vec<Term> {
+        self.unstarted().into_iter().filter_map(|leaf| self.terms.make(Op::Counted(Quantifier::No), &[leaf])).collect()
+    }
+
+    /// `r = s` for two of one type that may start as anything.
+    pub(super) fn shared_starts(&mut self) -> Vec<Term> {
+        let unstarted = self.unstarted();
+        let mut equations = Vec::new();
+        for (index, &second) in unstarted.iter().enumerate() {
+            for &first in &unstarted[..index] {
+                if self.terms.overlap(self.terms[first].ty, self.terms[second].ty) {
+                    equations.extend(self.terms.make(Op::EQUAL, &[first, second]));
+                }
+            }
+        }
+        equations
+    }
+
+    /// What is `var` and is not mentioned where it is said how other such things start.
+    fn unstarted(&self) -> Vec<Term> {
         let terms = &*self.terms;
         let mutable = terms.model.mutable_relations();
         let mut timeless = terms.conjuncts(self.term);
@@ -181,7 +208,6 @@ impl Site<'_> {
             .declared
             .iter()
             .filter(|&&leaf| mutable.contains(&terms[leaf].op) && !is_mentioned(terms[leaf].op));
-        let omitted: Vec<Term> = omitted.copied().collect();
-        omitted.into_iter().filter_map(|leaf| self.terms.make(Op::Counted(Quantifier::No), &[leaf])).collect()
+        omitted.copied().collect()
     }
 }

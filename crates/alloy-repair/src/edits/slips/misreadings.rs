@@ -1,0 +1,80 @@
+//! Terms that hardly anyone means as they stand, each with what is meant.
+
+use smallscope_alloy::model::Op;
+use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier};
+
+use crate::cost::{Form, form_of};
+use crate::edits::{Leaves, Operator};
+use crate::terms::{Operands, Term, Terms};
+
+/// `ancestors` are the operators of the term's parent and grandparent.
+pub(super) fn meant(
+    terms: &mut Terms,
+    leaves: &Leaves,
+    term: Term,
+    ancestors: [Option<Op>; 2],
+) -> Option<(Operator, Term)> {
+    let mut operands = Operands::from_slice(terms.operands(term));
+    let given = terms[term].op;
+    let (operator, op) = match given {
+        Op::And if are_rival_operations(terms, &operands) => (Operator::ReplaceConnective, Op::Or),
+        Op::Or if are_parts_of_one_step(terms, &operands) => (Operator::ReplaceConnective, Op::And),
+        Op::JOIN if is_backward_in_order(terms, &operands) => {
+            operands.reverse();
+            (Operator::SwapOperands, Op::JOIN)
+        }
+        Op::Bind(Binder::Quantifier(word), bindings) => {
+            let body = operands[operands.len() - 1];
+            let is_rule = matches!(ancestors, [None | Some(Op::And), None]) && leaves.outer.is_empty();
+            let meant = match word {
+                // One of several steps takes an operation for some arguments, and not for all at once.
+                Quantifier::All if ancestors[0] == Some(Op::Or) && terms.takes_operation(term) => Quantifier::Some,
+                Quantifier::Some if is_rule || is_conditional(terms, body) || is_frame(terms, body) => Quantifier::All,
+                _ => return None,
+            };
+            (Operator::ReplaceQuantifier, Op::Bind(Binder::Quantifier(meant), bindings))
+        }
+        _ => return None,
+    };
+    Some((operator, terms.make(op, &operands)?))
+}
+
+/// Two operations that both say what becomes of a relation seldom hold of one step.
+fn are_rival_operations(terms: &mut Terms, members: &[Term]) -> bool {
+    let &[first, second] = members else { return false };
+    let assigned = terms.assigned(first);
+    terms.takes_operation(first)
+        && terms.takes_operation(second)
+        && terms.assigned(second).iter().any(|relation| assigned.contains(relation))
+}
+
+/// Real alternatives speak of the same relations: one that says nothing of a relation lets it be anything.
+fn are_parts_of_one_step(terms: &mut Terms, members: &[Term]) -> bool {
+    let &[first, second] = members else { return false };
+    let is_start = |member: &Term| {
+        let relation = || terms[terms.operands(*member)[0]].op;
+        terms[*member].op == Op::Counted(Quantifier::No) && terms.model.mutable_relations().contains(&relation())
+    };
+    if members.iter().all(is_start) {
+        return true;
+    }
+    let [these, those] = [first, second].map(|member| terms.assigned(member));
+    !those.is_empty() && these.iter().all(|relation| !those.contains(relation))
+}
+
+/// Whoever means the predecessor writes `x.prev`, and not `next.x`.
+fn is_backward_in_order(terms: &Terms, sides: &[Term]) -> bool {
+    matches!(terms[sides[0]].op, Op::Call(function) if terms.is_of_library(function))
+        && form_of(terms, sides[0]) == Form::Field
+        && form_of(terms, sides[1]) == Form::Atom
+}
+
+/// Any atom that fails its premise would do as a witness.
+fn is_conditional(terms: &Terms, body: Term) -> bool {
+    terms[body].op == Op::Binary(Binary::Implies)
+}
+
+fn is_frame(terms: &Terms, body: Term) -> bool {
+    let (Op::EQUAL, &[left, right]) = (terms[body].op, terms.operands(body)) else { return false };
+    terms.reads_next_state(body) && terms.distance(left, right) == 1
+}

@@ -1,0 +1,86 @@
+//! What a term says of the next state. That is what a prime reads, or in a model without primes, the second of two
+//! neighbouring parameters of one type.
+
+use smallscope_alloy::model::{FunctionId, Op};
+use smallscope_alloy_syntax::ast::Unary;
+
+use super::{Node, Term, Terms};
+
+/// How many calls deep effects are looked for.
+const MOST_CALLS: usize = 3;
+
+impl Terms {
+    pub fn reads_next_state(&self, term: Term) -> bool {
+        let model = &self.model;
+        let is_next = |node: &Node| match node.op {
+            Op::Variable(variable) => model.functions.iter().flat_map(|each| each.parameters.windows(2)).any(|pair| {
+                pair[1] == variable && model[pair[0]].ty == model[pair[1]].ty && !model.has_mutable_declarations()
+            }),
+            op => op == Op::Unary(Unary::Prime),
+        };
+        self.any(term, &is_next)
+    }
+
+    /// The fields and signatures whose next value a formula gives, itself or through its calls.
+    pub fn assigned(&mut self, formula: Term) -> Vec<Op> {
+        let checkpoint = self.checkpoint();
+        let mut assigned = Vec::new();
+        self.add_assigned(formula, MOST_CALLS, &mut assigned);
+        self.rollback(checkpoint);
+        assigned
+    }
+
+    fn add_assigned(&mut self, formula: Term, calls: usize, assigned: &mut Vec<Op>) {
+        for part in self.parts(formula) {
+            match self[part].op {
+                Op::EQUAL if self.reads_next_state(self.operands(part)[0]) => {
+                    self.add_relations(self.operands(part)[0], assigned)
+                }
+                Op::Call(function) if calls > 0 && self.is_formula(part) && !self.is_of_library(function) => {
+                    let body = self.import(self.model[function].body);
+                    self.add_assigned(body, calls - 1, assigned);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Those that can change, also behind the names that a `let` gives.
+    fn add_relations(&self, term: Term, relations: &mut Vec<Op>) {
+        let can_change = match self[term].op {
+            Op::Field(field) => self.model[field].mutable || !self.model.has_mutable_declarations(),
+            Op::Sig(sig) => self.model[sig].qualifiers.mutable,
+            _ => false,
+        };
+        relations.extend(can_change.then_some(self[term].op));
+        self.operands(term).iter().for_each(|&operand| self.add_relations(operand, relations));
+    }
+
+    /// Whether a formula calls a predicate that gives the next state, and says nothing of that state by itself.
+    pub fn takes_operation(&mut self, formula: Term) -> bool {
+        let is_effect = |&part: &Term| self[part].op == Op::EQUAL && self.reads_next_state(self.operands(part)[0]);
+        !self.any(formula, &|node| node.op.is_temporal())
+            && !self.parts(formula).iter().any(is_effect)
+            && !self.assigned(formula).is_empty()
+    }
+
+    pub fn is_of_library(&self, function: FunctionId) -> bool {
+        self.model.module_in(self.model[function].span.file).is_none()
+    }
+
+    /// Whether an operator is an ordering's `first`.
+    pub fn is_first(&self, op: Op) -> bool {
+        matches!(op, Op::Call(function) if self.is_of_library(function) && self.model[function].name == "first")
+    }
+
+    /// The predicates that facts apply to the first state.
+    pub fn initial_predicates(&self) -> Vec<Op> {
+        let model = &self.model;
+        let reached = model.reachable(model.facts.iter().map(|fact| fact.body)).into_iter().map(|id| &model[id]);
+        let calls = reached.filter(|expr| matches!(expr.op, Op::Call(_)) && expr.ty.is_formula);
+        calls
+            .filter(|call| matches!(call.operands[..], [only] if self.is_first(model[only].op)))
+            .map(|call| call.op)
+            .collect()
+    }
+}
