@@ -138,7 +138,7 @@ def detector(options: argparse.Namespace) -> None:
 
 
 def behaviour_of(file: Path, copy: Path) -> str:
-    """These programs panic if they see a fault. One that is to print something gets a panic at its end, for a report has the output of a bug."""
+    """These programs panic if they see a fault. One that is to print something gets a panic at its end: only a bug has output."""
     text, expected = file.read_bytes(), file.with_suffix(".out")
     if expected.exists():
         text = text.replace(b"func main()", b"func main_()", 1) + b'\nfunc main() { main_(); panic("the end") }\n'
@@ -188,7 +188,7 @@ def main() -> None:
     tasks = {task.__name__: task for task in (check, suite, test, race, detector, language, compare)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
-    parser.add_argument("paths", nargs="+", type=Path, help="Go files; for `suite` and `compare`, the contexts and the snippets; or a GOROOT")
+    parser.add_argument("paths", nargs="+", type=Path, help="Go files, or the contexts and the snippets, or a GOROOT")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each program")
     parser.add_argument("--count", type=int, default=100, help="how often `test` and `race` repeat a test")
     parser.add_argument("--max-states", type=int, default=100_000, help="for each test in `race` and `detector`")

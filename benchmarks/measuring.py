@@ -8,6 +8,7 @@ import os
 import resource
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,7 @@ class Outcome:
     errors: str
     seconds: float
     megabytes: float
+    elapsed: float = 0
 
     @cached_property
     def reports(self) -> list[Report]:
@@ -37,22 +39,24 @@ class Outcome:
 
 
 def run(*command: object, text: str = "", folder: Path | None = None, limit: int | None = None) -> Outcome:
-    """The output, CPU seconds and peak resident megabytes of a process, which is killed after `limit` CPU seconds.
+    """The output, CPU seconds, peak resident megabytes and elapsed seconds of a process, which is killed after `limit` CPU seconds.
 
     Linux starts a child's peak at that of its parent, so a script must stay small to measure memory.
     """
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         given.write(text.encode())
         given.seek(0)
+        start = time.perf_counter()
         child = subprocess.Popen([str(word) for word in command], cwd=folder, stdin=given, stdout=output, stderr=errors)
         if limit:
             with suppress(ProcessLookupError):
                 resource.prlimit(child.pid, resource.RLIMIT_CPU, (limit, limit))
         _, child.returncode, usage = os.wait4(child.pid, 0)
+        elapsed = time.perf_counter() - start
         output.seek(0)
         errors.seek(0)
         printed = (stream.read().decode(errors="replace") for stream in (output, errors))
-        return Outcome(*printed, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+        return Outcome(*printed, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, elapsed)
 
 
 def smallscope(*arguments: object, **how: Any) -> Outcome:

@@ -127,7 +127,16 @@ def beside_hibou(options: argparse.Namespace) -> None:
     row(f"`{model.stem}`", len(sample), sum(verdict == "timeout" for verdict, _ in theirs), f"{net:.2f} s", *times)
 
 
-CACHE = "sequenceDiagram\nloop concurrently\nclient->>cache: get(id)\nalt\ncache-->>client: value(id)\nelse\ncache-->>client: missing(id)\nend\nend\n"
+CACHE = """sequenceDiagram
+loop concurrently
+client->>cache: get(id)
+alt
+cache-->>client: value(id)
+else
+cache-->>client: missing(id)
+end
+end
+"""
 FIELDS = ("user", "lifeline", "direction", "message", "id")
 PATTERN = r"line = '^(?<user>\d+) (?<lifeline>\w+) (?<direction>\w+) (?<message>\w+) (?<id>\d+)'"
 LINES: dict[str, Callable[[tuple[str, ...]], str]] = {
@@ -169,7 +178,7 @@ def write_sessions(ending: str, count: int, folder: Path) -> list[Path]:
 
 
 def many_sessions(options: argparse.Namespace) -> None:
-    header("logs", "sessions", "parameters", "CPU", "memory")
+    header("logs", "sessions", "parameters", "on the clock", "CPU", "memory")
     for ending, count in ((ending, count) for ending in options.formats for count in options.counts):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -179,7 +188,8 @@ def many_sessions(options: argparse.Namespace) -> None:
                 (folder / "cache.mmd").write_text(CACHE if has_parameters else CACHE.replace("(id)", ""))
                 outcome = run(SMALLSCOPE, "cache.mmd", *files, "map.toml", "--by", "user", "--whole", "--clock", "lifeline", folder=folder)
                 assert f"{count - count // 100} Pass, {count // 100} Fail" in outcome.errors, outcome.errors
-                row(f"`.{ending}`", f"{count:,}", "`id`" if has_parameters else "none", f"{outcome.seconds:.2f} s", f"{outcome.megabytes:.0f} MB")
+                costs = f"{outcome.elapsed:.2f} s", f"{outcome.seconds:.2f} s", f"{outcome.megabytes:.0f} MB"
+                row(f"`.{ending}`", f"{count:,}", "`id`" if has_parameters else "none", *costs)
 
 
 def suite(folder: Path, every: int) -> Iterator[tuple[list[Path], list[Path]]]:
@@ -227,7 +237,8 @@ def suite_beside_hibou(options: argparse.Namespace) -> None:
     unfinished = sum(count for (verdict, _), count in pairs.items() if verdict == "timeout")
     differing = sum(count for (verdict, own), count in pairs.items() if verdict != "timeout" and ("Pass" in verdict) != ("Pass" in own))
     header("start-up", "multi-traces", "HIBOU did not finish", "only one tool passes", "HIBOU", "smallscope")
-    for label, peer_time, own_time in (("included", theirs, ours), ("taken off", theirs - pairs.total() * their_start, ours - models * our_start)):
+    net = theirs - pairs.total() * their_start, ours - models * our_start
+    for label, peer_time, own_time in (("included", theirs, ours), ("taken off", *net)):
         row(label, f"{pairs.total():,}", unfinished, differing, f"{peer_time:.2f} s", f"{own_time:.2f} s ({peer_time / own_time:.0f}x)")
 
 

@@ -75,7 +75,8 @@ def measure(system: System, options: argparse.Namespace, scratch: Path) -> None:
             slowest = max(slowest, outcome.seconds)
     planted = len(FAULTS) * options.faults
     events = sum(report["length"] for report in clean.reports)
-    row(f"`{system.log}`", f"{events:,}", len(clean.reports), len(failing), f"{clean.seconds:.2f} s", planted, found, at_line, named, f"{slowest:.2f} s")
+    figures = f"{events:,}", len(clean.reports), len(failing), f"{clean.seconds:.2f} s"
+    row(f"`{system.log}`", *figures, planted, found, at_line, named, f"{slowest:.2f} s")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-//! LaTeX that needs only `amsmath`. Whatever the user wrote comes out as text, never as a command.
+//! LaTeX that needs only `amsmath` and `graphicx`. Whatever the user wrote comes out as text, never as a command.
 
 use std::fmt::Write;
 
@@ -108,12 +108,18 @@ fn inference(premises: &[String], conclusion: &str) -> String {
     format!("\\dfrac{{{}}}{{{conclusion}}}", premises.join(" \\quad "))
 }
 
+/// What stands before a text that needs these packages. `\fitted` shrinks what would run off the page.
+pub(crate) fn opening(packages: &str) -> String {
+    let fitted = r"\sbox0{#1}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi";
+    format!("% Needs \\usepackage{{{packages}}}.\n\\providecommand{{\\fitted}}[1]{{{{{fitted}}}}}\n")
+}
+
 /// Rules, each a list of premises and a conclusion, as many to a line as fit.
 pub(crate) fn rules<'r>(subject: &str, rules: impl Iterator<Item = (&'r [String], &'r str)>) -> String {
     let mut text = format!("\\begin{{center}}\n\\lineskip=3ex\n\\fbox{{\\textsf{{{}}}}}\\par\n", escaped(subject));
     for (premises, conclusion) in rules {
         let premises: Vec<String> = premises.iter().map(|premise| formula(premise)).collect();
-        let _ = writeln!(text, "\\mbox{{${}$}}\\qquad", inference(&premises, &formula(conclusion)));
+        let _ = writeln!(text, "\\mbox{{\\fitted{{${}$}}}}\\qquad", inference(&premises, &formula(conclusion)));
     }
     text + "\\end{center}\n"
 }
@@ -158,5 +164,5 @@ fn trees<'r, 'a>(mut rows: &'r [Row<'a>]) -> impl Iterator<Item = &'r [Row<'a>]>
 
 /// One display for each outermost row.
 pub(crate) fn derivations(rows: &[Row<'_>]) -> String {
-    trees(rows).map(|rows| format!("\\[ {} \\]\n", tree(rows, 0, &mut 0))).collect()
+    trees(rows).map(|rows| format!("\\[ \\fitted{{$\\displaystyle {}$}} \\]\n", tree(rows, 0, &mut 0))).collect()
 }

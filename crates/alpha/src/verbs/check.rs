@@ -254,7 +254,7 @@ fn counterexample(case: &Case<'_>, found: &Counterexample) -> AlphaCounterexampl
         line: step.clause.as_ref().map(|clause| clause.range.line),
     });
     AlphaCounterexample {
-        latex: format!("% Needs \\usepackage{{amsmath}}.\n{}", latex::derivations(&rows.collect::<Vec<_>>())),
+        latex: latex::opening("amsmath,graphicx") + &latex::derivations(&rows.collect::<Vec<_>>()),
         depth: found.depth,
         is_sampled: found.is_sampled,
         bindings: found.bindings.iter().map(binding).collect(),

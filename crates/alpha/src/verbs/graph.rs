@@ -7,6 +7,7 @@ use super::case::Case;
 use super::{
     AlphaDetails, AlphaEdge, AlphaGraph, AlphaNode, AlphaProgramOptions, AlphaProgress, FILES, Report, Runner,
 };
+use crate::typeset::latex;
 use crate::typeset::picture::{Arrow, Picture, Term};
 use crate::{Action, Graph, Halt};
 
@@ -114,6 +115,6 @@ fn describe(case: &Case<'_>, graph: &Graph) -> AlphaGraph {
         nodes: terms.iter().map(node).collect(),
         edges,
         svg: picture.svg(),
-        latex: format!("% Needs \\usepackage{{amsmath,tikz}}.\n{}", picture.tikz()),
+        latex: format!("{}\\noindent\\fitted{{{}}}\n", latex::opening("amsmath,tikz"), picture.tikz().trim_end()),
     }
 }

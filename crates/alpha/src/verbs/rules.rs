@@ -27,7 +27,7 @@ impl Verb for RulesVerb {
             let groups = rules.chunk_by(|this, that| this.subject == that.subject).map(|group| {
                 latex::rules(&group[0].subject, group.iter().map(|rule| (&rule.premises[..], &rule.conclusion[..])))
             });
-            let latex = format!("% Needs \\usepackage{{amsmath}}.\n{}", groups.collect::<String>());
+            let latex = latex::opening("amsmath,graphicx") + &groups.collect::<String>();
             let places = case.places(&rules.iter().map(|rule| rule.span).collect::<Vec<_>>());
             let message = format!("The program has {}.", counted(rules.len() as u64, "rule"));
             let rules = rules.into_iter().zip(places).map(|(rule, clause)| AlphaRule {
