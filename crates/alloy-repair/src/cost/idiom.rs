@@ -229,11 +229,18 @@ pub(crate) fn untimeliness(terms: &Terms, original: Term, candidate: Term) -> Co
     if is_stray_prime || (old != new && !is_made_lasting) { ABSURD / 2 } else { 0 }
 }
 
-/// How many parts of a term are as designs usually have them, and so are seldom the slip: an effect or a frame whose two
-/// sides speak of one relation, a start in the first state or with a relation empty, and a step that takes an operation
+/// How many parts of a term are as designs usually have them, and so are seldom the slip: an equation that gives a next
+/// value, one whose two sides speak of one relation, a start in the first state or with a relation empty, and a step that takes an operation
 /// for some arguments.
 pub(crate) fn conventions(terms: &mut Terms, term: Term) -> usize {
-    terms.parts(term).into_iter().filter(|&part| is_conventional(terms, part)).count()
+    let parts = terms.parts(term);
+    let is_assignment = |&&part: &&Term| {
+        let is_computed = |node: &Node| matches!(node.op, Op::Unary(operator) if operator != Unary::Prime);
+        let is_target = |&side: &Term| terms.reads_next_state(side) && !terms.any(side, &is_computed);
+        terms[part].op == Op::EQUAL && terms.operands(part).iter().any(is_target)
+    };
+    let assignments = parts.iter().filter(is_assignment).count();
+    assignments + parts.into_iter().filter(|&part| is_conventional(terms, part)).count()
 }
 
 fn is_conventional(terms: &mut Terms, part: Term) -> bool {

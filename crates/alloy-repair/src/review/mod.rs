@@ -104,6 +104,10 @@ impl<'a> Reviewer<'a> {
             if !is_at_stake || !in_given.map_or(Ok(is_changed), |index| self.given_has(index))? {
                 continue;
             }
+            // A rule that is meant for all atoms makes its predicate hold of all.
+            if ability.kind == Kind::Falsehood && changed.is_oversight && !is_changed {
+                continue;
+            }
             // What a change does to its own paragraph, it could have done otherwise. But a check may ask a caller to hold.
             let is_own =
                 if ability.kind == Kind::Falsehood { changed.paragraphs.contains(&ability.owner) } else { is_changed };

@@ -158,9 +158,14 @@ impl Syntheses {
 /// Where the commands say what the mark must mean, synthesis finds any missing condition, at the price of its tokens.
 pub(crate) fn likely_slips(focus: &mut Focus<'_>, positions: &Positions) -> Vec<Slip> {
     let mut slips = slips(&mut focus.terms, &focus.leaves, positions);
-    let is_oversight = |slip: &Slip| matches!(slip.operator, Operator::AddFrame | Operator::TogglePrime);
+    let is_oversight = |slip: &Slip| {
+        matches!(slip.operator, Operator::AddFrame | Operator::TogglePrime)
+            || (slip.is_oversight() && focus.problem.options.oracle.is_empty())
+    };
     // Checks that speak of an operation bound it on both sides, and still leave much open.
     let is_operation = focus.problem.options.oracle.is_empty() && shapes_instances(focus.problem.given, focus.mark);
+    // A step that is refused is simply not taken. An operation that no fact calls is more often meant to work in any state.
+    slips.iter_mut().for_each(|slip| slip.is_precondition &= is_operation);
     slips.retain(|slip| is_oversight(slip) || is_operation || focus.latitude() != Latitude::Specified);
     slips
 }

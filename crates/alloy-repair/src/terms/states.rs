@@ -1,8 +1,8 @@
 //! What a term says of the next state. That is what a prime reads, or in a model without primes, the second of two
-//! neighbouring parameters of one type.
+//! parameters of one type.
 
-use smallscope_alloy::model::{FunctionId, Op};
-use smallscope_alloy_syntax::ast::Unary;
+use smallscope_alloy::model::{ExprId, FunctionId, Op};
+use smallscope_alloy_syntax::ast::{Binary, Unary};
 
 use super::{Node, Term, Terms};
 
@@ -13,8 +13,11 @@ impl Terms {
     pub fn reads_next_state(&self, term: Term) -> bool {
         let model = &self.model;
         let is_next = |node: &Node| match node.op {
-            Op::Variable(variable) => model.functions.iter().flat_map(|each| each.parameters.windows(2)).any(|pair| {
-                pair[1] == variable && model[pair[0]].ty == model[pair[1]].ty && !model.has_mutable_declarations()
+            Op::Variable(variable) => model.functions.iter().any(|function| {
+                let mut earlier = function.parameters.iter().take_while(|&&each| each != variable);
+                function.parameters.contains(&variable)
+                    && earlier.any(|&each| model[each].ty == model[variable].ty)
+                    && !model.has_mutable_declarations()
             }),
             op => op == Op::Unary(Unary::Prime),
         };
@@ -62,6 +65,31 @@ impl Terms {
         !self.any(formula, &|node| node.op.is_temporal())
             && !self.parts(formula).iter().any(is_effect)
             && !self.assigned(formula).is_empty()
+    }
+
+    /// Whether a fact says what a relation is in every state, and no predicate what becomes of it.
+    pub fn is_derived(&mut self, relation: Op) -> bool {
+        let checkpoint = self.checkpoint();
+        let is_own = |id: &ExprId| self.model.module_in(self.model[*id].span.file).is_some();
+        let is_rule = |id: &ExprId| self.model.fields.iter().all(|field| field.span != self.model[*id].span);
+        let facts: Vec<ExprId> = self.model.facts.iter().map(|fact| fact.body).filter(is_own).filter(is_rule).collect();
+        let bodies: Vec<ExprId> = self.model.functions.iter().map(|function| function.body).filter(is_own).collect();
+        let is_defined = facts.into_iter().any(|fact| {
+            let fact = self.import(fact);
+            let is_definition = |&part: &Term| {
+                matches!(self[part].op, Op::EQUAL | Op::Binary(Binary::Iff))
+                    && self.any(self.operands(part)[0], &|node| node.op == relation)
+            };
+            let is_lasting = |part: &Term| matches!(self[*part].op, Op::Bind(..) | Op::Unary(Unary::Temporal(_)));
+            self.parts(fact).into_iter().filter(is_lasting).any(|rule| self.parts(rule).iter().any(is_definition))
+        });
+        let is_derived = is_defined
+            && bodies.into_iter().all(|body| {
+                let body = self.import(body);
+                !self.assigned(body).contains(&relation)
+            });
+        self.rollback(checkpoint);
+        is_derived
     }
 
     pub fn is_of_library(&self, function: FunctionId) -> bool {

@@ -19,7 +19,7 @@ pub(super) fn meant(
     let (operator, op) = match given {
         Op::And if are_rival_operations(terms, &operands) => (Operator::ReplaceConnective, Op::Or),
         Op::Or if are_parts_of_one_step(terms, &operands) => (Operator::ReplaceConnective, Op::And),
-        Op::JOIN if is_backward_in_order(terms, &operands) => {
+        Op::JOIN if is_backward_in_order(terms, &operands) || !terms.type_of(term).has_tuples() => {
             operands.reverse();
             (Operator::SwapOperands, Op::JOIN)
         }
@@ -36,7 +36,7 @@ pub(super) fn meant(
         }
         _ => return None,
     };
-    Some((operator, terms.make(op, &operands)?))
+    Some((operator, terms.make(op, &operands).filter(|&meant| terms.operands_meet(meant))?))
 }
 
 /// Two operations that both say what becomes of a relation seldom hold of one step.
@@ -75,6 +75,9 @@ fn is_conditional(terms: &Terms, body: Term) -> bool {
 }
 
 fn is_frame(terms: &Terms, body: Term) -> bool {
+    if terms[body].op == Op::And {
+        return terms.operands(body).iter().all(|&member| is_frame(terms, member));
+    }
     let (Op::EQUAL, &[left, right]) = (terms[body].op, terms.operands(body)) else { return false };
     terms.reads_next_state(body) && terms.distance(left, right) == 1
 }

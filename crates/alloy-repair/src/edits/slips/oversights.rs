@@ -7,10 +7,12 @@ use super::{PRIME, Site};
 use crate::terms::Term;
 
 impl Site<'_> {
-    /// The expressions of the predicates and functions that the term calls.
-    fn called(&self) -> Vec<ExprId> {
+    /// The expressions of the predicates and functions that the term calls. With a `state`, only of those that are given it.
+    fn called(&self, state: Option<Term>) -> Vec<ExprId> {
         let model = &self.terms.model;
-        let parts = self.terms.parts(self.term).into_iter();
+        let is_given =
+            |&part: &Term| state.is_none_or(|state| self.terms.any(part, &|node| node.op == self.terms[state].op));
+        let parts = self.terms.parts(self.term).into_iter().filter(is_given);
         model.reachable(parts.filter_map(|part| model.definition(self.terms[part].op)))
     }
 
@@ -24,7 +26,7 @@ impl Site<'_> {
         let model = &terms.model;
         let parts = terms.parts(self.term);
         let own: Vec<Term> = parts.iter().copied().filter(|&part| terms[part].op == PRIME).collect();
-        let called = model.reachable(self.called().into_iter().filter(|&id| model[id].op == PRIME));
+        let called = model.reachable(self.called(None).into_iter().filter(|&id| model[id].op == PRIME));
         // A guard may look back.
         let looks_ahead = |op: Op| op.is_temporal() && !op.is_past();
         let is_choice = terms.conjuncts(self.term).iter().any(|&member| looks_ahead(terms[member].op));
@@ -71,10 +73,10 @@ impl Site<'_> {
     /// Where two variables are the states before and after: `t.f = s.f`, or `f.t = f.s` if time is the last column.
     fn frames_by_states(&mut self) -> Vec<Term> {
         let parts = self.terms.parts(self.term);
-        let called = self.called();
         let mut frames = Vec::new();
-        for pair in self.scope.windows(2) {
-            let [before, after] = [pair[0], pair[1]];
+        for (index, &after) in self.scope.iter().enumerate() {
+            let is_alike = |other: &&Term| self.terms[**other].ty == self.terms[after].ty;
+            let Some(&before) = self.scope[..index].iter().rfind(is_alike) else { continue };
             let has_effect = parts.iter().any(|&part| {
                 let reads = |side: usize, state: Term| {
                     self.terms.any(self.terms.operands(part)[side], &|node| node.op == self.terms[state].op)
@@ -87,9 +89,10 @@ impl Site<'_> {
                 && values_of_lets
                     .chain([&self.term])
                     .any(|&each| self.terms.any(each, &|node| node.op == self.terms[after].op));
-            if !(has_effect || is_state) || !self.terms.overlap(self.terms[before].ty, self.terms[after].ty) {
+            if !has_effect && !is_state {
                 continue;
             }
+            let called = self.called(Some(after));
             for field in self.fields() {
                 let op = self.terms[field].op;
                 let reads = |part: Term, op: Op| self.terms.any(part, &|node| node.op == op);
@@ -101,6 +104,9 @@ impl Site<'_> {
                     self.scope.iter().chain(&parts).filter(|&&part| matches!(self.terms[part].op, Op::Variable(_)));
                 let is_named = named.flat_map(|&variable| self.terms.operands(variable)).any(|&value| reads(value, op));
                 if is_named || parts.iter().any(is_set) || called.iter().any(|&id| self.terms.model[id].op == op) {
+                    continue;
+                }
+                if self.terms.is_derived(op) {
                     continue;
                 }
                 let sides = self.join(after, field).zip(self.join(before, field));
