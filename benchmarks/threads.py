@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time the threads engine beside spin and ThreadSanitizer, and in WebAssembly beside native. See benchmarks/threads.md."""
+"""Time the threads engine beside spin, Nidhugg and ThreadSanitizer, and in WebAssembly beside native. See benchmarks/threads.md."""
 
 from __future__ import annotations
 
@@ -124,6 +124,39 @@ FAMILIES: list[tuple[Callable[[int], Model], list[int]]] = [
 ]
 
 
+# Programs that end, as a stateless search needs: the declarations, and what each thread does.
+FINITE: dict[str, Callable[[int], tuple[str, str]]] = {
+    "atomic counter": lambda count: ("atomic_int n;", f"for (int i = 0; i < 2; i++) assert(n++ < {2 * count});"),
+    "locked table": lambda count: (
+        f"pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER; int used, table[{count}];",
+        f"pthread_mutex_lock(&m); assert(used < {count}); table[used++] = id; pthread_mutex_unlock(&m);",
+    ),
+    "ring of flags": lambda count: (
+        f"atomic_int flag[{count}]; int seen[{count}];",
+        f"flag[id] = 1; seen[id] = flag[(id + 1) % {count}];",
+    ),
+}
+FINITE_SIZES = {"atomic counter": [3, 5], "locked table": [4, 8], "ring of flags": [4, 12]}
+
+
+def beside_nidhugg(nidhugg: Path, clang: str) -> None:
+    header("program", "Nidhugg: traces", "Nidhugg: s", "states", "s", "Nidhugg / ours")
+    for name, count in ((name, count) for name, counts in FINITE_SIZES.items() for count in counts):
+        declarations, body = FINITE[name](count)
+        includes = "".join(f"#include <{each}.h>\n" for each in ("assert", "pthread", "stdatomic"))
+        with tempfile.TemporaryDirectory() as folder:
+            source, compiled = Path(folder, "p.c"), Path(folder, "p.ll")
+            source.write_text(includes + declarations + with_pthreads(count, body))
+            subprocess.run([clang, "-S", "-emit-llvm", "-O1", "-g", source, "-o", compiled], check=True)
+            algorithms = "--source", "--optimal"
+            theirs = fastest(*(run(nidhugg, "--sc", "--no-check-mutex-init", each, compiled) for each in algorithms))
+            ours = fastest(*(smallscope("threads", "verify", source) for _ in range(RUNS)))
+        traces = re.search(r"Trace count: (\d+)", theirs.output)
+        assert traces and "No errors" in theirs.output and ours.report["verdict"] == "safe", (theirs, ours)
+        own = f"{ours.report['states']:,.0f}", f"{ours.seconds:.3f}", f"{theirs.seconds / ours.seconds:.1f}"
+        row(f"{name} {count}", f"{int(traces[1]):,}", f"{theirs.seconds:.3f}", *own)
+
+
 def spin(promela: str, folder: Path) -> tuple[int, float]:
     """States and seconds of the compiled verifier alone, with its table and stack sized by a first run."""
     (folder / "model.pml").write_text(promela)
@@ -212,6 +245,9 @@ def main() -> None:
     verbs = parser.add_subparsers(dest="verb", required=True)
     verify = verbs.add_parser("verify", help="complete searches, beside spin (needs spin and gcc)")
     verify.add_argument("--pair", nargs=2, action="append", default=[], type=Path, metavar=("C", "PROMELA"))
+    nidhugg = verbs.add_parser("nidhugg", help="complete searches, beside Nidhugg")
+    nidhugg.add_argument("binary", type=Path)
+    nidhugg.add_argument("--clang", default="clang-14", help="of the LLVM that Nidhugg was built with")
     verbs.add_parser("repair", help="repairs of ConRepair's test cases").add_argument("files", nargs="+", type=Path)
     verbs.add_parser("races", help="races, beside ThreadSanitizer (needs gcc)").add_argument("goblint", type=Path)
     wild = verbs.add_parser("programs", help="other people's programs, with their labels")
@@ -220,6 +256,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.verb == "programs":
         return programs(options.table, options.root)
+    if options.verb == "nidhugg":
+        return beside_nidhugg(options.binary, options.clang)
     if options.verb == "races":
         return races(options.goblint.resolve())
     if options.verb == "repair":

@@ -63,6 +63,7 @@ test("lines become events as the mapping is edited, and a failure shows on the d
   await expect(signedIn).toContainText("gate: welcome");
   await expect(diagram.locator(".blamed")).toHaveCount(2);
   await diagram.getByRole("button", { name: "1 session Fail" }).click();
+  await expect(diagram.locator(".blamed").first()).toBeInViewport();
   await expect(playground.editor).toHaveAccessibleName("Source of gate.log");
   await expect(playground.shaded.last()).toContainText("gate[411]: Starting shell");
 

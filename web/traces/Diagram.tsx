@@ -1,5 +1,5 @@
 import { Download, WandSparkles } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { defaultTracesDraw, defaultTracesInfer } from "../generated/defaults";
 import type { Job, TracesFormat, TracesGlance } from "../generated/types";
 import type { Bench } from "../shell/bench";
@@ -18,6 +18,7 @@ const exports: { label: string; format: TracesFormat; name: string }[] = [
 /** The model, the verdicts and the first events, as they stand while the user types. */
 export function Diagram({ bench, job, report }: ReportProps) {
   const [chosen, choose] = useState(0);
+  const root = useRef<HTMLDivElement>(null);
   const outline = detailsOf(report, "outline");
   if (!outline) return null;
   const { svg, glances, samples } = outline;
@@ -30,12 +31,17 @@ export function Diagram({ bench, job, report }: ReportProps) {
     const text = await diagramFrom(bench, { ...job, engine: "traces", verb: "infer", options: defaultTracesInfer });
     bench.files.put({ name: "draft.mmd", text });
   };
+  const show = (index: number) => {
+    choose(index);
+    // Once it is drawn. The pane is short, and the arrow may be far down.
+    requestAnimationFrame(() => root.current?.querySelector(".blamed")?.scrollIntoView({ block: "center" }));
+  };
   const complain = (error: unknown) => bench.notify(messageOf(error));
   return (
-    <div class="diagram">
+    <div class="diagram" ref={root}>
       <ul class="glances" aria-label="Exact verdicts">
         {glances.map((glance, index) => (
-          <Glance key={index} bench={bench} glance={glance} onChoose={() => choose(index)} />
+          <Glance key={index} bench={bench} glance={glance} onChoose={() => show(index)} />
         ))}
       </ul>
       {svg ? (

@@ -139,10 +139,12 @@ impl Changer<'_> {
         if self.may_tighten && !decl.disjoint && decl.names.len() > 1 {
             self.add(QUALIFIER, shown, start..start, "disj ".to_owned());
         }
+        // Hardly anyone keeps whole relations apart, and to do so would forbid a state to stay as it is.
+        let is_arrow = matches!(bound.kind, ExprKind::Binary(Binary::Product(..), ..));
         let head = &self.text()[..decl.bound.span.range().start];
         if let Some(before) = head.trim_end().strip_suffix("disj").filter(|_| decl.disjoint_images && self.may_loosen) {
             self.add(QUALIFIER, shown, before.len()..head.len(), String::new());
-        } else if self.may_tighten && !decl.disjoint_images {
+        } else if self.may_tighten && !decl.disjoint_images && !is_arrow {
             self.add(QUALIFIER, shown, head.len()..head.len(), "disj ".to_owned());
         }
         let (given, length) = match &bound.kind {

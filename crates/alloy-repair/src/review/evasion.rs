@@ -36,6 +36,9 @@ pub(crate) fn evasion(
         let name = &given[focus.mark].paragraph;
         return Ok(Some(format!("it changes `{name}`, which is what `{label}` is about")));
     }
+    if let Some(name) = outgrows_result(focus, candidate) {
+        return Ok(Some(format!("it lets `{name}` return what its declaration does not allow")));
+    }
     // To be equal to an oracle is the aim, and an edit keeps what the user meant to say.
     if !problem.options.oracle.is_empty() || Kind::of(operators) == Kind::Edit {
         return Ok(None);
@@ -48,6 +51,15 @@ pub(crate) fn evasion(
     let mut model = focus.install(new).clone();
     model.facts.retain(|fact| is_declaration(given, fact.body) || marks_under(given, [fact.body]).contains(&mark));
     Ok(holds(problem, &model, failing)?.then(|| format!("it only says again what `{label}` asserts")))
+}
+
+/// The function whose body the mark is, if only the candidate's type leaves the declared one. Alloy does not enforce that.
+fn outgrows_result<'a>(focus: &Focus<'a>, candidate: Term) -> Option<&'a str> {
+    let given = focus.problem.given;
+    let function = given.functions.iter().find(|function| given[function.body].op == Op::Mark(focus.mark))?;
+    let declared = &given[function.result?].ty;
+    let fits = |term: Term| focus.terms.type_of(term).is_within(given, declared);
+    (fits(focus.original) && !fits(candidate)).then_some(&function.name)
 }
 
 /// Whether a model's declarations make the failing checks hold without any fact.

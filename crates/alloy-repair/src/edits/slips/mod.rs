@@ -50,6 +50,14 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         if let Some((operator, meant)) = misreadings::meant(terms, leaves, term, [parent, grandparent]) {
             slips.extend(positions.replaced(terms, at, meant).map(|candidate| Slip::in_place(operator, at, candidate)));
         }
+        if matches!(parent, Some(Op::IfElse | Op::Binary(Binary::Implies))) && terms[term].op == Op::EQUAL {
+            let is_branch = positions[at].parent.is_some_and(|(_, index)| index > 0);
+            let mut site = Site { terms, leaves, term, scope: &positions[at].scope };
+            for effect in site.with_missing_primes().into_iter().filter(|_| is_branch) {
+                let candidate = positions.replaced(terms, at, effect);
+                slips.extend(candidate.map(|candidate| Slip::in_place(Operator::TogglePrime, at, candidate)));
+            }
+        }
         let is_binder = matches!(terms[term].op, Op::Bind(..) | Op::Let(_));
         let is_body = matches!(parent, Some(Op::Bind(..) | Op::Let(_))) && !is_binder;
         if !terms.is_formula(term)
@@ -64,7 +72,10 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         let corrected: Vec<_> = primed.chain(excepted).collect();
         // What such a body omits, the conjunction around it may well say.
         let is_for_all = parent.is_some_and(|op| matches!(op, Op::Bind(Binder::Quantifier(Quantifier::All), _)));
-        let frames = if is_for_all && grandparent == Some(Op::And) { Vec::new() } else { site.frames() };
+        let mut frames = if is_for_all && grandparent == Some(Op::And) { Vec::new() } else { site.frames() };
+        if let Some(&variable) = site.scope.last().filter(|_| is_for_all && !leaves.is_temporal) {
+            frames.retain(|&frame| site.terms.any(frame, &|node| node.op == site.terms[variable].op));
+        }
         let mut additions: Vec<(Operator, Vec<Term>)> = Vec::new();
         for (operator, omitted) in [(Operator::AddFrame, frames), (Operator::AddInitial, site.initial_conditions())] {
             additions.extend((omitted.len() > 1).then(|| (operator, omitted.clone())));
