@@ -76,7 +76,9 @@ fn causes(code: &Code, witness: &Witness, attempts: &[&Turn]) -> Vec<Causes> {
         for access in &machine.footprint {
             let (writer, readers) = users.entry(access.object).or_default();
             causes.needed.extend(*writer);
-            causes.earlier.extend(readers.iter().filter(|_| access.writes));
+            if access.writes {
+                causes.earlier.extend(&*readers);
+            }
             if is_taken && access.writes {
                 *writer = Some(index);
                 readers.clear();
