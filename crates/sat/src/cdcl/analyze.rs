@@ -32,6 +32,8 @@ struct LevelCounter {
     /// Indexed by level: the last count that met it.
     stamps: Vec<u64>,
     stamp: u64,
+    /// So many of the first levels count as one.
+    merged: u32,
 }
 
 impl LevelCounter {
@@ -39,7 +41,9 @@ impl LevelCounter {
         self.stamp += 1;
         let mut levels = 0_u32;
         for &lit in lits {
-            let last = std::mem::replace(&mut self.stamps[trail.origin(lit).level as usize], self.stamp);
+            let level = trail.origin(lit).level;
+            let level = if level <= self.merged { level.min(1) } else { level };
+            let last = std::mem::replace(&mut self.stamps[level as usize], self.stamp);
             levels += u32::from(last != self.stamp);
         }
         levels.try_into().unwrap_or(u8::MAX)
@@ -65,6 +69,11 @@ impl Analysis {
     pub fn grow(&mut self, variables: usize) {
         self.marks.resize(variables, Mark::None);
         self.pending.resize(variables, false);
+    }
+
+    /// Has the first `levels` count as one in a clause's glue.
+    pub fn merge_levels(&mut self, levels: usize) {
+        self.level_counter.merged = levels as u32;
     }
 
     /// Fills `learned` and `involved`, and returns the learned clause's glue. The trail is above the root.

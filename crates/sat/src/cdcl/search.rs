@@ -63,6 +63,8 @@ impl Cdcl {
             return;
         }
         self.conflicts += 1;
+        // A team's cubes grow long. If each of their literals added to the glue, no clause would seem worth keeping.
+        self.analysis.merge_levels(if self.shared.is_some() { self.assumptions.len() } else { 0 });
         let glue = self.analysis.analyze(conflict, &self.trail, &mut self.clauses);
         self.ticks += self.analysis.involved.len() as u64;
         if let Some(shared) = &mut self.shared {
