@@ -155,7 +155,8 @@ def repairs(options: argparse.Namespace) -> None:
         result, source = outcome.report["verdict"], outcome.report.get("source")
         if result == "repaired":
             changed = set(source.splitlines()) - set(bug.program(bug.wrong).splitlines())
-            result = "as intended" if clauses(source) == clauses(bug.program(bug.right)) else f"`{changed.pop().strip()}`"
+            is_intended = clauses(source) == clauses(bug.program(bug.right))
+            result = "as intended" if is_intended else f"`{changed.pop().strip()}`".replace("|", r"\|")
         row(bug.name, result, outcome.report.get("candidates", ""), f"{outcome.seconds:.1f}", f"{outcome.megabytes:.0f}")
 
 

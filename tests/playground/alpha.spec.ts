@@ -37,7 +37,16 @@ test("a counterexample is a proof tree, and Repair mends the rule", async ({ pla
   await playground.button("Proof tree").click();
   await expect(page.getByRole("figure", { name: "Proof tree: The hypotheses hold" })).toContainText("even(z)");
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-  await playground.button("Repair").click();
+  const repairOnly = async (names: string) => {
+    await playground.button("Options").click();
+    await page.getByLabel("Change only").fill(names);
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Escape");
+    await playground.button("Repair").click();
+  };
+  await repairOnly("odd");
+  await expect(page.locator(".results")).toContainText("No predicate or function odd has a clause.");
+  await repairOnly("even");
   await expect(playground.card("Repaired")).toContainText("even(s(s(N))) :- even(N).");
   await playground.button("Apply").click();
   await playground.button("Mutants").click();
