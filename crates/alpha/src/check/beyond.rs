@@ -10,6 +10,7 @@ use super::trial::BOUND_OF_A_TRY;
 use super::witness::Witness;
 use super::{Checker, Sampling};
 use crate::machine::{Signal, Specimen};
+use crate::program::Reach;
 
 /// For finding the depth of a sampled failure: at one depth, and at all.
 const WORK_PER_DEPTH: u64 = 200_000;
@@ -30,9 +31,10 @@ impl Checker<'_> {
     /// Returns whether there are enough counterexamples.
     pub(super) fn sample(&mut self, sampler: &mut Sampler<'_>, least_work: u64, most_work: u64) -> Result<bool, Stop> {
         self.depth.store(0, Ordering::Relaxed);
+        let unseen_pairs = self.unseen_pairs();
         while self.fruitless < MOST_FRUITLESS {
             self.shared.cases.store(sampler.figures.cases, Ordering::Relaxed);
-            let due = work_due(sampler.figures.pairs);
+            let due = work_due(sampler.figures.pairs.max(unseen_pairs));
             let tries = match self.options.sampling {
                 Sampling::Tries(tries) | Sampling::Only(tries) => tries - sampler.figures.tries,
                 Sampling::InProportion if sampler.work < due.max(least_work) => u64::MAX,
@@ -52,6 +54,13 @@ impl Checker<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// A derivation has none of the clauses that run under `not`, so their pairs are never covered. This is a guess at them.
+    fn unseen_pairs(&self) -> u64 {
+        let plan = self.shared.plan;
+        let reach = Reach::of(&plan.definitions, [&plan.property.conclusion]);
+        if reach.has_control { (reach.clauses(&plan.definitions).len() as u64).pow(2) } else { 0 }
     }
 
     fn examine_failure(&mut self, sampler: &Sampler<'_>, failure: Specimen) -> Result<(), Stop> {

@@ -364,8 +364,11 @@ impl Repairer<'_> {
                 continue;
             }
             let step = at_risk.len().div_ceil(CASES_PER_CHANGE);
+            let tried = at_risk.len().div_ceil(step);
+            let risks_all = at_risk.len() == evidence.sound.len() && tried >= CASES_PER_CHANGE / 2;
             let recalled = changed.recall(check, at_risk.into_iter().step_by(step), evidence.work, self.budget)?;
-            if recalled.fails {
+            // A slip spoils some cases. What leaves none of the sound ones as it was is another calculus.
+            if recalled.fails || (risks_all && recalled.lost + recalled.altered == tried) {
                 return Ok(None);
             }
             // A case whose term gets another type or result is half lost.
