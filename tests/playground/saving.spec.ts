@@ -101,7 +101,7 @@ test("the browser is asked once to keep its storage, when there is something in 
 
 test("editing an example or a link leaves saved work alone", async ({ playground, page }) => {
   await playground.visit();
-  const example = (await page.title()).replace(" · smallscope", "");
+  const example = await page.locator(".document-title").innerText();
   await playground.paste(mine);
   await playground.open("Examples", example);
   await playground.append("// edited");
