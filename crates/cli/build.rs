@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// What Rust's standard library asks the linker for, and the archives that stand in for each.
-const LIBRARIES: [(&str, &str); 7] = [
+/// What Rust's standard library and CaDiCaL ask the linker for, and the archives that stand in for each.
+const LIBRARIES: [(&str, &str); 8] = [
     ("c", "libc.a libgcc_eh.a libgcc.a"),
     ("gcc_s", "libgcc_eh.a"),
     ("m", "libm.a"),
     ("dl", "libc.a"),
     ("pthread", "libpthread.a"),
     ("rt", "librt.a"),
+    ("stdc++", "libstdc++.a"),
     ("util", "libc.a"),
 ];
 

@@ -28,3 +28,11 @@ fn parts_give_a_verdict_only_when_all_are_there() {
     scratch.write("2.jsonl", scratch.read("2.jsonl").replace("\"cube\":[", "\"cube\":[1,"));
     assert_contains(&scratch.run("merge 1.jsonl 2.jsonl 3.jsonl --out unfit.jsonl").stderr, "do not add up");
 }
+
+#[test]
+fn each_part_is_certified() {
+    let scratch = Scratch::with(&[("m.als", PIGEONS)]);
+    let ran = scratch.run("batch m.als --parts 2 --out all.jsonl -- alloy run --symmetry 0 --certify");
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert_contains(&ran.stderr, "No instance exists within the scope (proof checked)");
+}

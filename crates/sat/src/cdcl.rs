@@ -77,6 +77,10 @@ impl Cdcl {
         self.ticks
     }
 
+    pub fn conflicts(&self) -> u64 {
+        self.conflicts
+    }
+
     /// Like `solve`, but returns `None` soon after `ticks` has reached `deadline`.
     pub fn solve_until(&mut self, deadline: u64, assumptions: &[Lit], budget: &Budget) -> Result<Option<bool>, Stop> {
         self.grow_tables();

@@ -9,6 +9,8 @@ mod cnf;
 mod lit;
 mod part;
 mod paths;
+#[cfg(feature = "cadical")]
+mod relay;
 mod solver;
 mod team;
 mod varisat;

@@ -35,6 +35,8 @@ pub(crate) struct Team {
 struct Call {
     assumptions: Vec<Lit>,
     spent: u64,
+    /// Since the call was first divided.
+    conflicts: u64,
     members: Vec<Member>,
     /// What each member learned in the last round.
     learned: Vec<Shared>,
@@ -67,6 +69,42 @@ impl Team {
         }
     }
 
+    /// Like [`Solver::advance`], but also pauses once the divided call has met `conflicts` in all.
+    pub fn advance_to_conflict(
+        &mut self,
+        conflicts: u64,
+        assumptions: &[Lit],
+        effort: Effort<'_>,
+    ) -> Result<Option<bool>, Stop> {
+        if self.call.as_ref().is_some_and(|call| call.assumptions != assumptions) {
+            self.dismiss(0);
+        }
+        let mut call =
+            self.call.take().unwrap_or_else(|| Call { assumptions: assumptions.to_vec(), ..Call::default() });
+        let pause = call.spent.saturating_add(effort.polls.saturating_mul(TICKS_PER_POLL));
+        let mut outcome = Ok(None);
+        while call.spent < pause && call.conflicts < conflicts && outcome == Ok(None) {
+            if call.spent >= self.alone {
+                outcome = self.play_round(&mut call, effort);
+                continue;
+            }
+            let start = self.lead.ticks();
+            let found = self.lead.solve_until(start + pause.min(self.alone) - call.spent, assumptions, effort.budget);
+            outcome = found.map(|verdict| verdict.map(|verdict| (verdict, 0)));
+            call.spent += self.lead.ticks() - start;
+        }
+        self.call = Some(call);
+        match outcome {
+            Ok(None) => {}
+            Ok(Some((_, heir))) => {
+                self.dismiss(heir);
+                self.lead.focus();
+            }
+            Err(_) => self.dismiss(0),
+        }
+        Ok(outcome?.map(|(verdict, _)| verdict))
+    }
+
     /// One round. Returns the verdict, if it brings one, with the member that has the model.
     fn play_round(&mut self, call: &mut Call, effort: Effort<'_>) -> Result<Option<(bool, usize)>, Stop> {
         if call.members.is_empty() {
@@ -76,6 +114,7 @@ impl Team {
         let doublings = 1 + (call.spent / self.alone).ilog(EFFORT_PER_DOUBLING);
         call.reassign((1 << doublings).min(MOST_MEMBERS), effort.budget);
 
+        let conflicts = call.conflicts_of_members();
         let members: Vec<Mutex<&mut Member>> = call.members.iter_mut().map(Mutex::new).collect();
         effort.workers.run(members.len(), &|index| {
             let Member { solver, cube, outcome } = &mut **members[index].lock().expect("a member has one task");
@@ -87,6 +126,7 @@ impl Team {
             };
         });
         call.spent += self.round * call.members.len() as u64;
+        call.conflicts += call.conflicts_of_members() - conflicts;
         call.learned = call.members.iter_mut().map(|member| member.solver.take_shared(true)).collect();
         for (index, member) in call.members.iter_mut().enumerate() {
             match member.outcome? {
@@ -101,9 +141,37 @@ impl Team {
     }
 }
 
+/// For handing a paused call over.
+#[cfg(feature = "cadical")]
+impl Team {
+    pub fn conflicts(&self) -> u64 {
+        self.call.as_ref().map_or(0, |call| call.conflicts)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.call.as_ref().map_or(0, Call::bytes)
+    }
+
+    pub fn copy_of_member(&self) -> Cdcl {
+        self.call.as_ref().and_then(|call| call.members.first()).map_or(&self.lead, |member| &member.solver).clone()
+    }
+
+    /// Ends the call. `lead` must have the same clauses.
+    pub fn restart_with(&mut self, lead: Cdcl) {
+        self.call = None;
+        self.lead = lead;
+        self.lead.take_shared(false);
+        self.lead.focus();
+    }
+}
+
 impl Call {
     fn bytes(&self) -> usize {
         self.members.iter().map(|member| member.solver.bytes()).sum()
+    }
+
+    fn conflicts_of_members(&self) -> u64 {
+        self.members.iter().map(|member| member.solver.conflicts()).sum()
     }
 
     /// Halves the largest cubes, for the members that have none and for new ones up to `size`.
@@ -152,33 +220,7 @@ impl Solver for Team {
     }
 
     fn advance(&mut self, assumptions: &[Lit], effort: Effort<'_>) -> Result<Option<bool>, Stop> {
-        if self.call.as_ref().is_some_and(|call| call.assumptions != assumptions) {
-            self.dismiss(0);
-        }
-        let mut call =
-            self.call.take().unwrap_or_else(|| Call { assumptions: assumptions.to_vec(), ..Call::default() });
-        let pause = call.spent.saturating_add(effort.polls.saturating_mul(TICKS_PER_POLL));
-        let mut outcome = Ok(None);
-        while call.spent < pause && outcome == Ok(None) {
-            if call.spent >= self.alone {
-                outcome = self.play_round(&mut call, effort);
-                continue;
-            }
-            let start = self.lead.ticks();
-            let found = self.lead.solve_until(start + pause.min(self.alone) - call.spent, assumptions, effort.budget);
-            outcome = found.map(|verdict| verdict.map(|verdict| (verdict, 0)));
-            call.spent += self.lead.ticks() - start;
-        }
-        self.call = Some(call);
-        match outcome {
-            Ok(None) => {}
-            Ok(Some((_, heir))) => {
-                self.dismiss(heir);
-                self.lead.focus();
-            }
-            Err(_) => self.dismiss(0),
-        }
-        Ok(outcome?.map(|(verdict, _)| verdict))
+        self.advance_to_conflict(u64::MAX, assumptions, effort)
     }
 
     fn core(&mut self) -> Option<Vec<Lit>> {

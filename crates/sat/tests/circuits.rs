@@ -97,7 +97,7 @@ fn equal_constructions_share_a_gate() {
 
 #[test]
 fn clauses_have_the_models_of_a_growing_circuit() {
-    for (seed, backend) in (0..150).zip(Backend::ALL.into_iter().cycle()) {
+    for (seed, backend) in (0..150).zip(Backend::ALL.iter().copied().cycle()) {
         let rng = &mut Rng::with_seed(seed);
         let mut tabled = Tabled::new();
         let mut solver = CircuitSolver::new(backend);

@@ -63,8 +63,8 @@ impl Case<'_> {
 
     /// The SAT back end of that name, or a message that lists them.
     pub fn backend(name: Option<&str>) -> Result<Backend, String> {
-        let unknown =
-            |name| format!("there is no solver `{name}`; choose from {}", Backend::ALL.map(Backend::name).join(", "));
+        let names = || Backend::ALL.iter().map(|backend| backend.name()).collect::<Vec<_>>().join(", ");
+        let unknown = |name| format!("there is no solver `{name}`; choose from {}", names());
         name.map_or(Ok(Backend::default()), |name| Backend::from_name(name).ok_or_else(|| unknown(name)))
     }
 }

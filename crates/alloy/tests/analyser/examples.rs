@@ -44,7 +44,7 @@ fn overflow_prevention() {
 #[test]
 fn every_back_end_gives_the_same_verdicts() {
     let model = read(include_str!("models/operators.als"));
-    Backend::ALL.into_iter().for_each(|backend| passes_with(&model, Options { backend, ..usual_options() }));
+    Backend::ALL.iter().for_each(|&backend| passes_with(&model, Options { backend, ..usual_options() }));
 }
 
 #[test]

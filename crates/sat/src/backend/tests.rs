@@ -4,6 +4,8 @@ use fastrand::Rng;
 use smallscope_core::{Budget, OneWorker, Stop, Workers};
 
 use crate::cdcl::{Cdcl, Schedule};
+#[cfg(feature = "cadical")]
+use crate::relay::Relay;
 use crate::team::Team;
 use crate::{Backend, Effort, Lit, Solver};
 
@@ -19,8 +21,13 @@ fn solvers() -> Vec<(&'static str, Box<dyn Solver>)> {
         (name, Box::new(Cdcl::with_schedule(Schedule::eager(eliminate_interval))))
     };
     let eager = [eager("always eliminating", 0), eager("often eliminating", 9), eager("never eliminating", u64::MAX)];
-    let team: (_, Box<dyn Solver>) = ("soon dividing", Box::new(Team::eager(Cdcl::with_schedule(Schedule::eager(9)))));
-    Backend::ALL.iter().map(|backend| (backend.name(), backend.solver())).chain(eager).chain([team]).collect()
+    let team = || Team::eager(Cdcl::with_schedule(Schedule::eager(9)));
+    let teams: Vec<(_, Box<dyn Solver>)> = vec![
+        ("soon dividing", Box::new(team())),
+        #[cfg(feature = "cadical")]
+        ("soon handing over", Box::new(Relay::eager(team()))),
+    ];
+    Backend::ALL.iter().map(|backend| (backend.name(), backend.solver())).chain(eager).chain(teams).collect()
 }
 
 impl Panel {
@@ -140,7 +147,7 @@ fn seeds(count: u64) -> impl Iterator<Item = Rng> {
 
 #[test]
 fn names_select_their_back_ends() {
-    for backend in Backend::ALL {
+    for &backend in Backend::ALL {
         assert_eq!(Backend::from_name(backend.name()), Some(backend));
     }
     assert_eq!(Backend::from_name("oracle"), None);
@@ -192,7 +199,7 @@ struct Threads;
 
 impl Workers for Threads {
     fn count(&self) -> usize {
-        usize::MAX
+        8
     }
 
     fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
@@ -205,14 +212,16 @@ fn a_team_finds_the_same_model_on_any_threads() {
     for mut rng in seeds(6) {
         let panel = Panel::new(40);
         let clauses: Vec<_> = (0..160).map(|_| panel.random_lits(&mut rng, 3)).collect();
-        let model = |workers: &dyn Workers| {
-            let mut team = Team::eager(Cdcl::default());
+        let model = |team: &mut dyn Solver, workers: &dyn Workers| {
             let variables: Vec<Lit> = (0..panel.variables).map(|_| team.new_variable()).collect();
             clauses.iter().for_each(|clause| team.add_clause(clause));
             let verdict = team.advance(&[], Effort { budget: &Budget::unlimited(), workers, polls: u64::MAX });
             (verdict == Ok(Some(true))).then(|| variables.iter().map(|&lit| team.value(lit)).collect::<Vec<_>>())
         };
-        assert_eq!(model(&Threads), model(&OneWorker));
+        let plain = || Team::eager(Cdcl::default());
+        assert_eq!(model(&mut plain(), &Threads), model(&mut plain(), &OneWorker));
+        #[cfg(feature = "cadical")]
+        assert_eq!(model(&mut Relay::eager(plain()), &Threads), model(&mut Relay::eager(plain()), &OneWorker));
     }
 }
 

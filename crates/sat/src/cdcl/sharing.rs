@@ -87,3 +87,27 @@ impl Cdcl {
         weight
     }
 }
+
+/// For handing a search over to another solver.
+#[cfg(feature = "cadical")]
+impl Cdcl {
+    pub fn variables(&self) -> usize {
+        self.trail.variables()
+    }
+
+    /// Whether a variable is not eliminated.
+    pub fn has_left(&self, lit: Lit) -> bool {
+        self.trail.value(lit) != Value::Eliminated
+    }
+
+    /// Gives clauses over the variables that are left, whose models are those that extend to a model of all.
+    pub fn export(&self, mut take: impl FnMut(&[Lit])) {
+        self.trail.up_to(0).iter().for_each(|&unit| take(&[unit]));
+        for clause in self.clauses.iter() {
+            let header = self.clauses.header(clause);
+            if !header.retired && !header.learned {
+                take(self.clauses.lits(clause));
+            }
+        }
+    }
+}
