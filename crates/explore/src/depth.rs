@@ -6,6 +6,7 @@ use smallscope_core::{Budget, Stop};
 
 use crate::breadth::Tree;
 use crate::expand::Expansion;
+use crate::scouting::{CUT, Chart, Survey};
 use crate::store::{Pace, Store};
 use crate::system::EndStates;
 use crate::{End, Finding, Move, Outcome, Race, Reduction, System};
@@ -35,6 +36,7 @@ pub struct Exhaustive<S: System> {
     pending: Vec<u32>,
     /// Visited states whose component is not yet closed.
     open: Vec<u32>,
+    chart: Chart,
     expansion: Expansion<S>,
     race: Option<Finding<Race>>,
     was_cut: bool,
@@ -50,6 +52,7 @@ impl<S: System> Exhaustive<S> {
             path: Vec::new(),
             pending: Vec::new(),
             open: Vec::new(),
+            chart: Chart::default(),
             expansion: Expansion::new(),
             race: None,
             was_cut: false,
@@ -84,9 +87,7 @@ impl<S: System> Exhaustive<S> {
     pub fn run(&mut self, system: &mut S, most_states: usize, budget: &Budget) -> Result<Outcome<S::Fault>, Stop> {
         let mut found = if self.marks[0] == UNVISITED { self.visit(system, 0, budget)? } else { None };
         while found.is_none() {
-            if let Some(race) = self.expansion.race.take() {
-                self.expansion.watches_races = false;
-                self.race = Some(Finding { fault: race, moves: self.route_to_top(system, budget)? });
+            if self.notes_race(system, self.top_state(), budget)? {
                 return Ok(Outcome::Unfinished);
             }
             let Some(top) = self.path.last_mut() else {
@@ -103,23 +104,87 @@ impl<S: System> Exhaustive<S> {
                 None => found = self.leave(system),
             }
         }
-        let (fault, last) = found.expect("the loop ends on a fault");
-        let mut moves = self.route_to_top(system, budget)?;
+        self.finding(system, self.top_state(), found.expect("the loop ends on a fault"), budget)
+    }
+
+    /// Up to `most` sets of states that wait to be stepped, each for one [`survey`](Self::survey). None is given twice.
+    pub fn tasks(&mut self, most: usize) -> Vec<Vec<u32>> {
+        let most = if self.chart.is_full() { 0 } else { most };
+        self.chart.tasks(&self.store, most, |state| self.marks[state as usize] == UNVISITED)
+    }
+
+    /// Steps the states of a task in a system that takes the same steps as the search's own.
+    pub fn survey<T: System<Word = S::Word>>(&self, system: &mut T, task: &[u32]) -> Survey<S::Word> {
+        Survey::of(system, &self.store, task, self.reduction, self.expansion.watches_races)
+    }
+
+    /// Stores what a survey has found. The outcome is a finding or [`Outcome::Unfinished`], as only `run` judges ends.
+    pub fn adopt(
+        &mut self,
+        system: &mut S,
+        survey: Survey<S::Word>,
+        budget: &Budget,
+    ) -> Result<Outcome<S::Fault>, Stop> {
+        self.check(budget)?;
+        let alarm = survey.alarm;
+        self.chart.add(&mut self.store, survey);
+        self.marks.resize(self.store.len(), UNVISITED);
+        let Some(state) = alarm else { return Ok(Outcome::Unfinished) };
+        self.expansion.expand(system, self.store.get(state), self.reduction);
+        match self.expansion.take_fault() {
+            Some((last, fault)) => self.finding(system, state, (fault, Some(last)), budget),
+            None => self.notes_race(system, state, budget).map(|_| Outcome::Unfinished),
+        }
+    }
+
+    fn top_state(&self) -> u32 {
+        self.path.last().map_or(0, |top| top.state)
+    }
+
+    /// Whether the state that was expanded last has a race.
+    fn notes_race(&mut self, system: &mut S, state: u32, budget: &Budget) -> Result<bool, Stop> {
+        let Some(race) = self.expansion.race.take() else { return Ok(false) };
+        self.expansion.watches_races = false;
+        self.race = Some(Finding { fault: race, moves: self.route_to(state, system, budget)? });
+        Ok(true)
+    }
+
+    fn finding(
+        &mut self,
+        system: &mut S,
+        state: u32,
+        (fault, last): Found<S>,
+        budget: &Budget,
+    ) -> Result<Outcome<S::Fault>, Stop> {
+        let mut moves = self.route_to(state, system, budget)?;
         moves.extend(last);
         Ok(Outcome::Found(Finding { fault, moves }))
     }
 
+    fn check(&self, budget: &Budget) -> Result<(), Stop> {
+        let ids = self.marks.len() + self.pending.len() + self.open.len();
+        let bytes = size_of_val(&self.path[..]).saturating_add(ids * size_of::<u32>());
+        self.store.check(budget, bytes.saturating_add(self.chart.bytes()))
+    }
+
     fn visit(&mut self, system: &mut S, state: u32, budget: &Budget) -> Result<Option<Found<S>>, Stop> {
         if self.pace.is_due(self.store.get(state).len() * self.expansion.successors.len()) {
-            let ids = self.marks.len() + self.pending.len() + self.open.len();
-            self.store.check(budget, size_of_val(&self.path[..]).saturating_add(ids * size_of::<u32>()))?;
+            self.check(budget)?;
         }
         let low = self.open.len() as u32;
         let pending_start = self.pending.len() as u32;
         self.marks[state as usize] = low;
         self.open.push(state);
-        self.path.push(Frame { state, low, pending_start, has_exit: false, has_cycle: false, has_full_state: false });
-        Ok(self.expand_top(system, self.reduction))
+        let frame = Frame { state, low, pending_start, has_exit: false, has_cycle: false, has_full_state: false };
+        let Some((targets, has_full_state)) = self.chart.edges(state) else {
+            self.path.push(frame);
+            return Ok(self.expand_top(system, self.reduction));
+        };
+        let has_exit = targets.contains(&CUT);
+        self.was_cut |= has_exit;
+        self.pending.extend(targets.iter().rev().filter(|&&target| target != CUT));
+        self.path.push(Frame { has_exit, has_full_state, ..frame });
+        Ok(None)
     }
 
     fn expand_top(&mut self, system: &mut S, reduction: Reduction) -> Option<Found<S>> {
@@ -169,8 +234,7 @@ impl<S: System> Exhaustive<S> {
         None
     }
 
-    fn route_to_top(&mut self, system: &mut S, budget: &Budget) -> Result<Vec<Move>, Stop> {
-        let goal = self.path.last().map_or(0, |top| top.state);
+    fn route_to(&mut self, goal: u32, system: &mut S, budget: &Budget) -> Result<Vec<Move>, Stop> {
         let mut is_queued = vec![false; self.store.len()];
         is_queued[0] = true;
         let mut queue = vec![0];
@@ -200,5 +264,5 @@ impl<S: System> Exhaustive<S> {
     }
 }
 
-/// A fault at the top of the path, with the move that fails unless it is about an end.
+/// A fault in a state, with the move that fails unless it is about an end.
 type Found<S> = (<S as System>::Fault, Option<Move>);

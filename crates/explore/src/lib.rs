@@ -4,6 +4,7 @@
 //! Three searches look for a fault in it, and each answers with the [`Move`]s that lead there:
 //!
 //! - [`Exhaustive`] is depth first and complete. It alone sees threads that wait for ever while others spin.
+//!   Other threads can [`survey`](Exhaustive::survey) states ahead of it.
 //! - [`shortest`] is breadth first: for short schedules, and for shallow faults in infinite systems.
 //! - [`walk`] follows one seeded random schedule and stores no states.
 //!
@@ -17,6 +18,7 @@ mod crowd;
 mod depth;
 mod expand;
 mod race;
+mod scouting;
 mod store;
 mod system;
 mod walk;
@@ -24,5 +26,6 @@ mod walk;
 pub use breadth::{shortest, shortest_race};
 pub use depth::Exhaustive;
 pub use race::{Access, Race, race_in};
+pub use scouting::Survey;
 pub use system::{End, Finding, Move, Outcome, Reduction, Successors, System, Threads};
 pub use walk::{Replayed, replay, walk};

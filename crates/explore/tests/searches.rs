@@ -198,6 +198,42 @@ fn searches_agree_with_the_naive_one() {
 }
 
 #[test]
+fn surveys_change_no_answer() {
+    let budget = &Budget::unlimited();
+    for seed in 0..300 {
+        let system = &mut Automata::random(seed);
+        let mut plain = Exhaustive::new(system, Reduction::Stubborn).watching_races();
+        let mut outcomes = std::iter::repeat_with(|| plain.run(system, usize::MAX, budget).unwrap());
+        let expected = outcomes.find(|outcome| *outcome != Outcome::Unfinished).unwrap();
+        let ends = std::mem::take(&mut system.ends);
+
+        let scout = &mut Automata::random(seed);
+        let mut search = Exhaustive::new(system, Reduction::Stubborn).watching_races();
+        let mut outcome = Outcome::Unfinished;
+        while outcome == Outcome::Unfinished {
+            outcome = search.run(system, search.states() + 2, budget).unwrap();
+            for _ in 0..seed % 5 {
+                if let (Outcome::Unfinished, Some(task)) = (&outcome, search.tasks(1).pop()) {
+                    let survey = search.survey(scout, &task);
+                    outcome = search.adopt(system, survey, budget).unwrap();
+                }
+            }
+        }
+        let race = search.take_race();
+        if let Some(race) = &race {
+            let Replayed::State(end) = replay(system, &race.moves, |_, _, _| {}) else { panic!("seed {seed}") };
+            assert!(system.has_race(&end), "seed {seed}");
+        }
+        if let Outcome::Found(finding) = outcome {
+            assert_eq!(replay(system, &finding.moves, |_, _, _| {}), Replayed::Fault(()), "seed {seed}");
+        } else {
+            assert_eq!((outcome, &system.ends), (expected, &ends), "seed {seed}");
+            assert_eq!(race.is_some(), plain.take_race().is_some(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn ends_are_the_states_that_can_always_be_reached_again() {
     let mut compared = 0;
     for seed in 0..200 {

@@ -48,8 +48,8 @@ pub fn check(
     budget: &Budget,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Checked, Fault> {
-    let context = search::Context { options, properties, budget, progress };
-    let all = search::search(&compile_alone(text, options)?, context, &OneWorker);
+    let context = search::Context { options, properties, budget, workers: &OneWorker, progress };
+    let all = search::search(&compile_alone(text, options)?, context);
     Ok(all.into_iter().min_by_key(|checked| checked.outcome.rank()).expect("a program has an entry"))
 }
 

@@ -15,7 +15,7 @@ use super::state::Goroutine;
 use super::{Executed, Machine, Trap};
 use crate::program::{Builtin, Operator, ReflectBuiltin, Scalar, Site, Source, TestBuiltin};
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Inputs {
     needed: BTreeSet<Source>,
     newly_needed: BTreeSet<Source>,

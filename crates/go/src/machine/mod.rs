@@ -152,6 +152,29 @@ impl<'p> Machine<'p> {
         }
     }
 
+    /// One that takes the same steps, for as long as it [knows the same](Self::knows_the_same_as).
+    pub fn copy(&self) -> Self {
+        Self {
+            writes: self.writes.clone(),
+            inputs: self.inputs.clone(),
+            strings: self.strings.clone(),
+            failures: self.failures,
+            has_noted_failure: self.has_noted_failure,
+            has_met_time: self.has_met_time,
+            ..Self::new(self.program, self.setup.clone())
+        }
+    }
+
+    /// Of a copy and its original, at most one of which has run since they last knew the same.
+    pub fn knows_the_same_as(&self, other: &Self) -> bool {
+        let flags = |machine: &Self| (machine.has_noted_failure, machine.has_met_time, machine.string_count());
+        flags(self) == flags(other) && self.writes == other.writes && self.inputs == other.inputs
+    }
+
+    pub fn string_count(&self) -> usize {
+        self.strings.len()
+    }
+
     pub fn timing(&self) -> Timing {
         self.setup.timing
     }

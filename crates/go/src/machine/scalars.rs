@@ -14,7 +14,7 @@ const MOST_STRING_BYTES: usize = 128 << 20;
 const BYTES_PER_STRING: usize = 80;
 
 /// Every string that any run has made. It only grows, so equal strings are equal words in all states.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Strings {
     texts: Vec<Arc<[u8]>>,
     ids: FxHashMap<Arc<[u8]>, usize>,
@@ -25,6 +25,10 @@ impl Strings {
     pub fn new(constants: &[Vec<u8>]) -> Self {
         let texts: Vec<Arc<[u8]>> = constants.iter().map(|text| text[..].into()).collect();
         Self { ids: texts.iter().cloned().zip(0..).collect(), texts, bytes: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.texts.len()
     }
 
     pub fn get(&self, word: Word) -> &[u8] {

@@ -6,7 +6,7 @@
 use super::heap::{Object, Pointer};
 
 /// For each class of objects, a bit for each offset modulo 64.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Writes {
     assumed: Vec<u64>,
     unexpected: Vec<u64>,

@@ -140,7 +140,7 @@ impl System for Bounded<'_, '_> {
 
 #[cfg(test)]
 mod tests {
-    use smallscope_core::Budget;
+    use smallscope_core::{Budget, OneWorker};
 
     use super::*;
     use crate::machine::Timing;
@@ -165,8 +165,13 @@ mod tests {
             let compiled = crate::compile_alone(&text, options).unwrap();
             let mut machine = machine(&compiled, Timing::Punctual);
             machine.writes.assume_all();
-            let context =
-                Context { options, properties: Properties::ALL, budget: &Budget::unlimited(), progress: &|_| {} };
+            let context = Context {
+                options,
+                properties: Properties::ALL,
+                budget: &Budget::unlimited(),
+                workers: &OneWorker,
+                progress: &|_| {},
+            };
             let mut preemptions = None;
             let found = cover(&mut machine, context, 1 << 20, &mut preemptions).unwrap();
             assert_eq!((found.is_some(), preemptions), (true, covered), "{body}");

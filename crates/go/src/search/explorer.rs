@@ -9,6 +9,7 @@ use smallscope_explore::{self as explore, Exhaustive, Reduction};
 
 use super::bounded::cover;
 use super::race::FirstRace;
+use super::scouts::Scouts;
 use super::system::GoSystem;
 use super::walk::{Walker, until_stuck};
 use super::{Bug, Context, Outcome, Path, replay};
@@ -21,6 +22,8 @@ use crate::verbs::GoBugKind;
 const SHALLOW_WORK: u64 = 1 << 16;
 const FIRST_TURN: u64 = 1 << 14;
 const LONGEST_TURN: u64 = 1 << 23;
+/// For each of the longest turns, so many more are spent on all threads.
+const TURNS_OF_SCOUTS: u64 = 12;
 /// How much longer the search goes on once it has met a race.
 const WORK_AFTER_RACE: u64 = 1 << 27;
 /// How long a search goes on that can only find a bug, since it has met what is not modelled or cannot all be tried.
@@ -134,7 +137,7 @@ impl<'a, 'p> Explorer<'a, 'p> {
     }
 
     fn attempt(&mut self, allowance: Allowance, start: u64) -> Result<Ending, Stop> {
-        let Context { options, properties, budget, progress } = self.context;
+        let Context { options, properties, budget, workers, progress } = self.context;
         let properties = Properties { races: properties.races && !self.races.is_met(), ..properties };
         let timing = self.machine.timing();
         self.machine.transaction.is_suspended = false;
@@ -154,10 +157,19 @@ impl<'a, 'p> Explorer<'a, 'p> {
         let seeks_worse = (properties.panics || properties.stuck) && timing != Timing::Loose;
         let work_after_race = if seeks_worse { WORK_AFTER_RACE } else { 0 };
         let mut turn = FIRST_TURN;
+        let mut scouts = Scouts::default();
         loop {
             let end_of_turn = system.machine.work + turn;
-            while system.machine.work < end_of_turn {
-                let outcome = system.advance(&mut exhaustive)?;
+            let mut end_of_scouting = end_of_turn + if turn == LONGEST_TURN { TURNS_OF_SCOUTS * turn } else { 0 };
+            while system.machine.work < end_of_scouting {
+                let outcome = if system.machine.work < end_of_turn {
+                    system.advance(&mut exhaustive)?
+                } else {
+                    scouts.advance(&mut system, &mut exhaustive, workers)?.unwrap_or_else(|| {
+                        end_of_scouting = 0;
+                        explore::Outcome::Unfinished
+                    })
+                };
                 let work = system.machine.work - start;
                 self.states = exhaustive.states();
                 progress(self.states);

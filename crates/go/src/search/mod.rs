@@ -6,6 +6,7 @@ mod conflicts;
 mod explorer;
 mod race;
 mod replay;
+mod scouts;
 mod stuck;
 mod suite;
 mod system;
@@ -14,7 +15,7 @@ mod walk;
 
 pub use race::{Racer, Subject};
 pub use replay::{Bug, Failure, Step, Stuck};
-use smallscope_core::{Budget, Diagnostic, Span, Stop};
+use smallscope_core::{Budget, Diagnostic, Span, Stop, Workers};
 use smallscope_explore::Move;
 pub use stuck::Manner;
 pub(crate) use suite::search;
@@ -90,6 +91,7 @@ pub(crate) struct Context<'a> {
     pub options: &'a GoCheckOptions,
     pub properties: Properties,
     pub budget: &'a Budget,
+    pub workers: &'a dyn Workers,
     /// Gets the number of states stored.
     pub progress: &'a (dyn Fn(usize) + Sync),
 }

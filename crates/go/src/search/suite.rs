@@ -9,7 +9,8 @@ use super::timings::Search;
 use super::{Checked, Context, Outcome};
 use crate::program::{EntryKind, Program};
 
-pub(crate) fn search(program: &Program, context: Context<'_>, workers: &dyn Workers) -> Vec<Checked> {
+pub(crate) fn search(program: &Program, context: Context<'_>) -> Vec<Checked> {
+    let workers = context.workers;
     let alone = (0..program.entries.len()).map(|entry| Search::new(program, vec![entry], context));
     let mut searches = finish(alone.collect(), workers);
 

@@ -25,7 +25,7 @@ pub(super) enum Watch {
 pub(super) struct GoSystem<'a, 'p> {
     pub machine: &'a mut Machine<'p>,
     pub budget: &'a Budget,
-    properties: Properties,
+    pub properties: Properties,
     initial: Vec<u8>,
     watch: Option<Watch>,
     /// How many goroutines are watched.
@@ -42,7 +42,7 @@ pub(super) struct GoSystem<'a, 'p> {
     was_step_global: bool,
     /// The first reason why a run was not followed to its end.
     pub limit: Option<Outcome>,
-    stop: Option<Stop>,
+    pub stop: Option<Stop>,
     next_poll: u64,
     states_per_advance: usize,
     /// Steps are cut once the machine has done this much.

@@ -26,9 +26,14 @@ fn results(all: &[(&str, &str)]) -> String {
     {
         Ok(program) => {
             let budget = Budget::unlimited();
-            let context =
-                Context { options: &options, properties: Properties::ALL, budget: &budget, progress: &|_| {} };
-            let results = search(&program, context, &OneWorker).into_iter();
+            let context = Context {
+                options: &options,
+                properties: Properties::ALL,
+                budget: &budget,
+                workers: &OneWorker,
+                progress: &|_| {},
+            };
+            let results = search(&program, context).into_iter();
             results
                 .map(|checked| format!("{} {}", checked.name, name_of(&checked.outcome)))
                 .collect::<Vec<_>>()

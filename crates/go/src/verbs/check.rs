@@ -137,9 +137,15 @@ fn check(unit: &GoUnit, options: &GoCheckOptions, runner: &Runner<'_>) -> Report
     match compiled {
         Ok(program) => {
             let progress = |states: usize| runner.progress(|| GoProgress::Check { states: states as f64 });
-            let context = Context { options, properties: options.properties(), budget: &budget, progress: &progress };
+            let context = Context {
+                options,
+                properties: options.properties(),
+                budget: &budget,
+                workers: runner.workers,
+                progress: &progress,
+            };
             let has_tests = program.entries.iter().any(|entry| entry.kind != EntryKind::Main);
-            Reporter { places, options, runner, has_tests }.report(&search(&program, context, runner.workers))
+            Reporter { places, options, runner, has_tests }.report(&search(&program, context))
         }
         Err(Fault::Invalid(fault)) => Report::error(&unit.name, locate(&sources, &[fault])),
         Err(Fault::Unsupported(fault)) => unsupported(places, fault),
