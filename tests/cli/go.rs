@@ -86,7 +86,7 @@ func TestQuick(t *testing.T) { if time.Since(time.Now()) > time.Second { t.Error
         ("store/store.go", store),
         ("store/store_test.go", tests),
         ("store/testdata/broken.go", "package main\nfunc main() {"),
-        ("untested/untested.go", "package untested\n"),
+        ("untested/untested.go", "package untested\nimport \"testing\"\nfunc TestBoth(t *testing.T, f func()) {}\n"),
     ])
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Inference<'a> {
     /// The types that stand for the type parameters in `signature` and `constraints`.
     unknowns: Vec<TypeId>,
     solutions: Vec<Option<TypeId>>,
+    /// How many of those the call itself gives.
+    written: usize,
     constraints: Vec<TypeId>,
     pub signature: TypeId,
 }
@@ -54,7 +56,7 @@ impl<'a> Compiler<'a> {
         }
         let solutions = (0..names.len().max(written.len())).map(|index| written.get(index).copied()).collect();
         let signature = self.declared_signature(Declared { function, instance, owner: None })?;
-        Ok(Inference { function, unknowns, solutions, constraints, signature })
+        Ok(Inference { function, unknowns, solutions, written: written.len(), constraints, signature })
     }
 
     /// Learns from a value of type `actual` that is assigned to a `pattern`. Whether it fits is seen later.
@@ -78,7 +80,7 @@ impl<'a> Compiler<'a> {
                     && self.types.underlying(actual) == known
                     && depth == MOST_DEPTH
             };
-            if inference.solutions[index].is_none_or(is_more_exact) {
+            if index >= inference.written && inference.solutions[index].is_none_or(is_more_exact) {
                 inference.solutions[index] = Some(actual);
             }
             return Ok(());

@@ -44,6 +44,7 @@ pub(super) fn intrinsic(name: &str) -> Option<Builtin> {
         "beginTests" => Builtin::Test(TestBuiltin::Begin),
         "failTest" => Builtin::Test(TestBuiltin::Fail),
         "kindOf" => Builtin::Reflect(ReflectBuiltin::Kind),
+        "basicNameOf" => Builtin::Reflect(ReflectBuiltin::BasicName),
         "sameType" => Builtin::Reflect(ReflectBuiltin::SameType),
         "isComparable" => Builtin::Reflect(ReflectBuiltin::IsComparable),
         "isNil" => Builtin::Reflect(ReflectBuiltin::IsNil),

@@ -54,7 +54,8 @@ impl Verb {
 }
 
 /// The model's types in these have other fields than Go's.
-const MODELLED_PACKAGES: [&str; 8] = ["atomic.", "bytes.", "context.", "list.", "rand.", "strings.", "sync.", "time."];
+const MODELLED_PACKAGES: [&str; 9] =
+    ["atomic.", "bytes.", "context.", "list.", "rand.", "reflect.", "strings.", "sync.", "time."];
 
 struct Formatter<'m> {
     machine: &'m Machine<'m>,

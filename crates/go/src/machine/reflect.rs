@@ -30,6 +30,7 @@ impl Machine<'_> {
         let (ty, words) = self.dynamic(arguments).unwrap_or((TypeId::NIL, &[Word::ZERO]));
         let answer: Word = match (builtin, &types[ty]) {
             (ReflectBuiltin::Kind, other) => (kind_of(other) as usize).into(),
+            (ReflectBuiltin::BasicName, Type::Basic(name, _)) => self.strings.intern(name.as_bytes())?,
             (ReflectBuiltin::SameType, _) => (arguments[0] == arguments[2]).into(),
             (ReflectBuiltin::IsComparable, _) => types.is_comparable(ty).into(),
             (ReflectBuiltin::IsNil, other) => {

@@ -111,6 +111,7 @@ pub(crate) enum TestBuiltin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ReflectBuiltin {
     Kind,
+    BasicName,
     SameType,
     IsComparable,
     IsNil,

@@ -32,6 +32,8 @@ impl GoUnit {
 struct Outline<'a> {
     package: Option<&'a str>,
     functions: Vec<&'a str>,
+    /// Those that start like a test, and have type parameters or more than one parameter.
+    helpers: Vec<&'a str>,
 }
 
 impl<'a> Outline<'a> {
@@ -41,14 +43,23 @@ impl<'a> Outline<'a> {
             let pairs = tokens.windows(2).filter(move |pair| pair[0].is(keyword) && pair[1].kind == TokenKind::Name);
             pairs.map(|pair: &[Token<'a>]| pair[1].text)
         };
-        Self { package: names_after("package").next(), functions: names_after("func").collect() }
+        let is_helper = |(at, token): &(usize, &Token<'a>)| {
+            let mut signature = tokens[at + 1..].iter().take_while(|token| !token.is(")"));
+            token.text.starts_with("Test")
+                && tokens[..*at].last().is_some_and(|before| before.is("func"))
+                && signature.any(|token| token.is(",") || token.is("["))
+        };
+        let helpers = tokens.iter().enumerate().filter(is_helper).map(|(_, token)| token.text).collect();
+        Self { package: names_after("package").next(), functions: names_after("func").collect(), helpers }
     }
 }
 
 /// None if a file cannot be read, so that its fault is shown.
 fn entries(outlines: &[Outline]) -> Option<Vec<String>> {
     let is_entry = |name: &&str| *name == "main" || name.starts_with("Test") || name.starts_with("Example");
-    let functions = outlines.iter().flat_map(|outline| outline.functions.iter().copied());
+    let functions = outlines
+        .iter()
+        .flat_map(|outline| outline.functions.iter().copied().filter(|name| !outline.helpers.contains(name)));
     outlines
         .iter()
         .all(|outline| outline.package.is_some())
