@@ -3,17 +3,26 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::program::{Definitions, Goal, Local, Property, Reach, Role, Symbol};
+use crate::program::{Clause, Definitions, Goal, Local, Property, Reach, Role, Symbol};
 use crate::{Action, Program};
 
 impl Program {
-    /// Those that conclusions use as tests, and that no hypothesis, query or other predicate relies on.
+    /// Those that conclusions use as tests, directly or through others, and that no hypothesis, query or other predicate relies on.
     pub(super) fn statements(&self) -> Vec<Symbol> {
         let definitions = &self.definitions;
         let properties = || self.checks().map(|check| &check.property);
-        let mut statements: Vec<Symbol> = properties().flat_map(|property| tests(definitions, property)).collect();
-        statements.sort_unstable();
-        statements.dedup();
+        let claims = properties().filter(|property| !tests_one_predicate(definitions, property));
+        let mut open: Vec<Symbol> =
+            claims.flat_map(|property| tests(definitions, &property.conclusion, FxHashSet::default())).collect();
+        let mut statements = Vec::new();
+        while let Some(symbol) = open.pop() {
+            if !statements.contains(&symbol) {
+                statements.push(symbol);
+                open.extend(
+                    definitions[symbol].clauses.iter().flat_map(|&it| tests_of_clause(definitions, &definitions[it])),
+                );
+            }
+        }
         let queries = self.items.iter().filter_map(|item| match &item.action {
             Action::Query(query) => Some(&query.goal),
             _ => None,
@@ -27,11 +36,17 @@ impl Program {
     }
 }
 
-/// The predicates that a conclusion calls with no argument left to compute, unless the check is of one of them alone.
-fn tests(definitions: &Definitions, property: &Property) -> Vec<Symbol> {
+fn tests_of_clause(definitions: &Definitions, clause: &Clause) -> Vec<Symbol> {
     let mut uncomputed = FxHashSet::default();
+    clause.body.visit(&mut |goal| uncomputed.extend(locals(goal)));
+    clause.head.iter().for_each(|term| term.each_local(&mut |local| _ = uncomputed.remove(&local)));
+    tests(definitions, &clause.body, uncomputed)
+}
+
+/// The predicates that a goal calls with no argument left to compute.
+fn tests(definitions: &Definitions, goal: &Goal, mut uncomputed: FxHashSet<Local>) -> Vec<Symbol> {
     let mut tests = Vec::new();
-    property.conclusion.visit(&mut |goal| {
+    goal.visit(&mut |goal| {
         if let Goal::Exists(local, _) = goal {
             uncomputed.insert(*local);
         }
@@ -43,7 +58,7 @@ fn tests(definitions: &Definitions, property: &Property) -> Vec<Symbol> {
             tests.push(*symbol);
         }
     });
-    if tests_one_predicate(definitions, property) { Vec::new() } else { tests }
+    tests
 }
 
 /// As `nat(N) => times(N,z,z)` does: the hypotheses only choose values, and the conclusion is one call that owes them nothing.

@@ -38,6 +38,16 @@ fn what_only_states_the_claim_is_changed_on_request_alone() {
 }
 
 #[test]
+fn nor_is_a_predicate_that_such_a_one_asks() {
+    let text = format!(
+        "{SUMS}pred small(nat). small(z). small(s(z)). pred huge(nat). huge(s(s(_))). pred fine(nat). fine(K) :- not(huge(K)).
+        #check \"c\" 5 : small(N), sum(N,N,K) => fine(K). ? small(s(z)). ? sum(s(z),s(z),s(s(z)))."
+    );
+    let found = repair(&text);
+    assert!(matches!(found.repair, Repair::Exhausted) && found.spared == ["huge", "fine"], "{found:?}");
+}
+
+#[test]
 fn a_predicate_that_a_check_tests_by_itself_is_mended() {
     let faulty = SUMS.replace("sum(z,N,N)", "sum(z,N,s(N))") + "#check \"zero\" 4 : sum(N,z,N). ? sum(z,s(z),_).";
     let Repair::Found(change, None) = repair(&faulty).repair else { panic!() };
