@@ -110,7 +110,7 @@ function Fixes({ bench, job, report }: Props) {
       ))}
       <ApplyFix bench={bench} job={job} fix={fix} />
       <details>
-        <summary>Whole diff, with the marks removed</summary>
+        <summary>Whole diff</summary>
         <FileDiff before={mainFile(job).text} after={fix.source ?? ""} />
         {fix.modules.map(({ file, given, source }) => (
           <figure class="change" key={file}>

@@ -8,7 +8,9 @@ export function Svg({ markup, label }: { markup: string; label: string }) {
   const host = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const unstyled = markup.replace(/<style[\s\S]*?<\/style>/g, "");
-    host.current?.replaceChildren(new DOMParser().parseFromString(unstyled, "image/svg+xml").documentElement);
+    const picture = new DOMParser().parseFromString(unstyled, "image/svg+xml").documentElement;
+    host.current?.replaceChildren(picture);
+    host.current?.style.setProperty("--natural-width", `${Number.parseFloat(picture.getAttribute("width") ?? "")}px`);
   }, [markup]);
   return <div class="picture" role="img" aria-label={label} ref={host} />;
 }
