@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 use smallscope_alloy::model::{Command, ExprId, MarkId, Module, Op, ROOT_FILE};
 use smallscope_alloy::{Analysis, Bounds, Halt, Instance, Model, Rejected, admit, is_temporal};
+use smallscope_alloy_syntax::ast::Binary;
 use smallscope_core::{Budget, Diagnostic, FileId, Files, Span, Workers, order_by};
 
 use crate::declarations::check_marks;
@@ -72,6 +73,10 @@ pub(crate) struct Problem<'a> {
     pub pool_states: usize,
 }
 
+fn texts(files: &[EditedFile]) -> Texts {
+    files.iter().map(|each| (each.file, each.source.clone())).collect()
+}
+
 fn wants_instance(command: &Command) -> bool {
     command.expect.unwrap_or(!command.is_check)
 }
@@ -114,6 +119,13 @@ pub(crate) fn is_implicit(model: &Model, mark: MarkId) -> bool {
 pub(crate) fn is_in_fact(model: &Model, mark: MarkId) -> bool {
     let mark = &model[mark];
     model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
+}
+
+/// Whether a command holds a mark against something else, with `iff` or `=`.
+pub(crate) fn is_compared(model: &Model, mark: MarkId) -> bool {
+    let is_comparison = |id: &ExprId| matches!(model[*id].op, Op::EQUAL | Op::Binary(Binary::Iff));
+    let reached = model.reachable(model.commands.iter().map(|command| command.goal));
+    !shapes_instances(model, mark) && marks_under(model, reached.into_iter().filter(is_comparison)).contains(&mark)
 }
 
 /// Whether the facts depend on a mark, which then decides what the instances are.
@@ -324,12 +336,16 @@ impl<'a> Problem<'a> {
 
     /// The same for the model that these texts make. No text is put to a command twice.
     pub fn passes_as_read(&self, model: &Model, files: &[EditedFile], command: usize) -> Result<bool, Halt> {
-        let key = (files.iter().map(|each| (each.file, each.source.clone())).collect(), command);
-        let passed = || self.passed.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_known = passed().contains(&key);
+        let is_known = self.passed.lock().unwrap_or_else(PoisonError::into_inner).contains(&(texts(files), command));
         let passes = is_known || self.passes(model, command)?;
-        passed().extend(passes.then_some(key));
+        if passes {
+            self.note_passed(files, command);
+        }
         Ok(passes)
+    }
+
+    pub fn note_passed(&self, files: &[EditedFile], command: usize) {
+        self.passed.lock().unwrap_or_else(PoisonError::into_inner).insert((texts(files), command));
     }
 
     pub fn passes_with(&self, model: &Model, command: usize, options: smallscope_alloy::Options) -> Result<bool, Halt> {

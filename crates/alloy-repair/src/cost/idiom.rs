@@ -192,6 +192,12 @@ pub(crate) fn absurdity(terms: &mut Terms, term: Term) -> Cost {
         (Op::And | Op::Or, members) => {
             members.iter().enumerate().any(|(index, &a)| members[..index].iter().any(|&b| terms.same(a, b)))
         }
+        (Op::IfElse, &[_, then, otherwise]) => terms.same(then, otherwise),
+        (Op::Binary(Binary::Compare { comparison: Comparison::Equal, negated: true }), &[left, right])
+            if matches!([left, right].map(|side| form_of(terms, side)), [Sig, Atom] | [Atom, Sig]) =>
+        {
+            true
+        }
         (Op::JOIN | Op::Binary(Binary::Product(..)), _) => !terms.operands_meet(term),
         (Op::Binary(_), &[left, right]) if terms.same(left, right) => true,
         (Op::Binary(_), _) => !terms.operands_meet(term) || mixes_types(terms, term),

@@ -11,14 +11,15 @@ mod idiom;
 
 pub(crate) use idiom::{Form, form_of, mixes_types, oddness};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallscope_alloy::Halt;
-use smallscope_alloy::model::{BindingsId, Op};
+use smallscope_alloy::model::{BindingsId, MarkId, Op, ROOT_FILE};
+use smallscope_alloy::{Halt, Model};
 use smallscope_alloy_syntax::ast::Binary;
 use smallvec::SmallVec;
 
 use crate::Kind;
 use crate::edits::{Operator, Slip};
 use crate::oracle::{Focus, Latitude};
+use crate::problem::is_in_fact;
 use crate::terms::{Digest, Operands, Term, Terms};
 
 pub(crate) type Cost = u32;
@@ -52,7 +53,7 @@ pub(crate) const DEAD_STEP: Cost = 20;
 pub(crate) const LOST_VARIETY: Cost = 30;
 
 /// A fact hides any counterexample if it is made strong enough, and other people rely on an opened module.
-pub(crate) const IN_FACT: Cost = 2;
+const IN_FACT: Cost = 2;
 pub(crate) const IN_MODULE: Cost = 1;
 /// For a fact or a declaration, when the commands say exactly what some predicate must mean.
 pub(crate) const BESIDE_THE_POINT: Cost = 30;
@@ -86,6 +87,12 @@ pub(crate) const NEAR_OVERSIGHT: Cost = 7;
 pub(crate) const STILL_ABSURD: Cost = 15;
 /// For spoiling one of the [usual parts](idiom::conventions) of a design, or asking another state to be an initial one.
 const BROKEN_CONVENTION: Cost = 40;
+
+/// For any change at a mark.
+pub(crate) fn of_place(model: &Model, mark: MarkId) -> Cost {
+    let in_module = if model[mark].header.file == ROOT_FILE { 0 } else { IN_MODULE };
+    in_module + if is_in_fact(model, mark) { IN_FACT } else { 0 }
+}
 
 /// What the text of a whole slip costs, if that is less than its tokens. `tokens` are those that it adds.
 fn of_slip(operator: Operator, tokens: Cost) -> Option<Cost> {
@@ -187,7 +194,7 @@ fn is_common_mixup(terms: &Terms, original: Term, candidate: Term, operators: &[
     }
 }
 
-fn absurdity(terms: &mut Terms, term: Term) -> Cost {
+pub(crate) fn absurdity(terms: &mut Terms, term: Term) -> Cost {
     terms.parts(term).into_iter().map(|part| idiom::absurdity(terms, part)).sum()
 }
 

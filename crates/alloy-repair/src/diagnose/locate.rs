@@ -6,11 +6,11 @@ use smallscope_alloy::{Halt, Model};
 use smallscope_core::{Span, order_by};
 
 use super::with_implicit_marks;
-use crate::cost::{Cost, IN_FACT, Prices, TOKEN};
+use crate::cost::{Cost, Prices, TOKEN, of_place};
 use crate::edits::{Operator, Positions, replacements};
 use crate::oracle::{Focus, Latitude};
 use crate::pool::LANES;
-use crate::problem::{Counters, Problem, all_marks, is_in_fact};
+use crate::problem::{Counters, Problem, all_marks};
 use crate::search::{Candidates, Jury, likely_slips};
 use crate::splice::Step;
 use crate::terms::Term;
@@ -144,7 +144,7 @@ impl<'a> Ranking<'a> {
     ) -> Result<Option<(f64, Operator)>, Halt> {
         let focus = &mut self.focus;
         let mut candidates = Candidates::new(focus, prices.clone(), Vec::new());
-        candidates.surcharge = if is_in_fact(focus.problem.given, focus.mark) { IN_FACT } else { 0 };
+        candidates.surcharge = of_place(focus.problem.given, focus.mark);
         let is_specified = focus.latitude() == Latitude::Specified;
         // Without an oracle, what is dear is an accident.
         candidates.ceiling = if is_specified { Cost::MAX } else { DEAREST / 3 };

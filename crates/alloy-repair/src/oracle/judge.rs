@@ -27,6 +27,8 @@ pub(crate) struct Judge {
     pub(super) violation: Lit,
     /// Whether some instance fails if the mark is always false, and the same if it is always true.
     pub(super) fails_if_constant: [bool; 2],
+    /// Random instances cost more than they spare, so only counterexamples join the pool.
+    pub(super) is_slow_to_sample: bool,
     /// Instances of the given model that fail no command, once they are needed.
     pub(super) harmless: Option<Pool>,
     /// For each test that must have an instance: the input that says that a lane is that instance, and its goal.
@@ -138,6 +140,7 @@ impl Judge {
             tests,
             tests_added_at: None,
             fails_if_constant: [false; 2],
+            is_slow_to_sample: false,
             harmless: None,
             is_complete: group.states.is_none_or(|most| most == kernels.loops.len()),
             kernels,

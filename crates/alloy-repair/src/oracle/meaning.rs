@@ -5,12 +5,14 @@ use smallscope_alloy::Model;
 use smallscope_alloy::model::ExprId;
 use smallscope_sat::Lit;
 
+use super::solving::within;
 use super::{Focus, Judge};
 use crate::pool::{Logic, Pool, Word};
 use crate::problem::Problem;
 use crate::terms::Term;
 
 const SAMPLES: usize = 24;
+const POLLS_FOR_SAMPLES: u64 = 400;
 /// Some tens of milliseconds.
 const POLLS_FOR_COMPARISON: u64 = 100;
 
@@ -30,7 +32,7 @@ impl Focus<'_> {
         let has_oracle = !self.unknown.is_empty() && !self.problem.options.oracle.is_empty();
         match (fails_if(false), fails_if(true)) {
             _ if has_oracle => Latitude::Specified,
-            (true, true) if !self.is_helper => Latitude::Specified,
+            (true, true) if !self.is_open_ended => Latitude::Specified,
             (if_false, if_true) => Latitude::Permissive(!if_false || if_true),
         }
     }
@@ -95,10 +97,8 @@ impl Focus<'_> {
         let circuit = &mut judge.kernels.algebra.circuit;
         let excess: Vec<Lit> = a.cells.iter().zip(&b.cells).map(|(&a, &b)| circuit.and(a, !b)).collect();
         let excess = circuit.any(excess.into_iter().chain([a.doubt, b.doubt]));
-        let Ok(found) = judge.draw(self.problem, &[excess], &self.problem.budget.at_most(POLLS_FOR_COMPARISON)) else {
-            return Ok(self.problem.budget.poll().map(|()| None)?);
-        };
-        Ok(Some(found.map(|instance| judge.pool.add(instance.into_iter())).is_some()))
+        let budget = self.problem.budget.at_most(POLLS_FOR_COMPARISON);
+        within(self.problem, judge.find(self.problem, &[excess], &budget))
     }
 }
 
@@ -117,8 +117,9 @@ impl Judge {
         let assumptions = [tied, is_used, !self.violation];
         // Nearly any constraint holds of an instance with an atom or two.
         self.sampler.is_crowded = true;
+        let budget = problem.budget.at_most(POLLS_FOR_SAMPLES);
         while pool.instances_added() < SAMPLES
-            && let Some(instance) = self.draw(problem, &assumptions, problem.budget)?
+            && let Some(instance) = within(problem, self.draw(problem, &assumptions, &budget))?.flatten()
         {
             pool.add(instance.into_iter());
         }

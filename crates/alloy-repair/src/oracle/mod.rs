@@ -19,7 +19,7 @@ use solving::Ruling;
 
 use crate::edits::{Leaves, Operator, Positions};
 use crate::overflow::{OverflowGuard, adds_hopeless_count, has_arithmetic_of_its_own};
-use crate::problem::{Group, Problem, set_body, shapes_instances};
+use crate::problem::{Group, Problem, is_compared, is_implicit, set_body, shapes_instances};
 use crate::terms::{Term, Terms, TypeId};
 use crate::{Kind, Strategy};
 
@@ -38,8 +38,8 @@ pub(crate) struct Focus<'a> {
     /// The commands that only a fresh analysis can decide, the last to have failed first.
     unjudged: Vec<usize>,
     unknown: Vec<MarkId>,
-    /// It is a relation that the facts are built on. Most such cannot be empty or full, and yet may be many things.
-    is_helper: bool,
+    /// Commands that bound it on both sides still leave it open.
+    is_open_ended: bool,
     guard: OverflowGuard,
     /// How many expressions the model has without a candidate.
     model_size: usize,
@@ -54,6 +54,14 @@ fn has_only_tests(model: &Model) -> bool {
     model.commands.iter().all(|command| !command.is_check)
 }
 
+/// A relation that the facts are built on seldom can be empty or full. And checks that speak of a predicate at some of its
+/// arguments say nothing of the others, unless its author has marked it or compares it with what it should be.
+fn is_open_ended(problem: &Problem<'_>, model: &Model, mark: MarkId) -> bool {
+    let is_helper = !model[model[mark].body].ty.is_formula && shapes_instances(model, mark);
+    let is_chosen = !is_implicit(model, mark) || !problem.options.oracle.is_empty() || has_only_tests(model);
+    is_helper || !(is_chosen || model[mark].scope.is_empty() || is_compared(model, mark))
+}
+
 impl Drop for Focus<'_> {
     fn drop(&mut self) {
         self.problem.count_candidates(self.unreported);
@@ -62,9 +70,6 @@ impl Drop for Focus<'_> {
 
 impl<'a> Focus<'a> {
     pub fn new(problem: &'a Problem<'a>, model: &Model, mark: MarkId, unknown: &[MarkId]) -> Result<Self, Halt> {
-        let mut terms = Terms::new(model.clone());
-        let original = terms.import(model[mark].body);
-        let leaves = Leaves::new(&mut terms, mark, &problem.ingredients(model, mark, unknown));
         // Nothing stands for an unknown relation: a candidate for it may overflow, or leave its type.
         let can_be_unknown = |other: &MarkId| !unknown.contains(other) || model[model[*other].body].ty.is_formula;
         let commands = problem.commands_reaching(mark).filter(|_| problem.options.pruning || unknown.is_empty());
@@ -80,24 +85,33 @@ impl<'a> Focus<'a> {
                 None => unjudged.extend(group.commands.iter().filter(|command| universal.contains(command))),
             }
         }
-        let unknown = unknown.to_vec();
-        let model_size = model.exprs.len();
-        Ok(Self {
+        let mut focus = Self::without_commands(problem, model, mark, unknown);
+        focus.judges = judges;
+        focus.unjudged = unjudged;
+        Ok(focus)
+    }
+
+    /// One that only makes and prices candidates, and passes them all.
+    pub fn without_commands(problem: &'a Problem<'a>, model: &Model, mark: MarkId, unknown: &[MarkId]) -> Self {
+        let mut terms = Terms::new(model.clone());
+        let original = terms.import(model[mark].body);
+        let leaves = Leaves::new(&mut terms, mark, &problem.ingredients(model, mark, unknown));
+        Self {
             problem,
             mark,
             terms,
             leaves,
             original,
-            judges,
-            unjudged,
-            unknown,
-            is_helper: !model[model[mark].body].ty.is_formula && shapes_instances(model, mark),
+            judges: Vec::new(),
+            unjudged: Vec::new(),
+            unknown: unknown.to_vec(),
+            is_open_ended: is_open_ended(problem, model, mark),
             guard: OverflowGuard::default(),
-            model_size,
+            model_size: model.exprs.len(),
             unreported: 0,
             counted: 0,
             other_work: 0,
-        })
+        }
     }
 
     /// Adds a command with another scope, and makes its judge the one that synthesis works with.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallscope_alloy::model::{ExprId, MarkId, Op};
 use smallscope_alloy::translate::{Algebra, Data, Marks, Translator, Value};
 use smallscope_alloy::{Halt, Model};
-use smallscope_core::Budget;
+use smallscope_core::{Budget, Stop};
 use smallscope_sat::{CircuitSolver, Lit};
 
 use super::Judge;
@@ -13,11 +13,23 @@ use crate::problem::Problem;
 
 /// The clauses of refuted candidates only slow the solver down, so it is replaced after this many calls.
 const CALLS_PER_SOLVER: usize = 40;
+/// Some tenths of a second. A judge's circuit is far harder than the model's own, as the mark is tied to it from outside.
+const POLLS_FOR_RULING: u64 = 600;
+const POLLS_FOR_SEEDING: u64 = 150;
+const POLLS_PER_SEED: u64 = 4;
+
+/// `None` if a call has used up an allowance of its own.
+pub(super) fn within<T>(problem: &Problem<'_>, outcome: Result<T, Halt>) -> Result<Option<T>, Halt> {
+    match outcome {
+        Err(Halt::Stopped(Stop::Timeout)) => Ok(problem.budget.poll().map(|()| None)?),
+        outcome => outcome.map(Some),
+    }
+}
 
 pub(super) enum Ruling {
     Refuted,
     Passed,
-    /// The candidate may overflow, may fail on a longer trace, or has no translation of its own.
+    /// The candidate may overflow, may fail on a longer trace, has no translation of its own, or takes long.
     Undecided,
 }
 
@@ -31,8 +43,8 @@ pub(super) struct Translated {
 
 impl Judge {
     /// Looks for an instance at random, and adds it to the pool.
-    pub(super) fn find(&mut self, problem: &Problem<'_>, assumptions: &[Lit]) -> Result<bool, Halt> {
-        let Some(instance) = self.draw(problem, assumptions, problem.budget)? else { return Ok(false) };
+    pub(super) fn find(&mut self, problem: &Problem<'_>, assumptions: &[Lit], budget: &Budget) -> Result<bool, Halt> {
+        let Some(instance) = self.draw(problem, assumptions, budget)? else { return Ok(false) };
         self.pool.add(instance.into_iter());
         Ok(true)
     }
@@ -65,13 +77,13 @@ impl Judge {
 
     /// Adds instances to the pool until it has had `count`.
     pub fn seed(&mut self, problem: &Problem<'_>, count: usize) -> Result<(), Halt> {
-        if self.pool.instances_added() < count {
+        if self.pool.instances_added() < count && !self.is_slow_to_sample {
             self.add_random_instances(problem, count)?;
         }
         // They come last, as the oldest instances are the first to give way.
         if self.tests_added_at.is_none_or(|then| self.pool.instances_added() > then + LANES / 2) {
             for (is_its_lane, passes) in self.tests.clone().into_iter().take(LANES / 4) {
-                self.find(problem, &[is_its_lane, passes, !self.violation])?;
+                self.find(problem, &[is_its_lane, passes, !self.violation], problem.budget)?;
             }
             self.tests_added_at = Some(self.pool.instances_added());
         }
@@ -87,10 +99,14 @@ impl Judge {
         let if_true = violated_by(Lit::TRUE);
         let if_false = violated_by(Lit::FALSE);
         let mut kinds = std::collections::VecDeque::from([if_true, if_false, if_true, if_false, Lit::TRUE]);
+        let budget = problem.budget.at_most(POLLS_FOR_SEEDING + POLLS_PER_SEED * count as u64);
         while self.pool.instances_added() < count
+            && !self.is_slow_to_sample
             && let Some(kind) = kinds.pop_front()
         {
-            if self.find(problem, &[kind])? {
+            let is_found = within(problem, self.find(problem, &[kind], &budget))?;
+            self.is_slow_to_sample = is_found.is_none();
+            if is_found == Some(true) {
                 kinds.push_back(kind);
                 self.fails_if_constant[0] |= kind == if_false;
                 self.fails_if_constant[1] |= kind == if_true;
@@ -109,10 +125,11 @@ impl Judge {
         let doubt = value.doubt;
         self.solver.iter_mut().for_each(|(_, calls)| *calls += 1);
         self.kernels.work += 50_000;
-        Ok(match self.find(problem, &[self.violation, tied, !doubt, self.canonical])? {
-            true => Ruling::Refuted,
-            false if doubt == Lit::FALSE && self.is_complete => Ruling::Passed,
-            false => Ruling::Undecided,
+        let budget = problem.budget.at_most(POLLS_FOR_RULING);
+        Ok(match within(problem, self.find(problem, &[self.violation, tied, !doubt, self.canonical], &budget))? {
+            Some(true) => Ruling::Refuted,
+            Some(false) if doubt == Lit::FALSE && self.is_complete => Ruling::Passed,
+            _ => Ruling::Undecided,
         })
     }
 
@@ -129,7 +146,7 @@ impl Judge {
         };
         let new = overflow_of(model[mark].body)?;
         let old = overflow_of(problem.given[mark].body)?;
-        Ok(new != Lit::FALSE && self.find(problem, &[new, !old])?)
+        Ok(new != Lit::FALSE && self.find(problem, &[new, !old], problem.budget)?)
     }
 
     /// Says that the holes have this value.

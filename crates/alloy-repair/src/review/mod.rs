@@ -4,18 +4,21 @@
 //! keep every [ability](smallscope_alloy::abilities) of the given model that the commands do not force it to lose.
 
 mod evasion;
+mod habits;
 mod scopes;
 
 use std::collections::BTreeMap;
 
 pub(crate) use evasion::{evasion, is_conclusion, is_declared, mixed_types};
+pub(crate) use habits::implausibility;
 pub(crate) use scopes::{enlarged, larger_scope, vacuity};
 use smallscope_alloy::abilities::{Abilities, Ability, Kind, Prober};
-use smallscope_alloy::model::{ExprId, Op};
+use smallscope_alloy::model::{Command, ExprId, Op};
 use smallscope_alloy::warnings::{self, Warning};
 use smallscope_alloy::{Halt, Model};
 
-use crate::problem::{Problem, marks_under};
+use crate::EditedFile;
+use crate::problem::{Obligation, Problem, marks_under};
 use crate::splice::Patch;
 
 /// The effort for finding that the given model has an ability: some tens of milliseconds. One that takes more is not asked
@@ -77,10 +80,14 @@ impl<'a> Reviewer<'a> {
     }
 
     /// Whether the first failing check still has a counterexample. One that is known usually shows it.
-    pub fn surely_fails(&mut self, model: &Model) -> Result<bool, Halt> {
+    pub fn surely_fails(&mut self, model: &Model, files: &[EditedFile]) -> Result<bool, Halt> {
         let Some((check, prober)) = &mut self.failing_check else { return Ok(false) };
         match prober.instance(model, model.commands[*check].goal, &self.problem.budget.at_most(POLLS_IN_REPAIRED)) {
-            Ok(found) => Ok(found.is_some()),
+            Ok(Some(_)) => Ok(true),
+            Ok(None) => {
+                self.problem.note_passed(files, *check);
+                Ok(false)
+            }
             Err(halt) => Ok(self.problem.budget.poll().map(|()| matches!(halt, Halt::Invalid(_)))?),
         }
     }
@@ -104,13 +111,12 @@ impl<'a> Reviewer<'a> {
             if !is_at_stake || !in_given.map_or(Ok(is_changed), |index| self.given_has(index))? {
                 continue;
             }
-            // A rule that is meant for all atoms makes its predicate hold of all.
-            if ability.kind == Kind::Falsehood && changed.is_oversight && !is_changed {
+            if self.is_beside_the_point(model, ability, changed, is_changed) {
                 continue;
             }
-            // What a change does to its own paragraph, it could have done otherwise. But a check may ask a caller to hold.
-            let is_own =
-                if ability.kind == Kind::Falsehood { changed.paragraphs.contains(&ability.owner) } else { is_changed };
+            // What a change does to its own paragraph, it could have done otherwise. But a check may settle a caller's value.
+            let is_of_predicate = matches!(ability.kind, Kind::Truth | Kind::Falsehood);
+            let is_own = if is_of_predicate { changed.paragraphs.contains(&ability.owner) } else { is_changed };
             let may_be_forced = in_given.filter(|_| !is_own && !is_essential(model, ability));
             if may_be_forced.is_some_and(|index| self.forced.contains(&index)) || !self.lacks(model, ability)? {
                 continue;
@@ -137,6 +143,27 @@ impl<'a> Reviewer<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether a repair may rightly lose an ability that no command forbids. `is_changed` if that reads a changed paragraph.
+    fn is_beside_the_point(&self, model: &Model, ability: &Ability, changed: &Changed, is_changed: bool) -> bool {
+        let body = model.functions.iter().find(|function| function.name == ability.owner).map(|function| function.body);
+        let is_run = |(command, obligation): (&Command, &Obligation)| {
+            obligation.wants_instance && command.label == ability.owner
+        };
+        let is_used = || {
+            let roots = model.facts.iter().map(|fact| fact.body).chain(model.commands.iter().map(|each| each.goal));
+            body.is_some_and(|body| model.reachable(roots).contains(&body))
+        };
+        match ability.kind {
+            // Its own command asks for it, in a scope that suits it.
+            Kind::Truth if model.commands.iter().zip(&self.problem.obligations).any(is_run) => true,
+            // A predicate that nothing uses may well describe what must not happen.
+            Kind::Truth => changed.is_oversight && !is_used() && !changed.paragraphs.contains(&ability.owner),
+            // A rule that is meant for all atoms makes its predicate hold of all.
+            Kind::Falsehood => changed.is_oversight && !is_changed,
+            _ => false,
+        }
     }
 
     /// How many of the ways in which its fields could vary a model has lost, and needlessly.

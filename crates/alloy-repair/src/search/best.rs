@@ -1,15 +1,16 @@
 //! Finds the cheapest repairs of one component: at one mark or one declaration if that will do, and else at several marks.
 
-use smallscope_alloy::model::{MarkId, ROOT_FILE};
+use smallscope_alloy::model::MarkId;
 use smallscope_alloy::{Halt, Model};
 use smallscope_core::{in_parallel, order_by};
 
 use super::contest::{Contest, Shortlist};
 use super::effort::{self, LAST_ROUND, MOST_REJECTIONS, ROUND_OF_GIVING_UP, ROUND_OF_PLANS};
+use super::glance::mend_oversights;
 use super::jury::Jury;
 use super::mark::MarkSearch;
 use super::plans::{plans, severity};
-use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, IN_FACT, IN_MODULE, STILL_ABSURD, WORKS_ALREADY};
+use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, STILL_ABSURD, WORKS_ALREADY, of_place};
 use crate::oracle::Latitude;
 use crate::problem::{Component, Problem, is_in_fact, shapes_instances};
 use crate::splice::{Patch, Step};
@@ -51,10 +52,13 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn run(&mut self, component: &Component, declarations: Vec<Patch>) -> Result<(), Halt> {
-        let mut singles = self.singles(component, declarations)?;
-        if singles.play_oversights(&mut self.jury, &mut self.shortlist)? {
+        let obligations = &self.problem.obligations;
+        let bears_on_all = |mark: &MarkId| self.failing.iter().all(|&each| obligations[each].marks.contains(mark));
+        let marks: Vec<MarkId> = component.marks.iter().copied().filter(bears_on_all).collect();
+        if mend_oversights(self.problem, &marks, self.failing, &mut self.jury, &mut self.shortlist)? {
             return Ok(());
         }
+        let mut singles = self.singles(&marks, declarations)?;
         let mut open_plans = None;
         for round in 0..=LAST_ROUND {
             let is_settled = singles.play(round, &mut self.jury, &mut self.shortlist)?;
@@ -83,13 +87,11 @@ impl<'a> Search<'a> {
     }
 
     /// The contest among the marks that each failing command depends on, and the declarations.
-    fn singles(&mut self, component: &Component, mut declarations: Vec<Patch>) -> Result<Contest<'a>, Halt> {
+    fn singles(&mut self, marks: &[MarkId], mut declarations: Vec<Patch>) -> Result<Contest<'a>, Halt> {
         let problem = self.problem;
         let failing = self.failing;
-        let bears_on_all = |mark: &&MarkId| failing.iter().all(|&each| problem.obligations[each].marks.contains(mark));
-        let searches = in_parallel(problem.workers, component.marks.iter().filter(bears_on_all), |&mark| {
-            MarkSearch::new(problem, problem.given, mark, &[], failing)
-        });
+        let searches =
+            in_parallel(problem.workers, marks, |&mark| MarkSearch::new(problem, problem.given, mark, &[], failing));
         let mut searches: Vec<_> = searches.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
         let is_fact = |search: &MarkSearch<'_>| is_in_fact(problem.given, search.focus.mark);
         // An operation that checks speak of is not thereby the likelier culprit.
@@ -113,9 +115,8 @@ impl<'a> Search<'a> {
             search.candidates.surcharge += if has_absurdity(search) { 0 } else { left_absurd };
             let is_working = working.contains(&problem.given[search.focus.mark].paragraph);
             search.candidates.surcharge += if is_working { WORKS_ALREADY } else { 0 };
-            let is_opened = problem.given[search.focus.mark].header.file != ROOT_FILE;
-            search.candidates.surcharge += if is_fact(search) { IN_FACT + beside } else { 0 };
-            search.candidates.surcharge += if is_opened { IN_MODULE } else { 0 };
+            search.candidates.surcharge += if is_fact(search) { beside } else { 0 };
+            search.candidates.surcharge += of_place(problem.given, search.focus.mark);
         }
         declarations.retain(|_| beside <= BESIDE_THE_POINT);
         declarations.iter_mut().for_each(|patch| patch.cost += beside + left_absurd);

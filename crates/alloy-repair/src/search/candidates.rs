@@ -39,6 +39,8 @@ pub(crate) struct Found {
     pub model: Model,
     pub operators: Vec<Operator>,
     pub cost: Cost,
+    /// It mends what the text itself shows to be amiss.
+    pub is_oversight: bool,
     /// Why it is no repair all the same.
     pub objection: Option<String>,
 }
@@ -172,7 +174,7 @@ impl Candidates {
                     }
                     Some(false) => {}
                     Some(true) => {
-                        found = self.confirm(focus, term, waiting.operators, cost, failing)?;
+                        found = self.confirm(focus, term, &waiting, cost, failing)?;
                         self.last_found = Some(waiting.term);
                     }
                 }
@@ -242,7 +244,7 @@ impl Candidates {
         &mut self,
         focus: &mut Focus<'_>,
         term: Term,
-        operators: Vec<Operator>,
+        Waiting { operators, price, .. }: &Waiting,
         cost: Cost,
         failing: &[usize],
     ) -> Result<Option<Found>, Halt> {
@@ -254,7 +256,7 @@ impl Candidates {
             }
         }
         // What the judges cannot decide is left to the check of the repaired text, which must be made anyway.
-        if (focus.has_unknown_marks() && !focus.confirms(term)?) || !focus.is_clear_of_overflow(term, &operators)? {
+        if (focus.has_unknown_marks() && !focus.confirms(term)?) || !focus.is_clear_of_overflow(term, operators)? {
             return Ok(None);
         }
         let truth = focus.terms.leaf(Op::And);
@@ -263,8 +265,10 @@ impl Candidates {
         } else if focus.terms.is_formula(term) && focus.are_equivalent(term, truth)? {
             Some("it always holds, and so says nothing".to_owned())
         } else {
-            review::mixed_types(focus, term).or(review::evasion(focus, term, &operators, failing)?)
+            let habit = if price.is_oversight { None } else { review::implausibility(focus, term, operators)? };
+            review::mixed_types(focus, term).or(review::evasion(focus, term, operators, failing)?).or(habit)
         };
-        Ok(Some(Found { model: focus.install(term).clone(), operators, cost, objection }))
+        let model = focus.install(term).clone();
+        Ok(Some(Found { model, operators: operators.clone(), cost, is_oversight: price.is_oversight, objection }))
     }
 }

@@ -8,7 +8,7 @@ use super::effort::{self, ALTERNATIVES, MARGIN, MOST_REJECTIONS, ROUNDS_IN_LARGE
 use super::jury::Jury;
 use super::mark::MarkSearch;
 use crate::LargerScope;
-use crate::cost::{Cost, FAILS_IN_LARGER_SCOPE, NEAR_OVERSIGHT, TOKEN};
+use crate::cost::{Cost, FAILS_IN_LARGER_SCOPE};
 use crate::oracle::Latitude;
 use crate::splice::{Patch, Step};
 
@@ -26,6 +26,14 @@ impl Shortlist {
             return Cost::MAX;
         };
         self.patches.get(ALTERNATIVES - 1).map_or(Cost::MAX, |last| last.cost).min(best.cost + MARGIN + 1)
+    }
+
+    /// Adds a repair once it has been tried in a larger scope.
+    pub fn admit(&mut self, patch: Patch, jury: &Jury<'_>) -> Result<(), Halt> {
+        // The search may be stopped at any point, and a repair in hand is then worth having.
+        let tried = jury.in_larger_scope(patch.clone());
+        self.add(tried.clone().unwrap_or(patch));
+        tried.map(drop)
     }
 
     fn add(&mut self, patch: Patch) {
@@ -58,7 +66,7 @@ impl Contest<'_> {
     /// Plays one round, and returns whether the shortlist is good enough to stop at.
     pub fn play(&mut self, round: u32, jury: &mut Jury<'_>, shortlist: &mut Shortlist) -> Result<bool, Halt> {
         self.generate(round, shortlist)?;
-        self.examine_up_to(effort::dearest_examined(round), round, jury, shortlist)?;
+        self.examine_cheapest(round, jury, shortlist)?;
         let Some(best) = shortlist.patches.first() else { return Ok(false) };
         let since = *self.first_found.get_or_insert(round);
         Ok(match best.larger_scope {
@@ -69,20 +77,8 @@ impl Contest<'_> {
         })
     }
 
-    /// Tries what mends an oversight, and returns whether that gives a repair so plain that no rival is worth seeking.
-    pub fn play_oversights(&mut self, jury: &mut Jury<'_>, shortlist: &mut Shortlist) -> Result<bool, Halt> {
-        self.searches.iter_mut().for_each(MarkSearch::offer_oversights);
-        self.examine_up_to(TOKEN - 1, 0, jury, shortlist)?;
-        Ok(shortlist.patches.first().is_some_and(|best| best.cost < NEAR_OVERSIGHT))
-    }
-
-    fn examine_up_to(
-        &mut self,
-        dearest: Cost,
-        round: u32,
-        jury: &mut Jury<'_>,
-        shortlist: &mut Shortlist,
-    ) -> Result<(), Halt> {
+    fn examine_cheapest(&mut self, round: u32, jury: &mut Jury<'_>, shortlist: &mut Shortlist) -> Result<(), Halt> {
+        let dearest = effort::dearest_examined(round);
         let most_rejections = jury.rejections + MOST_REJECTIONS / 4;
         for _ in 0..effort::examinations(round) {
             if jury.rejections >= most_rejections {
@@ -100,10 +96,7 @@ impl Contest<'_> {
                 _ => break,
             };
             if let Some(patch) = patch {
-                // The search may be stopped at any point, and a repair in hand is then worth having.
-                let tried = jury.in_larger_scope(patch.clone());
-                shortlist.add(tried.clone().unwrap_or(patch));
-                tried?;
+                shortlist.admit(patch, jury)?;
                 self.searches.iter_mut().for_each(|search| search.candidates.compete_with(shortlist.patches[0].cost));
             }
         }

@@ -5,7 +5,7 @@ use smallscope_core::order_by;
 
 use super::candidates::Found;
 use crate::cost::{
-    Cost, DEAD_STEP, DECLARES_THE_CHECK, FAILS_IN_LARGER_SCOPE, LOST_VARIETY, OVERSIGHT_FAILS_IN_LARGER_SCOPE, TOKEN,
+    Cost, DEAD_STEP, DECLARES_THE_CHECK, FAILS_IN_LARGER_SCOPE, LOST_VARIETY, OVERSIGHT_FAILS_IN_LARGER_SCOPE,
 };
 use crate::problem::{Problem, shapes_instances};
 use crate::review::{self, Changed, Reviewer};
@@ -13,6 +13,8 @@ use crate::splice::{self, Patch, Step};
 use crate::{LargerScope, Operator};
 
 const MOST_REJECTED: usize = 6;
+/// Some tenths of a second.
+const POLLS_FOR_RUN: u64 = 600;
 
 pub(crate) struct Jury<'a> {
     problem: &'a Problem<'a>,
@@ -44,11 +46,14 @@ impl<'a> Jury<'a> {
     pub fn try_marks(&mut self, found: &Found, steps: &[Step], is_specified: bool) -> Result<Option<Patch>, Halt> {
         let problem = self.problem;
         let Some((draft, model)) = splice::readable(problem, &found.model, steps) else { return Ok(None) };
+        if self.reviewer.surely_fails(&model, &draft.applied(problem.given))? {
+            return Ok(None);
+        }
         let changed = Changed {
             paragraphs: steps.iter().map(|step| problem.given[step.mark].paragraph.clone()).collect(),
             has_other_instances: steps.iter().any(|step| shapes_instances(problem.given, step.mark)),
             is_specified,
-            is_oversight: found.cost < TOKEN,
+            is_oversight: found.is_oversight,
         };
         if self.rejects(Patch { cost: found.cost, ..draft }, &model, &changed, found.objection.clone())? {
             return Ok(None);
@@ -56,7 +61,7 @@ impl<'a> Jury<'a> {
         let patch = splice::checked(problem, &found.model, steps, &self.commands)?;
         let Some(patch) = patch else { return Ok(None) };
         let cost = found.cost + DEAD_STEP * self.reviewer.steps_still_dead(&model)?;
-        Ok(Some(Patch { cost, is_specified, ..patch }))
+        Ok(Some(Patch { cost, is_specified, is_oversight: found.is_oversight, ..patch }))
     }
 
     pub fn try_declaration(&mut self, mut patch: Patch) -> Result<Option<Patch>, Halt> {
@@ -65,7 +70,8 @@ impl<'a> Jury<'a> {
         let Some(model) = problem.read(&files) else { return Ok(None) };
         let changed =
             Changed { paragraphs: Vec::new(), has_other_instances: true, is_specified: false, is_oversight: false };
-        if self.reviewer.surely_fails(&model)?
+        if self.reviewer.surely_fails(&model, &files)?
+            || !self.soon_runs(&model)?
             || self.rejects(patch.clone(), &model, &changed, None)?
             || splice::read_passing(problem, &files, &problem.commands(false))?.is_none()
         {
@@ -77,6 +83,17 @@ impl<'a> Jury<'a> {
         patch.cost += LOST_VARIETY * self.reviewer.varieties_lost(&model, &changed)?;
         patch.cost += DEAD_STEP * self.reviewer.steps_still_dead(&model)?;
         Ok(Some(patch))
+    }
+
+    /// Whether the first failing `run`, if there is one, is soon seen to have an instance.
+    pub fn soon_runs(&self, model: &Model) -> Result<bool, Halt> {
+        let problem = self.problem;
+        let Some(&run) = self.failing.iter().find(|&&each| problem.obligations[each].wants_instance) else {
+            return Ok(true);
+        };
+        let found = problem.solve(model, &model.commands[run], &problem.budget.at_most(POLLS_FOR_RUN));
+        problem.budget.poll()?;
+        Ok(matches!(found, Ok(Some(_))))
     }
 
     fn rejects(&mut self, patch: Patch, model: &Model, changed: &Changed, known: Option<String>) -> Result<bool, Halt> {
@@ -94,7 +111,7 @@ impl<'a> Jury<'a> {
         let Some(model) = self.problem.read(&patch.applied(self.problem.given)) else { return Ok(patch) };
         let verdict = review::larger_scope(self.problem, &model, &self.commands, patch.cost)?;
         let surcharge: Cost = match verdict {
-            LargerScope::Fails(_) if patch.cost < TOKEN && !patch.is_specified => OVERSIGHT_FAILS_IN_LARGER_SCOPE,
+            LargerScope::Fails(_) if patch.is_oversight && !patch.is_specified => OVERSIGHT_FAILS_IN_LARGER_SCOPE,
             LargerScope::Fails(_) => FAILS_IN_LARGER_SCOPE,
             _ => 0,
         };

@@ -14,7 +14,7 @@ use crate::oracle::{Focus, Latitude};
 use crate::pool::LANES;
 use crate::problem::{Problem, shapes_instances};
 use crate::synthesis::{Sketch, Synthesis};
-use crate::terms::{Checkpoint, Term};
+use crate::terms::Checkpoint;
 use crate::{Progress, Strategy, review};
 
 /// Edits that leave the variables as they are, after which a hole may be filled.
@@ -35,8 +35,6 @@ pub(crate) struct MarkSearch<'a> {
     pub candidates: Candidates,
     /// More rounds could find more.
     pub is_open: bool,
-    /// The candidates that mend something [overlooked](Slip::is_oversight).
-    oversights: Vec<(Operator, Term)>,
     edits: Edits,
     syntheses: Option<Syntheses>,
     is_enlarged: bool,
@@ -82,16 +80,7 @@ impl<'a> MarkSearch<'a> {
         walk.add_first(&focus, slips.iter().map(|slip| (slip.operator, slip.candidate)).collect());
         walk.begin_pass();
         let edits = Edits { walk, level: 1, branch: 0 };
-        let oversights = slips.iter().filter(|slip| slip.is_oversight()).map(|slip| (slip.operator, slip.candidate));
-        let oversights = oversights.collect();
-        Ok(Some(Self { focus, candidates, is_open: true, oversights, edits, syntheses: None, is_enlarged: false }))
-    }
-
-    pub fn offer_oversights(&mut self) {
-        self.focus.problem.count_candidates(self.oversights.len() as u64);
-        for (operator, candidate) in std::mem::take(&mut self.oversights) {
-            self.candidates.offer(&mut self.focus, candidate, &[operator]);
-        }
+        Ok(Some(Self { focus, candidates, is_open: true, edits, syntheses: None, is_enlarged: false }))
     }
 
     /// Makes the candidates of one round. `marks` is how many searches share the effort.

@@ -6,6 +6,7 @@ mod breadth;
 mod candidates;
 mod contest;
 mod effort;
+mod glance;
 mod jury;
 mod mark;
 mod plans;

@@ -32,6 +32,8 @@ pub(crate) struct Patch {
     pub cost: Cost,
     /// The commands say what its marks must mean.
     pub is_specified: bool,
+    /// It mends what the text itself shows to be amiss.
+    pub is_oversight: bool,
     /// The expressions that were replaced as a whole, and so may need brackets that the old ones did not.
     pub replaced: Vec<Span>,
 }
@@ -41,6 +43,7 @@ impl Patch {
         self.larger_scope = self.larger_scope.max(other.larger_scope);
         self.cost += other.cost;
         self.is_specified &= other.is_specified;
+        self.is_oversight &= other.is_oversight;
         self.edits.extend(other.edits);
         self.changes.extend(other.changes);
         self.replaced.extend(other.replaced);

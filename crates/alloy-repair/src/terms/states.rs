@@ -1,5 +1,5 @@
 //! What a term says of the next state. That is what a prime reads, or in a model without primes, the second of two
-//! parameters of one type.
+//! parameters of one type, or an ordering's `next`.
 
 use smallscope_alloy::model::{ExprId, FunctionId, Op};
 use smallscope_alloy_syntax::ast::{Binary, Unary};
@@ -13,6 +13,7 @@ impl Terms {
     pub fn reads_next_state(&self, term: Term) -> bool {
         let model = &self.model;
         let is_next = |node: &Node| match node.op {
+            Op::Call(_) => self.ordering_function(node.op) == Some("next") && !model.has_mutable_declarations(),
             Op::Variable(variable) => model.functions.iter().any(|function| {
                 let mut earlier = function.parameters.iter().take_while(|&&each| each != variable);
                 function.parameters.contains(&variable)
@@ -79,6 +80,7 @@ impl Terms {
             let is_definition = |&part: &Term| {
                 matches!(self[part].op, Op::EQUAL | Op::Binary(Binary::Iff))
                     && self.any(self.operands(part)[0], &|node| node.op == relation)
+                    && !self.any(self.operands(part)[1], &|node| node.op == relation)
             };
             let is_lasting = |part: &Term| matches!(self[*part].op, Op::Bind(..) | Op::Unary(Unary::Temporal(_)));
             self.parts(fact).into_iter().filter(is_lasting).any(|rule| self.parts(rule).iter().any(is_definition))
@@ -96,9 +98,23 @@ impl Terms {
         self.model.module_in(self.model[function].span.file).is_none()
     }
 
-    /// Whether an operator is an ordering's `first`.
+    /// The name of the function of `util/ordering` that an operator calls.
+    pub fn ordering_function(&self, op: Op) -> Option<&str> {
+        let Op::Call(function) = op else { return None };
+        let function = &self.model[function];
+        self.model.sources[function.span.file].name.ends_with("util/ordering.als").then_some(&function.name)
+    }
+
     pub fn is_first(&self, op: Op) -> bool {
-        matches!(op, Op::Call(function) if self.is_of_library(function) && self.model[function].name == "first")
+        self.ordering_function(op) == Some("first")
+    }
+
+    /// Whether a variable is a `let`'s name for the first state, or the parameter of an initial predicate.
+    pub fn is_initial_state(&self, variable: Term) -> bool {
+        let Op::Variable(own) = self[variable].op else { return false };
+        let has_it = |call: &Op| matches!(*call, Op::Call(function) if self.model[function].parameters.contains(&own));
+        self.operands(variable).iter().any(|&value| self.is_first(self[value].op))
+            || self.initial_predicates().iter().any(has_it)
     }
 
     /// The predicates that facts apply to the first state.

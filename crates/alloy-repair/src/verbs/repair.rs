@@ -120,7 +120,7 @@ fn repair(case: &Case<'_>, options: &RepairOptions, runner: &Runner<'_, Box<Repa
             let names = details.conflicting.iter().map(|label| format!("`{label}`")).collect::<Vec<_>>().join(", ");
             let fault = if commands.len() == 1 { "fails" } else { "cannot all pass" };
             let changes = match declarations::written_marks(model)[..] {
-                [] => "Whatever the facts, predicates and functions say",
+                [] => "Whatever stands in the facts, and in the predicates and functions that are called",
                 _ => "Whatever stands at the marks",
             };
             case.report(Verdict::Impossible, Status::Finding, format!("{changes}, {names} {fault}."))

@@ -272,3 +272,66 @@ fn suspects_include_declarations_and_what_is_missing() {
     let declared = "sig N { r: one N } fact { no iden & ^r } check { no iden & r.r } run { some N }";
     assert_eq!(first(declared), ("N".to_owned(), Operator::ChangeDeclaration, true));
 }
+
+/// Passes its commands. `Stale` is a fault that its author once looked for, and `Arrives` needs a longer trace than the checks.
+const LIFTS: &str = "open util/ordering[Tick]
+sig Lift, Floor {}
+sig Tick { at: Lift -> one Floor, lit: Lift -> Floor, alarm: set Lift }
+pred start[t: Tick] {
+  no t.lit
+  no t.alarm
+}
+pred wait[l: Lift, t, u: Tick] {
+  u.at[l] = t.at[l]
+  u.lit[l] = t.lit[l]
+}
+pred call[ls: set Lift, f: Floor, t, u: Tick] {
+  all l: ls | u.lit[l] = t.lit[l] + f
+  all l: Lift - ls | u.lit[l] = t.lit[l]
+  u.at = t.at
+}
+fact Trace {
+  start[first]
+  all t: Tick - last | let u = t.next {
+    u.alarm = t.alarm
+    (all l: Lift | wait[l, t, u]) or some ls: Lift, f: Floor | call[ls, f, t, u]
+  }
+}
+pred Stale { some t: Tick - last | t.lit not in t.next.lit }
+pred Arrives { some l: Lift | #last.lit[l] = 3 }
+check Kept { all t: Tick - last | t.at = t.next.at and #(Lift.(t.next.lit - t.lit)) < 2 } for 2 but 3 Tick
+check Quiet { no Tick.alarm } for 2 but 3 Tick
+run Arrives for 3 but 1 Lift, 4 Tick
+";
+
+#[test]
+fn what_is_said_of_one_field_at_an_atom_is_said_of_the_others() {
+    assert!(passes(LIFTS));
+    for (right, slip, summary) in [
+        ("  u.lit[l] = t.lit[l]\n}", "}", "the frame condition `u.lit[l] = t.lit[l]` is added"),
+        ("  no t.alarm\n", "", "the initial condition `no t.alarm` is added"),
+        ("Lift - ls", "Lift", "`all l: Lift | ...` becomes `all l: Lift - ls | ...`"),
+        (
+            "all t: Tick - last | let",
+            "some t: Tick - last | let",
+            "`some t: Tick - last | ...` becomes `all t: Tick - last | ...`",
+        ),
+    ] {
+        assert_eq!(summaries(&repaired(&LIFTS.replacen(right, slip, 1), &best())), [summary]);
+    }
+}
+
+#[test]
+fn no_paragraph_is_tied_to_one_atom() {
+    let days = "open util/ordering[Day] sig Day { staff: set Nurse } sig Nurse {}
+        fact Manned { all d: Day | some d.staff }
+        check { some first.staff } for 3
+        run { some Nurse and no last.staff and no first.next.staff } for 3";
+    let doors = "sig Door {} one sig Front extends Door {} sig House { shut: set Door }
+        pred leave[h: House, d: Door] { some d & h.shut and d in h.shut }
+        check { all h: House, d: Door | leave[h, d] implies Front in h.shut } for 3";
+    for (text, tied) in [(days, "all d: first"), (doors, "and Front in h.shut }")] {
+        let Ok(Answer::Repaired(repairs)) = answer(text, &best()) else { panic!("{text}") };
+        assert!(repairs.iter().all(|repair| !repair.source.contains(tied)), "{repairs:?}");
+    }
+}

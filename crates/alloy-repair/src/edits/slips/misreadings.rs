@@ -1,9 +1,10 @@
 //! Terms that hardly anyone means as they stand, each with what is meant.
 
 use smallscope_alloy::model::Op;
-use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Quantifier};
 
 use crate::cost::{Form, form_of};
+use crate::edits::beafix::compare;
 use crate::edits::{Leaves, Operator};
 use crate::terms::{Operands, Term, Terms};
 
@@ -25,10 +26,12 @@ pub(super) fn meant(
         }
         Op::Bind(Binder::Quantifier(word), bindings) => {
             let body = operands[operands.len() - 1];
-            let is_rule = matches!(ancestors, [None | Some(Op::And), None]) && leaves.outer.is_empty();
+            let is_general = leaves.outer.iter().all(|&parameter| terms.is_initial_state(parameter));
+            let is_rule = matches!(ancestors, [None | Some(Op::And), None]) && is_general;
             let meant = match word {
                 // One of several steps takes an operation for some arguments, and not for all at once.
                 Quantifier::All if ancestors[0] == Some(Op::Or) && terms.takes_operation(term) => Quantifier::Some,
+                Quantifier::All if denies_repeats(terms, term, body) => Quantifier::Some,
                 Quantifier::Some if is_rule || is_conditional(terms, body) || is_frame(terms, body) => Quantifier::All,
                 _ => return None,
             };
@@ -59,7 +62,9 @@ fn are_parts_of_one_step(terms: &mut Terms, members: &[Term]) -> bool {
         return true;
     }
     let [these, those] = [first, second].map(|member| terms.assigned(member));
-    !those.is_empty() && these.iter().all(|relation| !those.contains(relation))
+    let is_shared = |relation: &Op| those.contains(relation);
+    let are_spelt_out = members.iter().all(|&member| !terms.takes_operation(member));
+    !those.is_empty() && (!these.iter().any(is_shared) || (are_spelt_out && !these.iter().all(is_shared)))
 }
 
 /// Whoever means the predecessor writes `x.prev`, and not `next.x`.
@@ -71,10 +76,23 @@ fn is_backward_in_order(terms: &Terms, sides: &[Term]) -> bool {
 
 /// Any atom that fails its premise would do as a witness.
 fn is_conditional(terms: &Terms, body: Term) -> bool {
-    terms[body].op == Op::Binary(Binary::Implies)
+    match terms[body].op {
+        Op::Let(_) => is_conditional(terms, terms.operands(body)[1]),
+        op => matches!(op, Op::Binary(Binary::Implies) | Op::IfElse),
+    }
 }
 
-fn is_frame(terms: &Terms, body: Term) -> bool {
+/// `all x, y: S | x != y and ...` fails as soon as there is an `x`.
+fn denies_repeats(terms: &Terms, quantified: Term, body: Term) -> bool {
+    let own = terms.declared_by(terms[quantified].op);
+    let is_own = |side: &Term| matches!(terms[*side].op, Op::Variable(variable) if own.contains(&variable));
+    let differs = |member: &Term| {
+        terms[*member].op == compare(Comparison::Equal, true) && terms.operands(*member).iter().all(is_own)
+    };
+    terms[body].op == Op::And && terms.operands(body).iter().any(differs)
+}
+
+pub(super) fn is_frame(terms: &Terms, body: Term) -> bool {
     if terms[body].op == Op::And {
         return terms.operands(body).iter().all(|&member| is_frame(terms, member));
     }

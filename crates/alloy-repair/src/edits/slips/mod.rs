@@ -58,6 +58,20 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
                 slips.extend(candidate.map(|candidate| Slip::in_place(Operator::TogglePrime, at, candidate)));
             }
         }
+        if let Some((choice, index @ 1..)) = positions[at].parent.filter(|_| parent == Some(Op::IfElse))
+            && terms.is_formula(term)
+            && terms[term].op != Op::And
+        {
+            let other = terms.operands(positions[choice].term)[3 - index];
+            let mut site = Site { terms, leaves, term, scope: &positions[at].scope };
+            for frame in site.frames_beside(other) {
+                let branch = with_conjuncts(terms, term, &[frame], Operator::AddFrame);
+                let candidate = branch.and_then(|branch| positions.replaced(terms, at, branch));
+                let slip =
+                    |candidate| Slip { conjuncts: vec![frame], ..Slip::in_place(Operator::AddFrame, at, candidate) };
+                slips.extend(candidate.map(slip));
+            }
+        }
         let is_binder = matches!(terms[term].op, Op::Bind(..) | Op::Let(_));
         let is_body = matches!(parent, Some(Op::Bind(..) | Op::Let(_))) && !is_binder;
         if !terms.is_formula(term)
@@ -204,7 +218,9 @@ impl Site<'_> {
         let mut guards = Vec::new();
         for (index, &value) in values.iter().enumerate() {
             let is_variable = index < self.scope.len();
-            for word in [Quantifier::No, Quantifier::Some].into_iter().filter(|_| !is_variable) {
+            // Only a `let` has a value, and that may be empty.
+            let may_be_empty = !is_variable || !self.terms.operands(value).is_empty();
+            for word in [Quantifier::No, Quantifier::Some].into_iter().filter(|_| may_be_empty) {
                 guards.extend(self.terms.make(Op::Counted(word), &[value]));
             }
             let comparison = if is_variable { Comparison::Equal } else { Comparison::In };

@@ -3,8 +3,9 @@
 use smallscope_alloy::model::{ExprId, Op, SigId};
 use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier};
 
+use super::misreadings::is_frame;
 use super::{PRIME, Site};
-use crate::terms::Term;
+use crate::terms::{Digest, Term};
 
 impl Site<'_> {
     /// The expressions of the predicates and functions that the term calls. With a `state`, only of those that are given it.
@@ -17,7 +18,53 @@ impl Site<'_> {
     }
 
     pub(super) fn frames(&mut self) -> Vec<Term> {
-        if self.leaves.is_temporal { self.frames_by_primes() } else { self.frames_by_states() }
+        if self.leaves.is_temporal {
+            return self.frames_by_primes();
+        }
+        let mut frames = self.frames_by_analogy();
+        if frames.is_empty() {
+            frames = self.frames_by_states();
+        }
+        frames
+    }
+
+    /// Those of a branch, for what the other branch gives a next value.
+    pub(super) fn frames_beside(&mut self, other: Term) -> Vec<Term> {
+        let assigned = self.terms.assigned(other);
+        let mut frames = self.frames();
+        frames.retain(|&frame| self.terms.any(frame, &|node| assigned.contains(&node.op)));
+        frames
+    }
+
+    /// The fields that neither the term nor what it calls speaks of.
+    fn unmentioned_fields(&self) -> Vec<Term> {
+        let called = self.called(None);
+        let is_mentioned = |op: Op| {
+            self.terms.any(self.term, &|node| node.op == op) || called.iter().any(|&id| self.terms.model[id].op == op)
+        };
+        self.fields().into_iter().filter(|&field| !is_mentioned(self.terms[field].op)).collect()
+    }
+
+    /// `t.g[x] = s.g[x]` beside `t.f[x] = s.f[x]`, which keeps a field at one atom only.
+    fn frames_by_analogy(&mut self) -> Vec<Term> {
+        let mut frames = Vec::new();
+        for member in self.terms.conjuncts(self.term) {
+            let ops = self.terms.parts(member).into_iter().map(|part| self.terms[part].op);
+            let mut fields: Vec<Op> = ops.filter(|op| matches!(op, Op::Field(_))).collect();
+            fields.dedup();
+            let [own @ Op::Field(field)] = fields[..] else { continue };
+            if !is_frame(self.terms, member) || self.terms.free_variables(member).len() <= 2 {
+                continue;
+            }
+            for other in self.unmentioned_fields() {
+                let model = &self.terms.model;
+                if matches!(self.terms[other].op, Op::Field(sibling) if model[sibling].sig == model[field].sig) {
+                    let frame = self.terms.substituted(member, own, other);
+                    frames.extend(frame.filter(|&frame| self.terms.operands_meet(frame)));
+                }
+            }
+        }
+        frames
     }
 
     /// `r' = r` for what an operation never primes, and the same of the other atoms for what it primes at one atom.
@@ -152,6 +199,7 @@ impl Site<'_> {
             (self.terms[next].op == PRIME).then_some((atom, self.terms[next].digest))
         };
         let receivers: Vec<_> = self.terms.parts(self.term).iter().filter_map(receiver).collect();
+        let subjects = self.subjects();
         let mut found = Vec::new();
         for (index, &member) in members.iter().enumerate() {
             let (Op::Bind(Binder::Quantifier(Quantifier::All), _), &[range, body]) =
@@ -159,8 +207,13 @@ impl Site<'_> {
             else {
                 continue;
             };
-            for &(atom, next) in &receivers {
-                if !self.terms.any(body, &|node| node.digest == next) || !matches!(self.terms[range].op, Op::Sig(_)) {
+            let is_kept = |receiver: &&(Term, Digest)| self.terms.any(body, &|node| node.digest == receiver.1);
+            let mut exceptions: Vec<Term> = receivers.iter().filter(is_kept).map(|receiver| receiver.0).collect();
+            exceptions.extend(subjects.iter().filter(|_| is_frame(self.terms, body)));
+            for atom in exceptions {
+                if !matches!(self.terms[range].op, Op::Sig(_))
+                    || !self.terms.overlap(self.terms[atom].ty, self.terms[range].ty)
+                {
                     continue;
                 }
                 let others = self.terms.make(Op::Binary(Binary::Difference), &[range, atom]);
@@ -175,9 +228,26 @@ impl Site<'_> {
         found
     }
 
+    /// Where states are parameters: the others, which an operation is about.
+    fn subjects(&self) -> Vec<Term> {
+        let is_state = |variable: &Term| {
+            self.scope.iter().filter(|&&other| self.terms[other].ty == self.terms[*variable].ty).count() > 1
+        };
+        self.scope.iter().copied().filter(|variable| !self.leaves.is_temporal && !is_state(variable)).collect()
+    }
+
     /// `no r` for what may start as anything.
     pub(super) fn initial_conditions(&mut self) -> Vec<Term> {
-        self.unstarted().into_iter().filter_map(|leaf| self.terms.make(Op::Counted(Quantifier::No), &[leaf])).collect()
+        let mut relations = self.unstarted();
+        if let &[state] = self.scope
+            && self.terms.is_initial_state(state)
+        {
+            for field in self.unmentioned_fields() {
+                let at_start = self.join(state, field).or_else(|| self.join(field, state));
+                relations.extend(at_start.filter(|_| !self.terms.is_derived(self.terms[field].op)));
+            }
+        }
+        relations.into_iter().filter_map(|leaf| self.terms.make(Op::Counted(Quantifier::No), &[leaf])).collect()
     }
 
     /// `r = s` for two of one type that may start as anything.
