@@ -43,6 +43,43 @@ DESIGNS = [
     "practical/protocol-design/verifying-the-expected-properties/leaderelection",
     "practical/structural-modeling/verifying-assertions/filesystem",
 ]
+OTHER_DESIGNS = [
+    "book/appendixE/p303-hotel",
+    "book/appendixE/p306-hotel",
+    "book/chapter2/addressBook1h",
+    "book/chapter4/grandpa3",
+    "book/chapter6/hotel4",
+    "book/chapter6/memory/abstractMemory",
+    "book/chapter6/memory/cacheMemory",
+    "book/chapter6/ringElection1",
+    "examples/algorithms/dijkstra",
+    "examples/algorithms/opt_spantree",
+    "examples/algorithms/peterson",
+    "examples/algorithms/ringlead",
+    "examples/algorithms/stable_mutex_ring",
+    "examples/algorithms/stable_ringlead",
+    "examples/case_studies/com",
+    "examples/case_studies/firewire",
+    "examples/systems/lists",
+    "examples/systems/marksweepgc",
+    "examples/systems/views",
+    "examples/toys/numbering",
+    "models/algorithms/discovery/INSLabel",
+    "models/algorithms/multicasting/iolus",
+    "models/algorithms/mutex/dijkstra-K-state",
+    "models/algorithms/synchronisation/syncimpl",
+    "models/models/java/java-map",
+    "models/models/logic/philosophers",
+    "models/models/transport/railway",
+    "models/paper-examples/jackson-cacm-2019/origin-tracking",
+    "models/puzzles/prisoner-room-visit/prisoner",
+    "models/simple-models/books/birthday",
+    "practical/behavioral-topics/macros/a-macro-for-frame-conditions/filesharing",
+    "practical/behavioral-topics/sequences/replacing-sets-with-sequences/filesharing",
+    "practical/protocol-design/messages-as-tuples/leaderelection",
+    "practical/structural-topics/nary-relations/defining-relations-by-comprehension/filesystem",
+    "practical/structural-topics/recursion/recursion-through-memoization/filesystem",
+]
 
 
 @dataclass(frozen=True)
@@ -142,14 +179,14 @@ def after_questions(faulty: str, intended: str, report: Report) -> Report:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="with the designs of Software Abstractions, Alloy and Practical Alloy")
-    parser.add_argument("--designs", nargs="+", default=DESIGNS, help="other models in the folder, without their ending")
+    parser.add_argument("--others", action="store_true", help="take 35 other designs in the place of the usual ten")
     parser.add_argument("--count", type=int, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for the faulty models")
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)
     by_kind: dict[str, list[tuple[Path, str, str]]] = defaultdict(list)
-    for path in (arguments.folder / f"{name}.als" for name in arguments.designs):
+    for path in (arguments.folder / f"{name}.als" for name in (OTHER_DESIGNS if arguments.others else DESIGNS)):
         intended = passing_part(path)
         for kind, faulty in slips(intended):
             by_kind[kind].append((path, faulty, intended))

@@ -110,6 +110,12 @@ fn a_package_has_a_result_for_each_test() {
 }
 
 #[test]
+fn a_test_fails_where_it_calls_a_helper() {
+    let text = "package a\nimport \"testing\"\nfunc want(t *testing.T) { t.Helper(); t.Error(\"no\") }\nfunc TestA(t *testing.T) { want(t) }\n";
+    assert_eq!(Scratch::with(&[("a_test.go", text)]).run("go check a_test.go --json").column("line"), ["4"]);
+}
+
+#[test]
 fn tests_are_chosen_by_name_or_by_file() {
     let scratch = module();
     let outcome = scratch.run("go check ./... --run Quick --json");

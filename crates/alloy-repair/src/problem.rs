@@ -121,9 +121,14 @@ pub(crate) fn is_in_fact(model: &Model, mark: MarkId) -> bool {
     model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
 }
 
-/// Whether a command holds a mark against something else, with `iff` or `=`.
+/// Whether a command holds a mark against something else: with `iff`, or with `=` between calls of two functions.
 pub(crate) fn is_compared(model: &Model, mark: MarkId) -> bool {
-    let is_comparison = |id: &ExprId| matches!(model[*id].op, Op::EQUAL | Op::Binary(Binary::Iff));
+    let is_comparison = |id: &ExprId| match (model[*id].op, &model[*id].operands[..]) {
+        (Op::EQUAL, &[left, right]) => {
+            matches!((model[left].op, model[right].op), (Op::Call(a), Op::Call(b)) if a != b)
+        }
+        (op, _) => op == Op::Binary(Binary::Iff),
+    };
     let reached = model.reachable(model.commands.iter().map(|command| command.goal));
     !shapes_instances(model, mark) && marks_under(model, reached.into_iter().filter(is_comparison)).contains(&mark)
 }

@@ -13,7 +13,7 @@ pub(crate) use idiom::{Form, form_of, mixes_types, oddness};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallscope_alloy::model::{BindingsId, MarkId, Op, ROOT_FILE};
 use smallscope_alloy::{Halt, Model};
-use smallscope_alloy_syntax::ast::Binary;
+use smallscope_alloy_syntax::ast::{Binary, Unary};
 use smallvec::SmallVec;
 
 use crate::Kind;
@@ -57,6 +57,8 @@ const IN_FACT: Cost = 2;
 pub(crate) const IN_MODULE: Cost = 1;
 /// For a fact or a declaration, when the commands say exactly what some predicate must mean.
 pub(crate) const BESIDE_THE_POINT: Cost = 30;
+/// The same, when they only bound some predicate or function on both sides.
+pub(crate) const ASIDE: Cost = 10;
 /// For an operation that can be taken, when a `run` fails and some other operation cannot be.
 pub(crate) const WORKS_ALREADY: Cost = 20;
 /// For a change that is likely to fail, or to be rejected, so that it is tried late.
@@ -187,8 +189,19 @@ fn is_common_mixup(terms: &Terms, original: Term, candidate: Term, operators: &[
         let ops = terms.parts(term).into_iter().map(|part| terms[part].op);
         ops.filter(|op| matches!(op, Op::Binary(Binary::Implies | Binary::Iff))).collect::<Vec<_>>()
     };
+    // `x.~f` is written `f.x`.
+    let detours = |term: Term| {
+        let is_detour = |&part: &Term| {
+            matches!(terms.operands(part), &[start, step] if terms[part].op == Op::JOIN
+                && form_of(terms, start) == Form::Atom
+                && terms[step].op == Op::Unary(Unary::Transpose))
+        };
+        terms.parts(term).into_iter().filter(is_detour).count()
+    };
     match operators {
-        [Operator::InsertUnary | Operator::ReplaceUnary | Operator::DeleteUnary] => true,
+        [Operator::InsertUnary | Operator::ReplaceUnary | Operator::DeleteUnary] => {
+            detours(candidate) <= detours(original)
+        }
         [Operator::ReplaceConnective] => arrows(original) == arrows(candidate),
         _ => false,
     }

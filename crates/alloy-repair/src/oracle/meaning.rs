@@ -26,6 +26,11 @@ pub(crate) enum Latitude {
 }
 
 impl Focus<'_> {
+    /// Whether neither constant would pass, though that may leave much open. Known once the pools are seeded.
+    pub fn is_bounded_both_ways(&self) -> bool {
+        [0, 1].into_iter().all(|value| self.judges.iter().any(|judge| judge.fails_if_constant[value]))
+    }
+
     /// Known once the pools are seeded.
     pub fn latitude(&self) -> Latitude {
         let fails_if = |value: bool| self.judges.iter().any(|judge| judge.fails_if_constant[usize::from(value)]);

@@ -10,7 +10,7 @@ use super::glance::mend_oversights;
 use super::jury::Jury;
 use super::mark::MarkSearch;
 use super::plans::{plans, severity};
-use crate::cost::{BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, STILL_ABSURD, WORKS_ALREADY, of_place};
+use crate::cost::{ASIDE, BESIDE_THE_POINT, Cost, FAILS_IN_LARGER_SCOPE, STILL_ABSURD, WORKS_ALREADY, of_place};
 use crate::oracle::Latitude;
 use crate::problem::{Component, Problem, is_in_fact, shapes_instances};
 use crate::splice::{Patch, Step};
@@ -103,6 +103,9 @@ impl<'a> Search<'a> {
             searches.iter().any(|search| search.focus.latitude() == Latitude::Specified && is_subject(search));
         // A predicate that is held against an oracle is what its author wants mended, whatever else would pass.
         let beside = match (has_specified, problem.options.oracle.is_empty()) {
+            (false, _) if searches.iter().any(|search| search.focus.is_bounded_both_ways() && is_subject(search)) => {
+                ASIDE
+            }
             (false, _) => 0,
             (true, true) => BESIDE_THE_POINT,
             (true, false) => FAILS_IN_LARGER_SCOPE / 2,

@@ -30,12 +30,14 @@ pub(super) fn mend_oversights(
     }
     let mut places: Vec<_> = marks.iter().map(|&mark| Place::new(problem, mark)).collect();
     places.retain(|place| !review::is_conclusion(&place.focus, failing));
-    if places.iter().any(|place| place.prices.has_absurdity()) {
-        places.retain(|place| place.prices.has_absurdity());
-    }
-    places.sort_by_key(|place| of_place(problem.given, place.focus.mark));
+    places.sort_by_key(|place| (!place.prices.has_absurdity(), of_place(problem.given, place.focus.mark)));
+    let mut mends_absurdity = false;
     let wants_more = failing.iter().any(|&command| problem.obligations[command].wants_instance);
     for Place { focus, prices, oversights } in &mut places {
+        // What the Analyzer would warn of is the likeliest fault of all.
+        if mends_absurdity && !prices.has_absurdity() {
+            break;
+        }
         for slip in oversights.iter().filter(|slip| !wants_more || slip.conjuncts.is_empty()) {
             let operators = vec![slip.operator];
             let cost = prices.of(focus, slip.candidate, &operators).fixed + of_place(problem.given, focus.mark);
@@ -51,6 +53,7 @@ pub(super) fn mend_oversights(
             let found = Found { model, operators, cost, is_oversight: true, objection: None };
             if let Some(patch) = jury.try_marks(&found, &steps, false)? {
                 shortlist.admit(patch, jury)?;
+                mends_absurdity |= prices.has_absurdity();
             }
         }
     }

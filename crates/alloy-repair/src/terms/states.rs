@@ -2,7 +2,7 @@
 //! parameters of one type, or an ordering's `next`.
 
 use smallscope_alloy::model::{ExprId, FunctionId, Op};
-use smallscope_alloy_syntax::ast::{Binary, Unary};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Quantifier, Unary};
 
 use super::{Node, Term, Terms};
 
@@ -22,7 +22,12 @@ impl Terms {
             }),
             op => op == Op::Unary(Unary::Prime),
         };
-        self.any(term, &is_next)
+        let names_next = |&part: &Term| {
+            let is_step = |node: &Node| matches!(node.op, Op::Call(_)) && is_next(node);
+            matches!(self[part].op, Op::Variable(_))
+                && self.operands(part).iter().any(|&value| self.any(value, &is_step))
+        };
+        self.any(term, &is_next) || self.parts(term).iter().any(names_next)
     }
 
     /// The fields and signatures whose next value a formula gives, itself or through its calls.
@@ -117,10 +122,13 @@ impl Terms {
             || self.initial_predicates().iter().any(has_it)
     }
 
-    /// The predicates that facts apply to the first state.
+    /// The predicates that are applied to the first state: by facts, or beside a rule for all steps.
     pub fn initial_predicates(&self) -> Vec<Op> {
         let model = &self.model;
-        let reached = model.reachable(model.facts.iter().map(|fact| fact.body)).into_iter().map(|id| &model[id]);
+        let is_rule = |id: &ExprId| matches!(model[*id].op, Op::Bind(Binder::Quantifier(Quantifier::All), _));
+        let traces = model.exprs.iter().filter(|expr| expr.op == Op::And && expr.operands.iter().any(is_rule));
+        let in_facts = model.reachable(model.facts.iter().map(|fact| fact.body));
+        let reached = in_facts.iter().chain(traces.flat_map(|trace| &trace.operands)).map(|&id| &model[id]);
         let calls = reached.filter(|expr| matches!(expr.op, Op::Call(_)) && expr.ty.is_formula);
         calls
             .filter(|call| matches!(call.operands[..], [only] if self.is_first(model[only].op)))

@@ -309,6 +309,7 @@ fn what_is_said_of_one_field_at_an_atom_is_said_of_the_others() {
     assert!(passes(LIFTS));
     for (right, slip, summary) in [
         ("  u.lit[l] = t.lit[l]\n}", "}", "the frame condition `u.lit[l] = t.lit[l]` is added"),
+        ("Tick - last | let", "Tick | let", "`all t: Tick | ...` becomes `all t: Tick - last | ...`"),
         ("  no t.alarm\n", "", "the initial condition `no t.alarm` is added"),
         ("Lift - ls", "Lift", "`all l: Lift | ...` becomes `all l: Lift - ls | ...`"),
         (
@@ -319,6 +320,19 @@ fn what_is_said_of_one_field_at_an_atom_is_said_of_the_others() {
     ] {
         assert_eq!(summaries(&repaired(&LIFTS.replacen(right, slip, 1), &best())), [summary]);
     }
+}
+
+#[test]
+fn a_function_that_checks_bound_on_both_sides_is_blamed_before_a_fact() {
+    let text = "sig Part { whole: lone Part } one sig Top extends Part {}
+        fact {
+          no Top.whole
+          all p: Part - Top | Top in p.^whole
+        }
+        fun pieces[p: Part]: set Part { p.whole }
+        check { no p: Part | Top in pieces[p] } for 4
+        check { all p: Part - Top | some q: Part | p in pieces[q] } for 4";
+    assert_eq!(summaries(&repaired(text, &best())), ["`p.whole` becomes `whole.p`"]);
 }
 
 #[test]

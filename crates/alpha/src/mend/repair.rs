@@ -46,6 +46,7 @@ pub enum Repair {
 pub struct Objections {
     pub disables_a_clause: u32,
     pub loses_an_answer: u32,
+    pub leaves_undecided: u32,
 }
 
 #[derive(Debug)]
@@ -416,17 +417,21 @@ impl Repairer<'_> {
     /// Only a search that `is_final` need find the counterexamples that are expected.
     fn passes(&mut self, changed: &Program, options: &Options, is_final: bool) -> Result<Option<Vec<Outcome>>, Stop> {
         let mut outcomes = Vec::new();
+        let mut is_decided = true;
         for (check, evidence) in changed.checks().zip(&mut self.evidence) {
             let (standing, outcome) = changed.examine(check, options, self.budget, self.workers)?;
             let must_hold = check.expects_counterexample != Some(true);
             let is_tolerated = standing == Standing::Undecided && evidence.standing == Standing::Undecided;
-            if standing != Standing::Passes && !is_tolerated && (must_hold || is_final) {
+            let is_worse = standing != Standing::Passes && !is_tolerated && (must_hold || is_final);
+            is_decided &= !is_worse;
+            if is_worse && standing != Standing::Undecided {
                 evidence.counterexamples.extend(outcome.counterexamples.into_iter().filter_map(|found| found.specimen));
                 return Ok(None);
             }
             outcomes.push(outcome);
         }
-        Ok(Some(outcomes))
+        self.result.objections.leaves_undecided += u32::from(!is_decided);
+        Ok(is_decided.then_some(outcomes))
     }
 
     /// Whether some check no longer uses a clause that it used, or the changed clause derives nothing of its own.

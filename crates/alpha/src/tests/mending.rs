@@ -55,6 +55,19 @@ fn a_predicate_that_a_check_tests_by_itself_is_mended() {
 }
 
 #[test]
+fn a_change_that_leaves_a_check_undecided_is_no_repair() {
+    let text = format!(
+        "{SUMS}pred spin(nat). spin(N) :- spin(N). pred stop(nat). stop(z). pred ends(nat). ends(N) :- stop(N).
+        #check \"c\" 2 : ends(s(z))."
+    );
+    let found = with_syntax(&text, |program, input| {
+        program.repair(input, (&["ends".to_owned()], 0), &Budget::unlimited(), &OneWorker, &|_, _| {})
+    });
+    assert!(found.objections.leaves_undecided > 0, "{found:?}");
+    assert!(!matches!(&found.repair, Repair::Found(change, _) if change.edits[0].text == "spin"), "{found:?}");
+}
+
+#[test]
 fn no_predicate_is_made_to_hold_of_everything() {
     let text = format!("{SUMS}pred odd(nat). odd(s(_)). #check \"c\" 3 : odd(N).");
     assert!(matches!(repair(&text).repair, Repair::Exhausted));

@@ -96,10 +96,12 @@ fn repair(case: &Case<'_>, input: &Input<'_>, options: &AlphaRepairOptions) -> R
         }
         Repair::Stopped(stop) => runner.stopped(case.file, *stop, "no repair so far."),
     };
-    let Objections { disables_a_clause, loses_an_answer } = found.objections;
-    for (count, fault) in
-        [(disables_a_clause, "leave a clause unused"), (loses_an_answer, "leave a query without its answer")]
-    {
+    let Objections { disables_a_clause, loses_an_answer, leaves_undecided } = found.objections;
+    for (count, fault) in [
+        (disables_a_clause, "leave a clause unused"),
+        (loses_an_answer, "leave a query without its answer"),
+        (leaves_undecided, "leave one of them undecided"),
+    ] {
         if count > 0 && repaired.is_none() {
             report.notes.push(format!("{} would silence the checks, but {fault}.", counted(count.into(), "change")));
         }

@@ -46,6 +46,7 @@ pub(super) struct Builder<'a> {
     /// In the body of a loop over a function, how many results the function around the loop has.
     pub outer_results: Option<usize>,
     pub defers: bool,
+    pub is_helper: bool,
     /// Whether the statement being compiled steps a loop towards its bound.
     pub is_counting: bool,
     /// The callee of the last `go` statement.
@@ -93,6 +94,7 @@ impl Builder<'_> {
             returns: 0,
             outer_results: None,
             defers: false,
+            is_helper: false,
             is_counting: false,
             started_call: None,
             idle_exits: Vec::new(),
@@ -160,7 +162,7 @@ impl Builder<'_> {
                 _ => {}
             }
         }
-        let Self { kind, code, sites, expressions, registers, idle_exits, .. } = self;
+        let Self { kind, code, sites, expressions, registers, is_helper, idle_exits, .. } = self;
         let epilogue = self.defers.then(|| self.labels[self.epilogue as usize]);
         let liveness = Liveness::of(&code, registers);
         Ok(Function {
@@ -172,6 +174,7 @@ impl Builder<'_> {
             expressions,
             registers,
             epilogue,
+            is_helper,
             idle_exits,
             outermost: None,
         })

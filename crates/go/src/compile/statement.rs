@@ -41,6 +41,10 @@ impl<'a> Compiler<'a> {
     fn closed_statement(&mut self, kind: &'a StmtKind<'a>, label: Option<&'a str>, span: Span) -> Result<()> {
         match kind {
             StmtKind::Expr(expr) if matches!(*expr.kind, ExprKind::Call(_) | ExprKind::Unary("<-", _)) => {
+                if let ExprKind::Call(call) = &*expr.kind {
+                    self.builder.is_helper |=
+                        matches!(*call.callee.kind, ExprKind::Selector(_, name) if name.text == "Helper");
+                }
                 self.values(expr)?;
             }
             StmtKind::Send(channel, value) => {

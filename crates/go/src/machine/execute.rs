@@ -87,7 +87,10 @@ impl Machine<'_> {
                 self.has_noted_failure = true;
                 return Err(Halt::Noted);
             }
-            Trap::FailTest(message) => return Err(self.crash(goroutine, FailureKind::Test, site, message)),
+            Trap::FailTest(message) => {
+                let site = goroutine.site_outside_helpers(self.program).or(site);
+                return Err(self.crash(goroutine, FailureKind::Test, site, message));
+            }
             Trap::Unsupported(mut refusal) => {
                 if self.program.functions[goroutine.function().index()].kind.is_library() {
                     refusal.span = site.map_or(self.entry().span, |site| self.program.sites[site.index()]);

@@ -101,6 +101,14 @@ impl Goroutine {
         self.frames.iter().all(|frame| program.functions[frame.function.index()].can_return(frame.position))
     }
 
+    /// Its place in the innermost function that is no helper of tests.
+    pub fn site_outside_helpers(&self, program: &Program) -> Option<Site> {
+        self.frames.iter().rev().find_map(|frame| {
+            let function = &program.functions[frame.function.index()];
+            function.sites[frame.position as usize].filter(|_| !function.is_helper)
+        })
+    }
+
     /// The places of the calls that led there, innermost first.
     pub fn callers(&self, program: &Program) -> impl Iterator<Item = Site> {
         let frames =

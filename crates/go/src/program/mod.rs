@@ -105,6 +105,8 @@ pub(crate) struct Function {
     pub registers: u32,
     /// Where a function that defers has its [`Op::RunDeferred`].
     pub epilogue: Option<u32>,
+    /// It calls `Helper`, so a test that fails in it fails where it was called.
+    pub is_helper: bool,
     pub liveness: Liveness,
     /// The jumps that leave a loop over a timer's channel, which is never closed.
     pub idle_exits: Vec<u32>,

@@ -24,6 +24,13 @@ pub(super) fn meant(
             operands.reverse();
             (Operator::SwapOperands, Op::JOIN)
         }
+        Op::Bind(Binder::Quantifier(Quantifier::All), _) if steps_off_the_end(terms, term) => {
+            let is_last = |leaf: &Term| terms.ordering_function(terms[*leaf].op) == Some("last");
+            let lasts: Vec<Term> = leaves.constants.iter().copied().filter(is_last).collect();
+            let last = lasts.into_iter().find(|&last| terms.overlap(terms[last].ty, terms[operands[0]].ty))?;
+            operands[0] = terms.make(Op::Binary(Binary::Difference), &[operands[0], last])?;
+            (Operator::SubtractSet, given)
+        }
         Op::Bind(Binder::Quantifier(word), bindings) => {
             let body = operands[operands.len() - 1];
             let is_general = leaves.outer.iter().all(|&parameter| terms.is_initial_state(parameter));
@@ -72,6 +79,20 @@ fn is_backward_in_order(terms: &Terms, sides: &[Term]) -> bool {
     matches!(terms[sides[0]].op, Op::Call(function) if terms.is_of_library(function))
         && form_of(terms, sides[0]) == Form::Field
         && form_of(terms, sides[1]) == Form::Atom
+}
+
+/// `all t: Time | ... t.next ...` also speaks of a step from the last state, which has no next.
+fn steps_off_the_end(terms: &Terms, quantified: Term) -> bool {
+    let (&[range, body], &[variable]) = (terms.operands(quantified), &terms.declared_by(terms[quantified].op)[..])
+    else {
+        return false;
+    };
+    let is_step = |&part: &Term| {
+        matches!(terms.operands(part), &[state, next] if terms[part].op == Op::JOIN
+            && terms[state].op == Op::Variable(variable)
+            && terms.ordering_function(terms[next].op) == Some("next"))
+    };
+    matches!(terms[range].op, Op::Sig(_)) && terms.parts(body).iter().any(is_step)
 }
 
 /// Any atom that fails its premise would do as a witness.
