@@ -1,4 +1,4 @@
-//! A [`Team`] whose search goes to two CaDiCaLs, a half to each, once a call has met many conflicts, as that is the faster on long searches.
+//! A [`Team`] whose search goes to two CaDiCaLs, a half to each, once a call has met many conflicts.
 //!
 //! CaDiCaL cannot pass on what it has learned, so the halves are divided no further. Threads that are left over go on
 //! with the team, which may refute the call sooner. A model only ever comes from CaDiCaL's rounds of equal effort, and so
