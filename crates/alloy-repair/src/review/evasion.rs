@@ -126,7 +126,7 @@ fn add_calls(model: &Model, id: ExprId, premises: usize, reached: &mut Vec<(Func
     let operands = &model[id].operands;
     let is_claimed = premises.is_multiple_of(2);
     let within: &[ExprId] = match model[id].op {
-        Op::And | Op::NOT | Op::Mark(_) | Op::Expansion => operands,
+        Op::And | Op::Mark(_) | Op::Expansion => operands,
         Op::Binary(Binary::Implies) => {
             add_calls(model, operands[0], premises + 1, reached);
             &operands[1..]

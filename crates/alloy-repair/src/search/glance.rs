@@ -46,7 +46,7 @@ pub(super) fn mend_oversights(
             }
             problem.count_candidates(1);
             let model = focus.install(slip.candidate).clone();
-            if !jury.soon_runs(&model)? {
+            if jury.runs(&model)? != Some(true) {
                 continue;
             }
             let steps = [Step { mark: focus.mark, operators: operators.clone() }];

@@ -71,7 +71,7 @@ impl<'a> Jury<'a> {
         let changed =
             Changed { paragraphs: Vec::new(), has_other_instances: true, is_specified: false, is_oversight: false };
         if self.reviewer.surely_fails(&model, &files)?
-            || !self.soon_runs(&model)?
+            || self.runs(&model)? == Some(false)
             || self.rejects(patch.clone(), &model, &changed, None)?
             || splice::read_passing(problem, &files, &problem.commands(false))?.is_none()
         {
@@ -85,15 +85,15 @@ impl<'a> Jury<'a> {
         Ok(Some(patch))
     }
 
-    /// Whether the first failing `run`, if there is one, is soon seen to have an instance.
-    pub fn soon_runs(&self, model: &Model) -> Result<bool, Halt> {
+    /// Whether the first failing `run`, if there is one, has an instance. `None` if that is not soon seen.
+    pub fn runs(&self, model: &Model) -> Result<Option<bool>, Halt> {
         let problem = self.problem;
         let Some(&run) = self.failing.iter().find(|&&each| problem.obligations[each].wants_instance) else {
-            return Ok(true);
+            return Ok(Some(true));
         };
         let found = problem.solve(model, &model.commands[run], &problem.budget.at_most(POLLS_FOR_RUN));
         problem.budget.poll()?;
-        Ok(matches!(found, Ok(Some(_))))
+        Ok(found.ok().map(|found| found.is_some()))
     }
 
     fn rejects(&mut self, patch: Patch, model: &Model, changed: &Changed, known: Option<String>) -> Result<bool, Halt> {

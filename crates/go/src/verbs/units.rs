@@ -44,10 +44,10 @@ impl<'a> Outline<'a> {
             pairs.map(|pair: &[Token<'a>]| pair[1].text)
         };
         let is_helper = |(at, token): &(usize, &Token<'a>)| {
-            let mut signature = tokens[at + 1..].iter().take_while(|token| !token.is(")"));
+            let mut signature = tokens[at + 1..].windows(2).take_while(|pair| !pair[1].is(")"));
             token.text.starts_with("Test")
                 && tokens[..*at].last().is_some_and(|before| before.is("func"))
-                && signature.any(|token| token.is(",") || token.is("["))
+                && signature.any(|pair| pair[0].is(",") || pair[0].is("["))
         };
         let helpers = tokens.iter().enumerate().filter(is_helper).map(|(_, token)| token.text).collect();
         Self { package: names_after("package").next(), functions: names_after("func").collect(), helpers }
