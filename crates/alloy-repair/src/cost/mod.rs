@@ -57,7 +57,7 @@ const IN_FACT: Cost = 2;
 pub(crate) const IN_MODULE: Cost = 1;
 /// For a fact or a declaration, when the commands say exactly what some predicate must mean.
 pub(crate) const BESIDE_THE_POINT: Cost = 30;
-/// The same, when they only bound some predicate or function on both sides.
+/// For a fact, when they only bound some predicate or function on both sides.
 pub(crate) const ASIDE: Cost = 10;
 /// For an operation that can be taken, when a `run` fails and some other operation cannot be.
 pub(crate) const WORKS_ALREADY: Cost = 20;

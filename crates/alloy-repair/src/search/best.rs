@@ -122,7 +122,8 @@ impl<'a> Search<'a> {
             search.candidates.surcharge += of_place(problem.given, search.focus.mark);
         }
         declarations.retain(|_| beside <= BESIDE_THE_POINT);
-        declarations.iter_mut().for_each(|patch| patch.cost += beside + left_absurd);
+        let aside = if beside > 0 { BESIDE_THE_POINT } else { 0 };
+        declarations.iter_mut().for_each(|patch| patch.cost += aside + left_absurd);
         order_by(&mut declarations, |patch| patch.cost);
         declarations.reverse();
         Ok(Contest { searches, declarations, settled: Vec::new(), failing: self.failing, first_found: None })
