@@ -83,10 +83,8 @@ fn is_backward_in_order(terms: &Terms, sides: &[Term]) -> bool {
 
 /// `all t: Time | ... t.next ...` also speaks of a step from the last state, which has no next.
 fn steps_off_the_end(terms: &Terms, quantified: Term) -> bool {
-    let (&[range, body], &[variable]) = (terms.operands(quantified), &terms.declared_by(terms[quantified].op)[..])
-    else {
-        return false;
-    };
+    let &[range, body] = terms.operands(quantified) else { return false };
+    let [variable] = terms.declared_by(terms[quantified].op)[..] else { return false };
     let is_step = |&part: &Term| {
         matches!(terms.operands(part), &[state, next] if terms[part].op == Op::JOIN
             && terms[state].op == Op::Variable(variable)
