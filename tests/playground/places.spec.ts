@@ -109,6 +109,6 @@ test("an embed far down a page leaves that page where it is", async ({ playgroun
   const body = `<link rel="icon" href="data:,"><div style="height: 5000px"></div>${frame}`;
   await page.route(`${site}course.html`, (route) => route.fulfill({ contentType: "text/html", body }));
   await page.goto(`${playground.site}course.html`);
-  await expect(page.frameLocator("iframe").getByRole("article")).toContainText("Instance found");
+  await expect(page.frameLocator("iframe").getByRole("heading", { name: "Instance found" })).toBeVisible();
   expect(await page.evaluate(() => scrollY)).toBe(0);
 });

@@ -72,7 +72,7 @@ test("a syntax error is reported at its place", async ({ playground }) => {
 
 test("a higher-order quantifier gets its own message", async ({ playground }) => {
   await playground.visit(linkTo("run", "sig A {}\nrun { all r: A -> A | some r or no r }"));
-  await expect(playground.results.getByRole("article")).toContainText(/higher-order/i);
+  await expect(playground.results.getByRole("article").filter({ hasText: /higher-order/i })).toBeVisible();
 });
 
 test("a scope too large for memory gets its own message", async ({ playground }) => {

@@ -49,7 +49,7 @@ test("an embedded case runs without the masthead, and leads to the whole page", 
   await page.goto(`${site}course.html`);
 
   const frame = page.frameLocator("iframe");
-  await expect(frame.getByRole("article")).toContainText("Slide$0");
+  await expect(frame.getByRole("article").filter({ hasText: "Slide$0" })).toBeVisible();
   await expect(frame.getByRole("banner")).toHaveCount(0);
   const opening = page.context().waitForEvent("page");
   await frame.getByRole("button", { name: "Open in smallscope" }).click();
