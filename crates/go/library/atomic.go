@@ -5,17 +5,21 @@ package atomic
 
 import "unsafe"
 
+type integer interface {
+	int32 | int64 | uint32 | uint64 | uintptr
+}
+
 func stepOn(owner any)
 func glanceAt(owner any)
 
-func load[T any](p *T) T              { glanceAt(p); return *p }
-func store[T any](p *T, v T)          { stepOn(p); *p = v }
-func add[T any](p *T, delta T) T      { stepOn(p); *p += delta; return *p }
-func and[T any](p *T, mask T) (old T) { stepOn(p); old, *p = *p, *p&mask; return }
-func or[T any](p *T, mask T) (old T)  { stepOn(p); old, *p = *p, *p|mask; return }
-func swap[T any](p *T, v T) (old T)   { stepOn(p); old, *p = *p, v; return }
+func load[T any](p *T) T                  { glanceAt(p); return *p }
+func store[T any](p *T, v T)              { stepOn(p); *p = v }
+func add[T integer](p *T, delta T) T      { stepOn(p); *p += delta; return *p }
+func and[T integer](p *T, mask T) (old T) { stepOn(p); old, *p = *p, *p&mask; return }
+func or[T integer](p *T, mask T) (old T)  { stepOn(p); old, *p = *p, *p|mask; return }
+func swap[T any](p *T, v T) (old T)       { stepOn(p); old, *p = *p, v; return }
 
-func compareAndSwap[T any](p *T, old, v T) bool {
+func compareAndSwap[T comparable](p *T, old, v T) bool {
 	if stepOn(p); *p != old {
 		return false
 	}

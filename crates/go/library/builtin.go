@@ -147,6 +147,35 @@ func checkArrayLength(found, needed int) {
 	}
 }
 
+// lesserFloat is min: NaN wins, and so does the negative one of two zeros.
+func lesserFloat(a, b float64) float64 {
+	if a != a || a < b || a == 0 && b == 0 && 1/a < 0 {
+		return a
+	}
+	return b
+}
+
+func greaterFloat(a, b float64) float64 { return -lesserFloat(-a, -b) }
+
+// complexProduct is (a+bi)(c+di).
+func complexProduct(a, b, c, d float64) (float64, float64) { return a*c - b*d, a*d + b*c }
+
+// complexQuotient is (a+bi)/(c+di), scaled by the divisor's greater part so that nothing overflows on the way.
+func complexQuotient(a, b, c, d float64) (float64, float64) {
+	if c == 0 && d == 0 {
+		return a / c, b / c
+	}
+	if sum := a + b + c + d; sum-sum != 0 {
+		refuse("dividing complex numbers that are not finite")
+	}
+	if max(c, -c) < max(d, -d) {
+		a, b, c, d = b, -a, d, -c
+	}
+	ratio := d / c
+	scale := c + ratio*d
+	return (a + b*ratio) / scale, (b - a*ratio) / scale
+}
+
 func printPlainly(operands ...any) { showPlainly(operands, "", "") }
 func printLine(operands ...any)    { showPlainly(operands, " ", "\n") }
 

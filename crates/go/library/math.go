@@ -13,8 +13,8 @@ const (
 	MaxUint16  = 1<<16 - 1
 	MaxUint32  = 1<<32 - 1
 	MaxUint64  = 1<<64 - 1
-	MaxFloat64 = 1.7976931348623157e308
-	Pi         = 3.141592653589793
+	MaxFloat64 = 0x1.fffffffffffffp1023
+	Pi         = 3.14159265358979323846264338327950288419716939937510582097494459
 )
 
 // The machine gives the same bits as the other type.

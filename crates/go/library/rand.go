@@ -56,7 +56,11 @@ func Float64() float64 {
 
 func Uint64() uint64 { return uint64(Int63()) }
 
-func N[Int any](n Int) Int { return Int(below(int64(n))) }
+type integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+func N[Int integer](n Int) Int { return Int(below(int64(n))) }
 
 func Shuffle(n int, swap func(i, j int)) {
 	for ; n > 1; n-- {

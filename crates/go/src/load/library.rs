@@ -27,6 +27,7 @@ pub(crate) const PACKAGES: &[(&str, &str)] = packages![
     "fmt" => "fmt",
     "github.com/stretchr/testify/assert" => "assert",
     "go.uber.org/goleak" => "goleak",
+    "golang.org/x/exp/constraints" => "constraints",
     "golang.org/x/sync/errgroup" => "errgroup",
     "internal/bytealg" => "internal",
     "internal/race" => "internal",

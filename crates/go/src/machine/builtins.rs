@@ -142,7 +142,7 @@ impl Machine<'_> {
             ids.zip(types.interface_methods(wanted)).find(|(id, _)| !self.program.methods.contains_key(&(found, **id)));
         let reason = match missing {
             Some((_, method)) if found != TypeId::NIL => {
-                format!("{found_name} is not {wanted_name}: missing method {}", method.name)
+                format!("{found_name} is not {wanted_name}: missing method {}", method.name.text)
             }
             _ if found_name == wanted_name => {
                 format!("interface is {found_name}, not {wanted_name} (types from different scopes)")

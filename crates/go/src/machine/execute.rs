@@ -118,11 +118,8 @@ impl Machine<'_> {
     fn unwind(&mut self, goroutine: &mut Goroutine, cause: [Word; UNWINDING_WORDS as usize]) {
         while let Some(frame) = goroutine.frames.last().copied() {
             if let Some(epilogue) = self.program.functions[frame.function.index()].epilogue {
-                goroutine.jump(epilogue);
-                let Op::RunDeferred { unwinding, .. } = *goroutine.op(self.program) else {
-                    unreachable!("an epilogue starts so")
-                };
-                return goroutine.write(unwinding, &cause);
+                goroutine.jump(epilogue.start);
+                return goroutine.write(epilogue.unwinding, &cause);
             }
             goroutine.frames.pop();
             goroutine.stack.truncate(frame.base as usize);

@@ -226,6 +226,15 @@ impl<'m> Formatter<'m> {
                     _ => self.scalar(*scalar, words[0].unmarked(), verb),
                 }
             }
+            &Type::Complex(_, part) => {
+                self.source = self.source.or(words[0].source()).or(words[1].source());
+                self.is_exact &= verb.width == 0;
+                self.put("(");
+                self.scalar(part, words[0].unmarked(), verb);
+                let letter = if verb.letter == b'v' { b'g' } else { verb.letter };
+                self.scalar(part, words[1].unmarked(), Verb { letter, plus: true, ..verb });
+                self.put("i)");
+            }
             Type::Interface { .. } => self.operand(words, verb, depth + 1, is_exported),
             Type::Slice(element) if *element == TypeId::BYTE && b"sqxX".contains(&verb.letter) => {
                 let bytes = self.read(words[0], words[1].int() as usize);
@@ -252,10 +261,10 @@ impl<'m> Formatter<'m> {
                 let mut rest = words;
                 self.sequence("{", "}", fields, |formatter, field| {
                     if verb.plus && verb.letter == b'v' {
-                        formatter.put(&format!("{}:", field.name));
+                        formatter.put(&format!("{}:", field.name.text));
                     }
                     let part = rest.split_off(..size(field.ty));
-                    let is_exported = is_exported && field.name.starts_with(char::is_uppercase);
+                    let is_exported = is_exported && field.name.package.is_none();
                     formatter.value(field.ty, part.unwrap_or_default(), verb, depth + 1, is_exported);
                 });
             }

@@ -30,7 +30,9 @@ impl Machine<'_> {
         let (ty, words) = self.dynamic(arguments).unwrap_or((TypeId::NIL, &[Word::ZERO]));
         let answer: Word = match (builtin, &types[ty]) {
             (ReflectBuiltin::Kind, other) => (kind_of(other) as usize).into(),
-            (ReflectBuiltin::BasicName, Type::Basic(name, _)) => self.strings.intern(name.as_bytes())?,
+            (ReflectBuiltin::BasicName, Type::Basic(name, _) | Type::Complex(name, _)) => {
+                self.strings.intern(name.as_bytes())?
+            }
             (ReflectBuiltin::SameType, _) => (arguments[0] == arguments[2]).into(),
             (ReflectBuiltin::IsComparable, _) => types.is_comparable(ty).into(),
             (ReflectBuiltin::IsNil, other) => {
@@ -95,6 +97,7 @@ impl Machine<'_> {
         let pointer = words.first().and_then(|word| word.as_pointer());
         let (parts, mut rest): (Vec<TypeId>, &[Word]) = match (&types[ty], pointer) {
             (Type::Basic(_, scalar), _) => (vec![widest(*scalar)], words),
+            (Type::Complex(..), _) => (vec![TypeId::COMPLEX128], words),
             (Type::Array(length, element), _) => (vec![*element; *length as usize], words),
             (Type::Struct(fields), _) => (fields.iter().map(|field| field.ty).collect(), words),
             (Type::Pointer(target), Some(pointer)) => (vec![*target], heap.read(pointer, size(*target))),

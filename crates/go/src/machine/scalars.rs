@@ -163,6 +163,7 @@ impl Machine<'_> {
         match &types[ty] {
             _ if depth > smallscope_core::MAX_NESTING => Err(Trap::Limit("comparing values nested more than 500 deep")),
             Type::Basic(_, Scalar::Float(_)) => Ok(float(left[0]) == float(right[0])),
+            Type::Complex(..) => all_equal(&mut std::iter::repeat_n(TypeId::FLOAT64, 2)),
             Type::Struct(fields) => all_equal(&mut fields.iter().map(|field| field.ty)),
             Type::Array(length, element) => all_equal(&mut std::iter::repeat_n(*element, *length as usize)),
             Type::Interface { .. } => match (self.dynamic(left), self.dynamic(right)) {

@@ -18,7 +18,7 @@ use regex_lite::Regex;
 use rustc_hash::FxHashMap;
 use smallscope_core::{Diagnostic, Span, id_type};
 pub(crate) use source::Source;
-pub(crate) use types::{Field, Method, Scalar, Signature, Type, TypeId, Types};
+pub(crate) use types::{Bindings, Field, MemberName, Method, Scalar, Signature, Term, Type, TypeId, Types};
 
 id_type!(pub(crate) FunctionId);
 id_type!(
@@ -103,8 +103,8 @@ pub(crate) struct Function {
     pub expressions: Vec<(u32, Span)>,
     /// The first hold the arguments, and the next the captured variables.
     pub registers: u32,
-    /// Where a function that defers has its [`Op::RunDeferred`].
-    pub epilogue: Option<u32>,
+    /// Only a function that defers has one.
+    pub epilogue: Option<Epilogue>,
     /// It calls `Helper`, so a test that fails in it fails where it was called.
     pub is_helper: bool,
     pub liveness: Liveness,
@@ -127,6 +127,14 @@ impl Function {
         }
         false
     }
+}
+
+/// Where a panic leads: the code that ends in [`Op::RunDeferred`] and a return.
+#[derive(Clone, Copy)]
+pub(crate) struct Epilogue {
+    pub start: u32,
+    /// As in that op.
+    pub unwinding: Register,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -101,9 +101,9 @@ impl<'a> Expr<'a> {
 
 pub(crate) enum ExprKind<'a> {
     Name(&'a str),
-    Int(i128),
-    Float(f64),
-    Rune(i128),
+    /// As it is written.
+    Number(&'a str),
+    Rune(u32),
     String(Vec<u8>),
     /// The type is left out inside another literal.
     Composite(Option<Expr<'a>>, Vec<Element<'a>>),
@@ -126,14 +126,13 @@ pub(crate) enum ExprKind<'a> {
     MapType(Expr<'a>, Expr<'a>),
     ChannelType(Direction, Expr<'a>),
     FunctionType(Signature<'a>),
-    StructType(Vec<Fields<'a>>),
+    /// With their tags.
+    StructType(Vec<(Fields<'a>, Vec<u8>)>),
     InterfaceType(Vec<Fields<'a>>),
-    /// `A | B` in a constraint. A `~` is not kept.
+    /// `A | B` in a constraint.
     Union(Vec<Expr<'a>>),
     /// `~T`
     Underlying(Expr<'a>),
-    /// A literal of a kind that is not modelled, as a phrase.
-    Unmodelled(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

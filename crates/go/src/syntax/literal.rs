@@ -1,44 +1,10 @@
-//! The values of number, rune and string tokens.
+//! The values of rune and string tokens.
 
-use std::num::IntErrorKind;
-
-use super::ast::ExprKind;
-
-pub(super) fn number(text: &str) -> Option<ExprKind<'static>> {
-    let digits = text.replace('_', "").to_ascii_lowercase();
-    let (radix, start) = match digits.as_bytes() {
-        [.., b'i'] => return Some(ExprKind::Unmodelled("a complex number")),
-        [b'0', b'x', ..] if digits.contains('p') => return hexadecimal_float(&digits[2..]).map(ExprKind::Float),
-        [b'0', b'x', ..] => (16, 2),
-        [b'0', b'o', ..] => (8, 2),
-        [b'0', b'b', ..] => (2, 2),
-        _ if digits.contains(['.', 'e']) => return digits.parse().ok().map(ExprKind::Float),
-        [b'0', _, ..] => (8, 1),
-        _ => (10, 0),
-    };
-    match i128::from_str_radix(&digits[start..], radix) {
-        Ok(value) => Some(ExprKind::Int(value)),
-        Err(error) if *error.kind() == IntErrorKind::PosOverflow => {
-            Some(ExprKind::Unmodelled("a constant of more than 128 bits"))
-        }
-        Err(_) => None,
-    }
-}
-
-fn hexadecimal_float(text: &str) -> Option<f64> {
-    let (mantissa, exponent) = text.split_once('p')?;
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
-    let exponent = i32::from(exponent.parse::<i16>().ok()?) - 4 * fraction.len() as i32;
-    // In two factors, since one may be out of range where the product is not.
-    Some(digits as f64 * 2_f64.powi(exponent / 2) * 2_f64.powi(exponent - exponent / 2))
-}
-
-pub(super) fn rune(text: &str) -> Option<i128> {
+pub(super) fn rune(text: &str) -> Option<u32> {
     let mut rest = &text[1..text.len() - 1];
     let value = match next_unit(&mut rest)? {
         Unit::Byte(byte) => byte.into(),
-        Unit::Character(character) => u32::from(character).into(),
+        Unit::Character(character) => character.into(),
     };
     rest.is_empty().then_some(value)
 }

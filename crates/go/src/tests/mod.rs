@@ -12,6 +12,7 @@ mod synthesis;
 mod testing;
 mod time;
 mod toolchain;
+mod typing;
 mod verdicts;
 
 use smallscope_core::Budget;

@@ -1,14 +1,15 @@
 //! Files that are not Go, or not in the subset.
 
-use smallscope_core::{Budget, MAX_NESTING, STACK_BYTES};
+use smallscope_core::{Budget, MAX_NESTING, STACK_BYTES, Sources};
 
 use super::{outcome_with, program, verdict};
+use crate::compile::check_model;
 use crate::load::library::{PACKAGES, REQUIRE, texts};
 use crate::verbs::GoCheckOptions;
 use crate::{Fault, Outcome, check, compile_alone, validate};
 
 /// The kind of fault, the text that it points at, and its message.
-fn refusal(text: &str) -> (&'static str, &str, String) {
+pub(super) fn refusal(text: &str) -> (&'static str, &str, String) {
     match validate(text) {
         Err(Fault::Invalid(fault)) => ("invalid", &text[fault.span.range()], fault.message),
         Err(Fault::Unsupported(fault)) => ("unsupported", &text[fault.span.range()], fault.message),
@@ -27,7 +28,7 @@ fn faults_name_the_construct_and_its_place() {
         ("import \"example.com/gone\"; func main() { gone.Do() }", "unsupported", "gone", "was not found"),
         ("fmt.Scan()", "unsupported", "fmt.Scan", "`fmt.Scan`"),
         ("time.Now().ISOWeek()", "unsupported", "ISOWeek", "`time.Time.ISOWeek`"),
-        ("_ = 2i", "unsupported", "2i", "a complex number"),
+        ("_ = 1e9999 > 0", "unsupported", "1e9999", "a constant this large"),
         ("type L[T any] struct{}; func main() { var l L; _ = l }", "invalid", "L", "needs type arguments"),
         ("func id[T any](x T) T { return x }; func main() { id[int](\"\") }", "invalid", "\"\"", "`int`"),
         ("func f[T ~int | string](T) {}; func main() { f(1.5) }", "invalid", "f", "`float64` does not satisfy"),
@@ -45,7 +46,7 @@ fn faults_name_the_construct_and_its_place() {
         ("var a [1 << 30]int; _ = a", "unsupported", "var a [1 << 30]int", "words"),
         ("x := 1 +* 2", "invalid", "2", "not a pointer"),
         ("count := 1; cuont++", "invalid", "cuont", "not declared"),
-        ("var s string = 1", "invalid", "s", "`string`"),
+        ("var s string = 1", "invalid", "1", "`string`"),
         ("c := make(<-chan int); c <- 1", "invalid", "c", "cannot be sent on"),
         ("x := \"open", "invalid", "\"", "never closed"),
         ("type T struct{ t T }; func main() {}", "invalid", "T", "contains itself"),
@@ -112,6 +113,16 @@ fn how_a_file_was_saved_does_not_matter() {
     for saved in [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), text.trim_end().to_owned()] {
         assert_eq!(verdict(&saved), "deadlock");
     }
+}
+
+#[test]
+fn all_of_the_library_is_go() {
+    let faults = PACKAGES.iter().map(|package| package.0).chain([REQUIRE]).filter_map(|path| {
+        let mut sources = Sources::default();
+        let (Fault::Invalid(fault) | Fault::Unsupported(fault)) = check_model(path, &mut sources).err()?;
+        Some(format!("{path}: `{}`: {}", sources.text(fault.span), fault.message))
+    });
+    assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

@@ -19,19 +19,26 @@ pub(super) fn sequential_programs() -> Vec<(String, String)> {
         .collect()
 }
 
-/// Runs `go` on a new module with a folder for each program. `None` without a toolchain.
-fn build(programs: &[(String, String)], arguments: &[&str]) -> Option<tempfile::TempDir> {
+/// A new module with a folder for each program. `None` without a toolchain.
+pub(super) fn module_of(programs: &[(String, String)]) -> Option<tempfile::TempDir> {
+    if Command::new("go").arg("version").output().is_err() {
+        assert!(std::env::var_os("CI").is_none(), "Go is not installed");
+        eprintln!("skipped: Go is not installed");
+        return None;
+    }
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("go.mod"), "module test\n\ngo 1.23\n").unwrap();
     for (name, text) in programs {
         fs::create_dir(folder.path().join(name)).unwrap();
         fs::write(folder.path().join(name).join("main.go"), text).unwrap();
     }
-    let Ok(output) = Command::new("go").args(arguments).current_dir(&folder).output() else {
-        assert!(std::env::var_os("CI").is_none(), "Go is not installed");
-        eprintln!("skipped: Go is not installed");
-        return None;
-    };
+    Some(folder)
+}
+
+/// Runs `go` on such a module.
+fn build(programs: &[(String, String)], arguments: &[&str]) -> Option<tempfile::TempDir> {
+    let folder = module_of(programs)?;
+    let output = Command::new("go").args(arguments).current_dir(&folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Some(folder)
 }

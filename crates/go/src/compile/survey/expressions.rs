@@ -25,7 +25,9 @@ impl<'a> Surveyor<'a> {
         let ExprKind::Selector(subject, method) = &*call.callee.kind else { return false };
         let is_test = subject.as_name().and_then(|name| self.find(name.text)).is_some_and(|found| found.is_test);
         match self.package_member(&call.callee) {
-            Some(("os", "Exit")) => call.arguments.iter().all(|status| matches!(*status.kind, ExprKind::Int(1..))),
+            Some(("os", "Exit")) => {
+                call.arguments.iter().all(|status| matches!(*status.kind, ExprKind::Number(code) if code != "0"))
+            }
             Some(("log", name)) => name.starts_with("Fatal"),
             _ => is_test && matches!(method.text, "Error" | "Errorf" | "Fatal" | "Fatalf" | "Fail" | "FailNow"),
         }
@@ -56,12 +58,7 @@ impl<'a> Surveyor<'a> {
 
     pub(super) fn expression(&mut self, expr: &'a Expr<'a>) {
         let parts: Vec<&Expr> = match &*expr.kind {
-            ExprKind::Name("_")
-            | ExprKind::Int(_)
-            | ExprKind::Float(_)
-            | ExprKind::Rune(_)
-            | ExprKind::String(_)
-            | ExprKind::Unmodelled(_) => {
+            ExprKind::Name("_") | ExprKind::Number(_) | ExprKind::Rune(_) | ExprKind::String(_) => {
                 return;
             }
             ExprKind::Name(name) => return self.note(self.package(name).unwrap_or(name), expr.span, self.find(name)),
@@ -100,9 +97,8 @@ impl<'a> Surveyor<'a> {
             ExprKind::FunctionType(signature) => {
                 signature.parameters.iter().chain(&signature.results).map(|group| &group.ty).collect()
             }
-            ExprKind::StructType(fields) | ExprKind::InterfaceType(fields) => {
-                fields.iter().map(|group| &group.ty).collect()
-            }
+            ExprKind::StructType(fields) => fields.iter().map(|(group, _)| &group.ty).collect(),
+            ExprKind::InterfaceType(members) => members.iter().map(|member| &member.ty).collect(),
         };
         parts.into_iter().for_each(|part| self.expression(part));
     }

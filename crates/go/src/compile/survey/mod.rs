@@ -129,10 +129,11 @@ fn modelled_imports(file: &File) -> Result<Vec<File<'static>>, Fault> {
 fn members<'a>(file: &'a File<'a>) -> impl Iterator<Item = (&'a str, Definition)> {
     let fields = file.declarations.iter().flat_map(|declaration| match declaration {
         Declaration::Type(TypeDeclaration { definition, .. }) => match &*definition.kind {
-            ExprKind::StructType(fields) | ExprKind::InterfaceType(fields) => &fields[..],
-            _ => &[],
+            ExprKind::StructType(fields) => fields.iter().map(|(group, _)| group).collect(),
+            ExprKind::InterfaceType(members) => members.iter().collect(),
+            _ => Vec::new(),
         },
-        _ => &[],
+        _ => Vec::new(),
     });
     let methods = file.functions.iter().filter(|function| function.receiver.is_some());
     let fields = fields.flat_map(|fields| &fields.names).map(|name| (name.text, Definition::at(*name)));
@@ -158,7 +159,7 @@ impl<'a> Surveyor<'a> {
                 let ExprKind::StructType(fields) = &*definition.kind else { return false };
                 name.text == owner.text
                     && (self.is_given)(name.span)
-                    && fields.iter().any(|field| field.names.is_empty())
+                    && fields.iter().any(|(field, _)| field.names.is_empty())
             })
         };
         for function in &file.functions {

@@ -6,7 +6,7 @@ use smallscope_core::Span;
 
 use super::Parser;
 use crate::fault::{Fault, Result};
-use crate::syntax::ast::{Call, Element, Expr, ExprKind};
+use crate::syntax::ast::{Call, Direction, Element, Expr, ExprKind};
 use crate::syntax::lexer::{Token, TokenKind};
 use crate::syntax::literal;
 
@@ -20,6 +20,15 @@ fn precedence(token: Token) -> u8 {
         "*" | "/" | "%" | "<<" | ">>" | "&" | "&^" => 5,
         _ => 0,
     }
+}
+
+/// `<-chan T(x)` receives from a conversion to `chan T`.
+#[inline(never)]
+fn with_arrow_as_receive(mut expr: Expr<'_>) -> Expr<'_> {
+    let ExprKind::Call(call) = &mut *expr.kind else { return expr };
+    let ExprKind::ChannelType(direction, _) = &mut *call.callee.kind else { return expr };
+    *direction = Direction::Both;
+    Expr { span: expr.span, kind: Box::new(ExprKind::Unary("<-", expr)) }
 }
 
 impl<'a> Parser<'a> {
@@ -47,7 +56,8 @@ impl<'a> Parser<'a> {
             let token = parser.peek();
             let is_receive = token.is("<-") && !parser.ahead(1).is("chan");
             if !is_receive && !matches!(token.text, "+" | "-" | "!" | "^" | "*" | "&") {
-                return parser.postfix();
+                let expr = parser.postfix()?;
+                return Ok(if token.is("<-") { with_arrow_as_receive(expr) } else { expr });
             }
             parser.advance();
             let kind = ExprKind::Unary(token.text, parser.unary()?);
@@ -66,6 +76,9 @@ impl<'a> Parser<'a> {
             } else if self.eat("(") {
                 let mut spreads = false;
                 let arguments = self.until(",", ")", |parser| {
+                    if spreads {
+                        return Err(parser.expected("`)` after `...`"));
+                    }
                     let argument = parser.expression();
                     spreads = parser.eat("...");
                     argument
@@ -116,9 +129,10 @@ impl<'a> Parser<'a> {
             }
             parts[0] = Some(index);
         }
-        for part in &mut parts[1..] {
-            if self.eat(":") && !self.is("]") {
-                *part = Some(self.expression()?);
+        if self.eat(":") && !self.is("]") {
+            parts[1] = Some(self.expression()?);
+            if self.eat(":") {
+                parts[2] = Some(self.expression()?);
             }
         }
         self.expect("]")?;
@@ -153,7 +167,7 @@ impl<'a> Parser<'a> {
         let malformed = || Fault::invalid(span, "this literal is malformed");
         let kind = match kind {
             TokenKind::Name => ExprKind::Name(text),
-            TokenKind::Number => literal::number(text).ok_or_else(malformed)?,
+            TokenKind::Number => ExprKind::Number(text),
             TokenKind::Rune => ExprKind::Rune(literal::rune(text).ok_or_else(malformed)?),
             TokenKind::String => ExprKind::String(literal::string(text).ok_or_else(malformed)?),
             _ if self.eat("(") => {

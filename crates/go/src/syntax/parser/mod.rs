@@ -6,7 +6,7 @@ mod types;
 
 use smallscope_core::{FileId, MAX_NESTING, Span};
 
-use super::ast::{Declaration, Expr, File, Function, Import, Name, TypeDeclaration, Values};
+use super::ast::{Declaration, Expr, Fields, File, Function, Import, Name, TypeDeclaration, Values};
 use super::lexer::{Token, TokenKind, tokenize};
 use crate::fault::{Fault, Result};
 
@@ -170,12 +170,20 @@ impl<'a> Parser<'a> {
     }
 
     fn function(&mut self) -> Result<Function<'a>> {
-        let receiver = if self.is("(") { self.parameters()?.0.pop() } else { None };
+        let receiver = if self.is("(") { Some(self.receiver()?) } else { None };
         let name = self.name()?;
         let type_parameters = if self.is("[") { self.type_parameters()? } else { Vec::new() };
         let signature = self.signature()?;
         let body = if self.is("{") { Some(self.block()?) } else { None };
         Ok(Function { name, receiver, type_parameters, signature, body, span: self.since(name.span) })
+    }
+
+    fn receiver(&mut self) -> Result<Fields<'a>> {
+        let start = self.peek().span;
+        match <[Fields; 1]>::try_from(self.parameters()?.0) {
+            Ok([receiver]) if receiver.names.len() < 2 => Ok(receiver),
+            _ => Err(Fault::invalid(self.since(start), "a method has one receiver")),
+        }
     }
 
     fn declarations(&mut self) -> Result<Vec<Declaration<'a>>> {
@@ -199,11 +207,7 @@ impl<'a> Parser<'a> {
 
     fn type_declaration(&mut self) -> Result<Declaration<'a>> {
         let name = self.name()?;
-        let constraint = self.ahead(2);
-        let starts = [",", "~", "[", "interface", "func", "map", "chan", "struct"];
-        let is_constraint = constraint.kind == TokenKind::Name || starts.iter().any(|start| constraint.is(start));
-        let is_generic = self.is("[") && self.ahead(1).kind == TokenKind::Name && is_constraint;
-        let parameters = if is_generic { self.type_parameters()? } else { Vec::new() };
+        let parameters = if self.is_at_type_parameters() { self.type_parameters()? } else { Vec::new() };
         let is_alias = self.eat("=");
         Ok(Declaration::Type(TypeDeclaration { name, parameters, definition: self.ty()?, is_alias }))
     }

@@ -4,6 +4,7 @@ use super::Parser;
 use crate::fault::{Fault, Result};
 use crate::syntax::ast::{Direction, Expr, ExprKind, Fields, Signature};
 use crate::syntax::lexer::{Token, TokenKind};
+use crate::syntax::literal;
 
 fn starts_type(token: Token) -> bool {
     token.kind == TokenKind::Name
@@ -95,6 +96,33 @@ impl<'a> Parser<'a> {
         closing.is_some_and(|distance| starts_type(self.ahead(distance + 2)))
     }
 
+    /// Tells the brackets of `type T[P *C,] ...` from those of `type T [P * C]E`. What could be a length is one.
+    pub(super) fn is_at_type_parameters(&self) -> bool {
+        if !self.is("[") || self.ahead(1).kind != TokenKind::Name {
+            return false;
+        }
+        let starts_literal =
+            |token: Token| ["~", "[", "interface", "func", "map", "chan", "struct"].contains(&token.text);
+        if self.ahead(2).kind == TokenKind::Name || self.ahead(2).is("<-") {
+            return true;
+        }
+        let mut open = 0;
+        let mut has_operand = false;
+        for &token in &self.tokens[self.at + 2..] {
+            if open == 0 && token.is("]") {
+                break;
+            }
+            if open == 0 && token.is(",") || !has_operand && starts_literal(token) {
+                return true;
+            }
+            open += i32::from(token.is("[") || token.is("(")) - i32::from(token.is("]") || token.is(")"));
+            // After a name, or in `len(...)`, a type may be part of an expression.
+            let is_measure = matches!(self.ahead(1).text, "len" | "cap");
+            has_operand = is_measure || !(token.is("*") || token.is("|") || token.is("(") && !has_operand);
+        }
+        false
+    }
+
     pub(super) fn type_parameters(&mut self) -> Result<Vec<Fields<'a>>> {
         self.expect("[")?;
         self.until(",", "]", |parser| Ok(Fields { names: parser.commas(Self::name)?, ty: parser.constraint()? }))
@@ -112,13 +140,15 @@ impl<'a> Parser<'a> {
         Ok(if terms.len() == 1 { terms.remove(0) } else { self.node(start, ExprKind::Union(terms)) })
     }
 
-    fn fields(&mut self) -> Result<Fields<'a>> {
+    fn fields(&mut self) -> Result<(Fields<'a>, Vec<u8>)> {
         let names = if self.is_at_label() { self.commas(Self::name)? } else { Vec::new() };
         let ty = self.ty()?;
+        let mut tag = Vec::new();
         if self.peek().kind == TokenKind::String {
-            self.advance();
+            let Token { text, span, .. } = self.advance();
+            tag = literal::string(text).ok_or_else(|| Fault::invalid(span, "this literal is malformed"))?;
         }
-        Ok(Fields { names, ty })
+        Ok((Fields { names, ty }, tag))
     }
 
     fn interface_member(&mut self) -> Result<Fields<'a>> {
@@ -147,6 +177,9 @@ impl<'a> Parser<'a> {
         self.expect("(")?;
         let mut is_variadic = false;
         let entries = self.until(",", ")", |parser| {
+            if is_variadic {
+                return Err(parser.expected("`)` after a parameter with `...`"));
+            }
             let names = if parser.is_at_label() && !parser.ahead(1).is(",") { vec![parser.name()?] } else { vec![] };
             let start = parser.peek().span;
             is_variadic = parser.eat("...");
