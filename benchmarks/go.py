@@ -19,6 +19,8 @@ from measuring import SMALLSCOPE, Outcome, header, row, run, smallscope
 HANG_SECONDS = 10
 RACE_SECONDS = 20
 RUNNING = re.compile(r"^\t\t\S+ \((\d+m)?(\d+)s\)$", re.MULTILINE)
+TYPE_TEST = re.compile(rb"// (run|compile|build|errorcheck)\n")
+ERROR_MARK = re.compile(rb"(//|/\*) *(GC_)?ERROR")
 FAILURE = re.compile(r"^(panic:|fatal error:)", re.MULTILINE)
 RACE_FAILURE = re.compile(r"^(panic: (?!test timed out)|fatal error:|WARNING: DATA RACE|--- FAIL)", re.MULTILINE)
 
@@ -166,6 +168,32 @@ def language(options: argparse.Namespace) -> None:
     row(len(files), *(counts[column] for column in columns))
 
 
+def first_error(file: Path, copy: Path) -> int | None:
+    """The line at which a file that stands alone is called the user's error."""
+    shutil.copy(file, copy)
+    faults = smallscope("go", "check", copy, "--entry", "none").report["diagnostics"]
+    return next((fault["line"] for fault in faults if "to start from" not in fault["message"]), None)
+
+
+def types(options: argparse.Namespace) -> None:
+    """The tests of the toolchain's compiler and type checker that need no flags. `ERROR` marks each wrong line."""
+    tests = [file for file in options.paths[0].glob("test/**/*.go") if TYPE_TEST.match(file.read_bytes()) and ".dir" not in str(file)]
+    tests += [file for file in options.paths[0].glob("src/internal/types/testdata/*/*.go") if not file.read_bytes().startswith(b"// -")]
+    counts = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for file in sorted(tests):
+            marked = {number for number, line in enumerate(file.read_bytes().split(b"\n"), 1) if ERROR_MARK.search(line)}
+            line = first_error(file, Path(folder, "main.go"))
+            outcome = "accepted" if line is None else "refused at a marked line" if line in marked else "refused elsewhere"
+            counts["not Go" if marked else "Go", outcome] += 1
+            if outcome == "refused elsewhere":
+                print(f"refused: {file}:{line}", file=sys.stderr)
+    outcomes = "accepted", "refused at a marked line", "refused elsewhere"
+    header("files", *outcomes)
+    for kind in ("Go", "not Go"):
+        row(kind, *(counts[kind, outcome] for outcome in outcomes))
+
+
 def compare(options: argparse.Namespace) -> None:
     """Other checkers on those programs, through `go compare`, whose times are on the clock."""
     with tempfile.TemporaryDirectory() as folder:
@@ -185,7 +213,7 @@ def compare(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (check, suite, test, race, detector, language, compare)}
+    tasks = {task.__name__: task for task in (check, suite, test, race, detector, language, types, compare)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("paths", nargs="+", type=Path, help="Go files, or the contexts and the snippets, or a GOROOT")

@@ -191,6 +191,8 @@ func showPlainly(operands []any, separator, end string) {
 		switch {
 		case kindOf(operand) == plainKind:
 			write(stdout, render(listed, "", partsOf(operand), nil))
+		case operand == nil:
+			write(stdout, "(0x0,0x0)")
 		case isNil(operand) && kindOf(operand) == sliceKind:
 			write(stdout, "[0/0]0x0")
 		case isNil(operand):

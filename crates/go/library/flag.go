@@ -1,7 +1,10 @@
 // Package flag leaves every flag at its default.
 package flag
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 func Parse() {}
 
@@ -11,6 +14,29 @@ func Args() []string {
 }
 
 func NArg() int { return len(Args()) }
+
+type Value interface {
+	String() string
+	Set(string) error
+}
+
+type Flag struct {
+	Name  string
+	Value Value
+}
+
+// Lookup knows only the flags of benchmarks, which are not run.
+func Lookup(name string) *Flag {
+	if !strings.HasPrefix(name, "test.bench") {
+		refuse("looking up this flag")
+	}
+	return &Flag{name, ofBenchmarks{}}
+}
+
+type ofBenchmarks struct{}
+
+func (ofBenchmarks) String() string   { return unknownText("", "the value of this flag") }
+func (ofBenchmarks) Set(string) error { return nil }
 
 func define[T any](value T) *T {
 	assume("Flags were tried at their defaults.")

@@ -62,7 +62,7 @@ impl Machine<'_> {
             Describable => return self.describable(goroutine, turn, arguments),
             Reflect(builtin) => return self.reflect(builtin, arguments),
             Clock(builtin) => self.clock_builtin(goroutine, turn, builtin, arguments)?,
-            Test(builtin) => self.test_builtin(builtin, arguments)?,
+            Test(builtin) => self.test_builtin(goroutine, builtin, arguments)?,
             Render => self.render(arguments)?,
             Equal => {
                 let (left, right) = arguments.split_at(arguments.len() / 2);

@@ -4,7 +4,7 @@ use super::heap::{Pointer, Word};
 use super::reach::Reach;
 use super::state::{Goroutine, Role};
 use super::{Executed, Machine, Trap};
-use crate::program::{EntryKind, TestBuiltin};
+use crate::program::{Builtin, Callee, EntryKind, FunctionId, FunctionKind, Op, TestBuiltin};
 
 /// What a run does when it fails a test.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +17,12 @@ pub(crate) enum Failures {
 }
 
 impl Machine<'_> {
-    pub(super) fn test_builtin(&mut self, builtin: TestBuiltin, arguments: &[Word]) -> Executed<Word> {
+    pub(super) fn test_builtin(
+        &mut self,
+        goroutine: &Goroutine,
+        builtin: TestBuiltin,
+        arguments: &[Word],
+    ) -> Executed<Word> {
         let selection = &self.setup.selection;
         Ok(match builtin {
             TestBuiltin::IsSelected => selection.contains(&(arguments[0].int() as usize)).into(),
@@ -27,6 +32,7 @@ impl Machine<'_> {
                 let name = self.strings.text(arguments[0]);
                 name.split('/').zip(&self.program.filter).all(|(part, pattern)| pattern.is_match(part)).into()
             }
+            TestBuiltin::MayRecover => goroutine.frames.iter().any(|frame| self.defers_recovery(frame.function)).into(),
             TestBuiltin::Begin => {
                 if self.program.entries.len() > 1 && selection.len() == 1 {
                     self.state.heap.share(&[Pointer::GLOBALS.into()]);
@@ -39,6 +45,16 @@ impl Machine<'_> {
                 return Err(Trap::Limit("the very numbers that a fixed seed gives"));
             }
             TestBuiltin::Fail => return Err(Trap::FailTest(self.strings.text(arguments[0]))),
+        })
+    }
+
+    /// Whether a function defers one of the user's that calls `recover`.
+    fn defers_recovery(&self, function: FunctionId) -> bool {
+        let functions = &self.program.functions;
+        let is_recovery = |op: &Op| matches!(op, Op::Call { callee: Callee::Builtin(Builtin::Recover, _), .. });
+        functions[function.index()].code.iter().any(|op| {
+            matches!(op, Op::Defer { function, .. } if functions[function.index()].kind == FunctionKind::User
+                && functions[function.index()].code.iter().any(is_recovery))
         })
     }
 

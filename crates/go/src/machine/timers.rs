@@ -12,6 +12,8 @@ use crate::program::{Class, ClockBuiltin, Source};
 /// In nanoseconds from 1970: the date of a run that does not depend on it, and that at which a bubble starts.
 const SOME_DATE: i64 = 1_750_000_001_000_000_000;
 const YEAR_2000: i64 = 946_684_800_000_000_000;
+/// In nanoseconds. So no two readings are equal, and what is to expire after a nanosecond has done so by the next.
+const TIME_TO_READ: i64 = 10;
 /// How many of the program's own durations are tried as the length of a pause.
 const MOST_PAUSES: usize = 6;
 
@@ -170,8 +172,7 @@ impl Machine<'_> {
         if clock.is_in_bubble {
             return Word::Int(YEAR_2000.saturating_add(clock.elapsed - clock.bubble_start));
         }
-        // No two readings are equal.
-        clock.elapsed = clock.elapsed.saturating_add(1);
+        clock.elapsed = clock.elapsed.saturating_add(TIME_TO_READ);
         self.has_met_time = true;
         self.is_step_global = true;
         let value = SOME_DATE.saturating_add(clock.elapsed);

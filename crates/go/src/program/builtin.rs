@@ -104,6 +104,7 @@ pub(crate) enum TestBuiltin {
     IsTogether,
     IsCapturing,
     Matches,
+    MayRecover,
     Begin,
     Fail,
 }

@@ -56,6 +56,11 @@ fn library_types_are_no_safer_than_in_go() {
 }
 
 #[test]
+fn a_nanosecond_has_passed_by_the_next_reading() {
+    check(&[("safe", "end := time.Now().Add(time.Nanosecond); if !end.Before(time.Now()) { panic(0) }")]);
+}
+
+#[test]
 fn a_pulled_iterator_must_be_stopped() {
     let pulling = |end: &str| {
         format!(

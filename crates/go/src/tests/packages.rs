@@ -114,6 +114,15 @@ fn only_the_files_for_linux_are_built() {
 }
 
 #[test]
+fn files_that_all_need_a_tag_are_one_package() {
+    let files = [
+        ("/m/p/a.go", "//go:build slow\n\npackage main; func main() { _ = b }"),
+        ("/m/p/b.go", "//go:build slow\n\npackage main; const b = 0"),
+    ];
+    assert_eq!(results(&files), "main safe");
+}
+
+#[test]
 fn the_language_version_is_the_modules() {
     let loops = "package main; func main() { var f func() int
         for i := range []int{0, 0} { if i == 0 { f = func() int { return i } } }; _ = 1 / (f() - 1) }";

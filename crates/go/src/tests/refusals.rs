@@ -81,6 +81,11 @@ fn what_is_not_modelled_matters_only_if_a_run_gets_to_it() {
         ("safe", &with_net("var c = net.Pipe(); func main() {}")),
         ("unsupported", &with_net("var c = net.Pipe(); func main() { _ = c }")),
         ("unsupported", &with_net("func start() int { return 0 }; var _ = net.Wrap(start()); func main() {}")),
+        ("unsupported", "import _ \"embed\"\n//go:embed a.txt\nvar a string\nfunc main() { _ = a[0] }"),
+        (
+            "unsupported",
+            "func TestA(t *testing.T) { defer func() { recover() }(); synctest.Test(t, func(*testing.T) { select {} }) }",
+        ),
         ("deadlock", &with_net("func main() { if rand.Intn(2) == 0 { net.Dial() }; select {} }")),
         ("unsupported", &with_net("func main() { goto end; net.Dial(); end: }")),
     ]);

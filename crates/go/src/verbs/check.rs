@@ -6,7 +6,7 @@ use smallscope_core::Sources;
 use smallscope_verb::{Diagnostic, File, Options, Property, Usage, Verb, locate};
 
 use super::report::{Places, Reporter, unsupported};
-use super::units::{package_around, read, units_to_check};
+use super::units::{is_part_of_another_build, package_around, read, units_to_check};
 use super::{GoDetails, GoProgress, GoUnit, Report, Runner};
 use crate::compile::{Subject, compile};
 use crate::program::{EntryKind, Program};
@@ -127,7 +127,13 @@ fn compile_unit(unit: &GoUnit, options: &GoCheckOptions, runner: &Runner<'_>) ->
     {
         return compile(&package, true);
     }
-    compiled
+    match compiled {
+        (Err(Fault::Invalid(mut fault)), sources) if unit.files.iter().any(is_part_of_another_build) => {
+            fault.message += ", in a file that is not built on Linux for amd64";
+            (Err(Fault::Unsupported(fault)), sources)
+        }
+        other => other,
+    }
 }
 
 fn check(unit: &GoUnit, options: &GoCheckOptions, runner: &Runner<'_>) -> Report {

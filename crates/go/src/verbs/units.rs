@@ -70,6 +70,11 @@ fn is_built(file: &File) -> bool {
     Platform::Users.takes_name(split_path(&file.name).1) && Platform::Users.takes_text(&file.text)
 }
 
+/// Whether a file may be right only with others that are left out here. One with a `main` is a program of its own.
+pub(super) fn is_part_of_another_build(file: &File) -> bool {
+    !is_built(file) && !Outline::of(file).functions.contains(&"main")
+}
+
 /// Files of different packages, or with functions of the same name, are programs of their own.
 fn are_one_package(outlines: &[Outline]) -> bool {
     let mut packages = outlines.iter().filter_map(|outline| Some(outline.package?.trim_end_matches("_test")));
@@ -97,7 +102,11 @@ pub fn units(files: &[File]) -> Vec<GoUnit> {
     }
     let mut units = Vec::new();
     for (folder, members) in folders {
-        let built: Vec<File> = members.iter().copied().filter(|file| is_built(file)).cloned().collect();
+        let mut built: Vec<File> = members.iter().copied().filter(|file| is_built(file)).cloned().collect();
+        if built.is_empty() {
+            // They may all need one tag.
+            built = members.iter().copied().cloned().collect();
+        }
         let outlines: Vec<Outline> = built.iter().map(Outline::of).collect();
         if !are_one_package(&outlines) {
             units.extend(members.into_iter().map(alone));

@@ -41,6 +41,12 @@ impl Variables<'_> {
     }
 }
 
+/// Whether the comments above the last line of a text have the directive.
+fn follows_embed_line(text: &str) -> bool {
+    let above = text.rsplit('\n').skip(1).map(str::trim);
+    above.take_while(|line| line.is_empty() || line.starts_with("//")).any(|line| line.starts_with("//go:embed"))
+}
+
 impl<'a> Checker<'a> {
     /// The variables of a top-level `var` line. If each has a value of its own, they are initialised one by one.
     pub(super) fn add_globals(&mut self, line: &'a ast::Values<'a>) -> Vec<Global> {
@@ -94,6 +100,9 @@ impl<'a> Checker<'a> {
 
     fn initial_assignment(&mut self, id: InitialiserId, span: Span) -> Result<(Vec<TypeId>, Option<StmtKind>)> {
         let Variables { names, ty, values, .. } = self.variables[id.index()];
+        if values.is_empty() && follows_embed_line(&self.files[&span.file].parsed.text[..span.start as usize]) {
+            return Err(Fault::unsupported(span, "a variable with `//go:embed`"));
+        }
         self.variables[id.index()].state = State::Checking(None);
         let declared = ty.map(|ty| self.ty(ty)).transpose()?;
         self.variables[id.index()].state = State::Checking(declared);

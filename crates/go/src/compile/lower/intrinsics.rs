@@ -41,6 +41,7 @@ pub(super) fn intrinsic(name: &str) -> Option<Builtin> {
         "isTogether" => Builtin::Test(TestBuiltin::IsTogether),
         "isCapturing" => Builtin::Test(TestBuiltin::IsCapturing),
         "matches" => Builtin::Test(TestBuiltin::Matches),
+        "mayRecover" => Builtin::Test(TestBuiltin::MayRecover),
         "beginTests" => Builtin::Test(TestBuiltin::Begin),
         "failTest" => Builtin::Test(TestBuiltin::Fail),
         "kindOf" => Builtin::Reflect(ReflectBuiltin::Kind),
