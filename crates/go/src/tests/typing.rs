@@ -31,6 +31,8 @@ const INVALID: &[(&str, &str, &str)] = &[
     ("func init() int { return 0 }; func main() {}", "init", "returns nothing"),
     ("var a = f(); func f() int { return a }; func main() {}", "a", "depends on itself"),
     ("func f() (n int) { { n := 1; _ = n; return } }; func main() {}", "return", "shadowed"),
+    ("fmt.println()", "fmt.println", "exports no `println`"),
+    ("_ = struct{ []int }{}", "[]int", "needs a name"),
     ("_ = error(nil).(int)", "int", "lacks the method `Error`"),
     ("_ = map[[]int]bool{}", "[]int", "not comparable"),
     ("_ = map[string]int{\"a\": 1, \"a\": 2}", "\"a\"", "twice"),
@@ -116,6 +118,20 @@ fn what_is_not_modelled_is_not_blamed_on_the_user() {
     }
     // What follows a refused statement is still checked.
     assert_eq!(refusal(&program("import \"net\"; func main() { net.Dial(); _ = -\"\" }")).0, "invalid");
+}
+
+#[test]
+fn types_that_double_with_each_line_take_no_time() {
+    let lines = |line: &str| {
+        (0..60).map(|n| line.replace('N', &n.to_string()).replace('M', &(n + 1).to_string())).collect::<String>()
+    };
+    let aliases =
+        format!("type A0 = int; {}func main() {{ var _ int = new(A60) }}", lines("type AM = struct{ a, b AN }; "));
+    let unions = format!(
+        "type I0 int; {}func f[T I60](x T) T {{ return -x }}; func main() {{ f(I0(1)) }}",
+        lines("type IM interface{ IN | IN }; ")
+    );
+    super::check(&[("unsupported", &aliases), ("safe", &unions.replace("I0 | I0", "I0"))]);
 }
 
 #[test]

@@ -127,8 +127,7 @@ impl<'a> Checker<'a> {
     fn check_receiver(&self, written: &ast::Function<'a>, receiver: TypeId) -> Result<()> {
         let owner = if let Type::Pointer(target) = self.types.written(receiver) { *target } else { receiver };
         let name = written.name;
-        let methods = self.methods.get(&owner).map_or(&[][..], |methods| methods);
-        let first = methods.iter().find(|method| method.name.text == name.text);
+        let methods = self.declared_methods(owner, Some(name.text));
         let problem = match &self.types[owner] {
             _ if !methods.iter().any(|method| method.span == written.span) => "cannot be given methods here",
             Type::Pointer(_) | Type::Interface { .. } => "is a pointer or an interface, so it cannot have methods",
@@ -136,7 +135,7 @@ impl<'a> Checker<'a> {
             Type::Struct(fields) if fields.iter().any(|field| field.name.text == name.text) => {
                 "has a field of this name"
             }
-            _ if first.is_some_and(|first| first.span != written.span) => "has a method of this name already",
+            _ if methods[0].span != written.span => "has a method of this name already",
             _ => return Ok(()),
         };
         Err(Fault::invalid(name.span, format!("the type `{}` {problem}", self.types.show(owner))))

@@ -97,9 +97,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Gives `visit` each member of a type that is not promoted, with its name and the package of that.
-    fn own_members(&self, ty: TypeId, mut visit: impl FnMut(&str, Option<usize>, Candidate<'a>)) {
-        for &function in self.methods.get(&self.types.origin(ty)).into_iter().flatten() {
+    /// Those that are declared for a type, or the ones among them that have a name.
+    pub(super) fn declared_methods(&self, ty: TypeId, name: Option<&str>) -> &[&'a ast::Function<'a>] {
+        let all = self.methods.get(&self.types.origin(ty)).map_or(&[][..], |methods| methods);
+        let Some(name) = name else { return all };
+        &all[all.partition_point(|method| method.name.text < name)
+            ..all.partition_point(|method| method.name.text <= name)]
+    }
+
+    /// Gives `visit` the members of a type that are not promoted, each with its name and the package of that. Those that
+    /// do not have the `wanted` name may be left out.
+    fn own_members(&self, ty: TypeId, wanted: Option<&str>, mut visit: impl FnMut(&str, Option<usize>, Candidate<'a>)) {
+        for &function in self.declared_methods(ty, wanted) {
             let Name { text, span } = function.name;
             visit(text, self.owner_of_name(text, self.files[&span.file].package), Candidate::Declared(function));
         }
@@ -126,7 +135,7 @@ impl<'a> Checker<'a> {
         let mut names = Vec::new();
         self.walk_owners(ty, |level| {
             for owner in level {
-                self.own_members(owner.ty, |text, package, candidate| {
+                self.own_members(owner.ty, None, |text, package, candidate| {
                     if are_fields || !matches!(candidate, Candidate::Field(..)) {
                         names.push(MemberName { text: text.to_owned(), package });
                     }
@@ -144,7 +153,7 @@ impl<'a> Checker<'a> {
         let mut found = Vec::new();
         self.walk_owners(ty, |level| {
             for owner in level {
-                self.own_members(owner.ty, |text, package, candidate| {
+                self.own_members(owner.ty, Some(&name.text), |text, package, candidate| {
                     if text == name.text && package == name.package && text != "_" {
                         found.push((owner.clone(), candidate));
                     }

@@ -145,11 +145,13 @@ impl<'a> Checker<'a> {
             }
         }
         let package = &self.packages[package];
-        member.ok_or_else(|| match origin {
-            Origin::Model | Origin::Toolchain => {
-                Fault::unsupported(name.span, &format!("`{}.{}`", package.path, name.text))
+        member.ok_or_else(|| {
+            if !origin.is_users() && is_exported(name.text) {
+                return Fault::unsupported(name.span, &format!("`{}.{}`", package.path, name.text));
             }
-            _ => Fault::invalid(name.span, format!("the package `{}` exports no `{}`", package.name, name.text)),
+            let message = format!("the package `{}` exports no `{}`", package.name, name.text);
+            let exported = package.members.keys().copied().filter(|known| is_exported(known));
+            Diagnostic::new(name.span, message).suggesting(name.text, exported).into()
         })
     }
 

@@ -20,7 +20,7 @@ pub(super) struct Package<'a> {
     pub is_trusted: bool,
     pub files: Vec<Parsed<'a>>,
     pub members: FxHashMap<&'a str, Member<'a>>,
-    /// By the name of the receiver's type.
+    /// By the name of the receiver's type, in order of their own.
     pub methods: FxHashMap<&'a str, Vec<&'a Function<'a>>>,
     pub initialisers: Range<usize>,
     /// Of a model, the toolchain's package of the same path once that has been looked for, and the other way round.
@@ -180,6 +180,7 @@ impl<'a> Checker<'a> {
                 methods.entry(behind_aliases(owner.text, &members)).or_default().push(function);
             }
         }
+        methods.values_mut().for_each(|own| own.sort_by_key(|function| function.name.text));
         self.packages.push(Package {
             path: path.to_owned(),
             name,

@@ -14,6 +14,9 @@ pub(crate) use sets::Term;
 
 use crate::syntax::ast::Direction;
 
+/// Aliases can double the size of a type with each line.
+const MOST_WRITTEN_PARTS: usize = 100_000;
+
 smallscope_core::id_type!(pub(crate) TypeId);
 
 /// How a one-word value is computed with. Integers are kept sign- or zero-extended; floats as the bits of an `f64`.
@@ -247,6 +250,8 @@ struct Entry {
     words: OnceLock<u32>,
     /// How many named types lie one inside the other in a value, as far as they were defined when this one was.
     depth: usize,
+    /// How many types are written in it, if aliases are written out.
+    size: usize,
     /// Whether a type parameter is written in it, or in its type arguments.
     is_generic: bool,
 }
@@ -283,15 +288,26 @@ impl Types {
     }
 
     pub fn intern(&mut self, ty: Type) -> TypeId {
-        *self.ids.entry(ty).or_insert_with_key(|ty| {
-            let id = TypeId::from_index(self.entries.len());
-            let definition = if matches!(ty, Type::Named(..)) { TypeId::NIL } else { id };
-            let depth = ty.held().iter().map(|part| self.entries[part.index()].depth).max().unwrap_or(0);
-            let is_generic = matches!(ty, Type::Parameter(..))
-                || ty.parts().iter().any(|part| self.entries[part.index()].is_generic);
-            self.entries.push(Entry { ty: ty.clone(), definition, words: OnceLock::new(), depth, is_generic });
-            id
-        })
+        if let Some(&known) = self.ids.get(&ty) {
+            return known;
+        }
+        let parts = ty.parts();
+        let size = 1 + parts.iter().map(|part| self.entries[part.index()].size).sum::<usize>();
+        if size > MOST_WRITTEN_PARTS {
+            return self.intern(Type::Opaque("a type this large is not supported".to_owned()));
+        }
+        let id = TypeId::from_index(self.entries.len());
+        self.entries.push(Entry {
+            definition: if matches!(ty, Type::Named(..)) { TypeId::NIL } else { id },
+            words: OnceLock::new(),
+            depth: ty.held().iter().map(|part| self.depth(*part)).max().unwrap_or(0),
+            size,
+            is_generic: matches!(ty, Type::Parameter(..))
+                || parts.iter().any(|part| self.entries[part.index()].is_generic),
+            ty: ty.clone(),
+        });
+        self.ids.insert(ty, id);
+        id
     }
 
     /// Unlike indexing, this does not look behind a name.

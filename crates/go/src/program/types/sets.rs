@@ -1,5 +1,6 @@
 //! Interfaces as sets of types, and what follows from that for a type parameter.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Method, Type, TypeId, Types};
@@ -70,15 +71,25 @@ impl Types {
 
     /// The types that a constraint admits, its methods aside. `None` stands for all.
     pub fn terms(&self, constraint: TypeId) -> Option<Vec<Term>> {
+        self.terms_once(constraint, &mut FxHashMap::default())
+    }
+
+    /// `known` has those of the interfaces met so far, as there may be very many ways to one.
+    fn terms_once(&self, constraint: TypeId, known: &mut FxHashMap<TypeId, Option<Vec<Term>>>) -> Option<Vec<Term>> {
         match &self[constraint] {
+            Type::Interface { embedded, .. } if embedded.is_empty() => None,
             Type::Interface { embedded, .. } => {
-                let sets = embedded.iter().filter_map(|element| self.terms(*element));
-                sets.reduce(|first, second| self.intersection(&first, &second))
+                if !known.contains_key(&constraint) {
+                    let sets = embedded.iter().filter_map(|element| self.terms_once(*element, known));
+                    let common = sets.reduce(|first, second| self.intersection(&first, &second));
+                    known.insert(constraint, common);
+                }
+                known[&constraint].clone()
             }
             Type::Union(terms) => {
                 let mut all = Vec::new();
                 for &term in terms {
-                    let set = if term.is_underlying { vec![term] } else { self.terms(term.ty)? };
+                    let set = if term.is_underlying { vec![term] } else { self.terms_once(term.ty, known)? };
                     set.into_iter().for_each(|term| all.extend((!all.contains(&term)).then_some(term)));
                 }
                 Some(all)

@@ -143,6 +143,9 @@ impl<'a> Parser<'a> {
     fn fields(&mut self) -> Result<(Fields<'a>, Vec<u8>)> {
         let names = if self.is_at_label() { self.commas(Self::name)? } else { Vec::new() };
         let ty = self.ty()?;
+        if names.is_empty() && ty.type_name().is_none() {
+            return Err(Fault::invalid(ty.span, "this field needs a name"));
+        }
         let mut tag = Vec::new();
         if self.peek().kind == TokenKind::String {
             let Token { text, span, .. } = self.advance();
