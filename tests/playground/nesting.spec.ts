@@ -36,7 +36,16 @@ const LANGUAGES = [
     verb: "check",
     name: "m.go",
     program: "package main; func f(v int) int { return v }; func main() { @@ }",
-    parts: [nested("f(", "1", ")"), `f(${nested("(", "1", ")")})`, nested("{", "f(1)", "}")],
+    parts: [
+      nested("f(", "1", ")"),
+      `f(${nested("(", "1", ")")})`,
+      nested("{", "f(1)", "}"),
+      nested("for range 1 {", "", "}"),
+      nested("switch { default: ", "", "}"),
+      nested("func() {", "", "}()", 240),
+      `_ = ${nested("[]any{", "", "}", 240)}`,
+      `var _ ${nested("[]", "int")}`,
+    ],
   },
   {
     engine: "alpha",
