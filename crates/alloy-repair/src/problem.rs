@@ -121,6 +121,11 @@ pub(crate) fn is_in_fact(model: &Model, mark: MarkId) -> bool {
     model.facts.iter().any(|fact| fact.name == mark.paragraph && model[fact.body].span.file == mark.header.file)
 }
 
+/// Whether the author has marked it, or has named an oracle.
+pub(crate) fn is_singled_out(problem: &Problem<'_>, model: &Model, mark: MarkId) -> bool {
+    !is_implicit(model, mark) || !problem.options.oracle.is_empty()
+}
+
 /// Whether a command holds a mark against something else: with `iff`, or with `=` between calls of two functions.
 pub(crate) fn is_compared(model: &Model, mark: MarkId) -> bool {
     let is_comparison = |id: &ExprId| match (model[*id].op, &model[*id].operands[..]) {

@@ -143,18 +143,6 @@ fn wrap(span: Span, open: &str, close: &str) -> Vec<Edit> {
     ]
 }
 
-/// The stretch that an expression covers with the parentheses directly around it.
-fn with_parentheses(text: &str, mut span: Span) -> Span {
-    loop {
-        let before = text[..span.range().start].trim_end();
-        let after = text[span.range().end..].trim_start();
-        if !before.ends_with('(') || !after.starts_with(')') {
-            return span;
-        }
-        span = Span::new(span.file, before.len() - 1..text.len() - after.len() + 1);
-    }
-}
-
 /// Whether `child` is less than an expression, such as the name in a call or the `set A` of a declaration.
 fn is_fragment(text: &str, parent: &Expr, child: &Expr) -> bool {
     match (&parent.kind, &child.kind) {
@@ -168,7 +156,7 @@ fn is_fragment(text: &str, parent: &Expr, child: &Expr) -> bool {
 fn mark_within(expr: &Expr, text: &str, selection: Span) -> Option<Vec<Edit>> {
     let mut inner = None;
     expr.for_each_child(|child| {
-        if with_parentheses(text, child.span).contains(selection) && !is_fragment(text, expr, child) {
+        if child.span.with_parentheses(text).contains(selection) && !is_fragment(text, expr, child) {
             inner = Some(child);
         }
     });
@@ -176,7 +164,7 @@ fn mark_within(expr: &Expr, text: &str, selection: Span) -> Option<Vec<Edit>> {
         return Some(edits);
     }
     let ExprKind::List(List::Block, items) = &expr.kind else { return Some(wrap(expr.span, "{#m#() ", "}")) };
-    let extents = items.iter().map(|item| with_parentheses(text, item.span));
+    let extents = items.iter().map(|item| item.span.with_parentheses(text));
     let touched: Vec<Span> = extents.filter(|item| item.start < selection.end && selection.start < item.end).collect();
     match touched.as_slice() {
         [] => None,

@@ -29,6 +29,18 @@ impl Span {
         Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    /// With the parentheses that stand directly around it in its text.
+    pub fn with_parentheses(mut self, text: &str) -> Span {
+        loop {
+            let before = text[..self.range().start].trim_end();
+            let after = text[self.range().end..].trim_start();
+            if !before.ends_with('(') || !after.starts_with(')') {
+                return self;
+            }
+            self = Span::new(self.file, before.len() - 1..text.len() - after.len() + 1);
+        }
+    }
+
     pub fn contains(self, other: Span) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }

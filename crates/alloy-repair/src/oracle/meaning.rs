@@ -28,14 +28,17 @@ pub(crate) enum Latitude {
 impl Focus<'_> {
     /// Whether neither constant would pass, though that may leave much open. Known once the pools are seeded.
     pub fn is_bounded_both_ways(&self) -> bool {
-        [0, 1].into_iter().all(|value| self.judges.iter().any(|judge| judge.fails_if_constant[value]))
+        self.fails_if(false) && self.fails_if(true)
+    }
+
+    fn fails_if(&self, constant: bool) -> bool {
+        self.judges.iter().any(|judge| judge.fails_if_constant[usize::from(constant)])
     }
 
     /// Known once the pools are seeded.
     pub fn latitude(&self) -> Latitude {
-        let fails_if = |value: bool| self.judges.iter().any(|judge| judge.fails_if_constant[usize::from(value)]);
         let has_oracle = !self.unknown.is_empty() && !self.problem.options.oracle.is_empty();
-        match (fails_if(false), fails_if(true)) {
+        match (self.fails_if(false), self.fails_if(true)) {
             _ if has_oracle => Latitude::Specified,
             (true, true) if !self.is_open_ended => Latitude::Specified,
             (if_false, if_true) => Latitude::Permissive(!if_false || if_true),

@@ -19,7 +19,7 @@ use solving::Ruling;
 
 use crate::edits::{Leaves, Operator, Positions};
 use crate::overflow::{OverflowGuard, adds_hopeless_count, has_arithmetic_of_its_own};
-use crate::problem::{Group, Problem, is_compared, is_implicit, set_body, shapes_instances};
+use crate::problem::{Group, Problem, is_compared, is_singled_out, set_body, shapes_instances};
 use crate::terms::{Term, Terms, TypeId};
 use crate::{Kind, Strategy};
 
@@ -58,7 +58,7 @@ fn has_only_tests(model: &Model) -> bool {
 /// arguments say nothing of the others, unless its author has marked it or compares it with what it should be.
 fn is_open_ended(problem: &Problem<'_>, model: &Model, mark: MarkId) -> bool {
     let is_helper = !model[model[mark].body].ty.is_formula && shapes_instances(model, mark);
-    let is_chosen = !is_implicit(model, mark) || !problem.options.oracle.is_empty() || has_only_tests(model);
+    let is_chosen = is_singled_out(problem, model, mark) || has_only_tests(model);
     is_helper || !(is_chosen || model[mark].scope.is_empty() || is_compared(model, mark))
 }
 

@@ -7,7 +7,7 @@ use smallscope_alloy_syntax::ast::{Binary, Multiplicity};
 use crate::cost::absurdity;
 use crate::edits::Operator;
 use crate::oracle::Focus;
-use crate::problem::is_implicit;
+use crate::problem::is_singled_out;
 use crate::terms::{Term, Terms};
 
 /// A change that shortens the text by this many tokens has given up what it said.
@@ -22,7 +22,7 @@ pub(crate) fn implausibility(
     operators: &[Operator],
 ) -> Result<Option<String>, Halt> {
     let given = focus.problem.given;
-    if !is_implicit(given, focus.mark) || !focus.problem.options.oracle.is_empty() {
+    if is_singled_out(focus.problem, given, focus.mark) {
         return Ok(None);
     }
     let name = &given[focus.mark].paragraph;

@@ -139,15 +139,7 @@ impl Writer<'_> {
     }
 
     fn with_parentheses(&self, id: ExprId) -> Span {
-        let mut span = self.model[id].span;
-        loop {
-            let (head, tail) = self.around(span);
-            let Some((before, after)) = head.trim_end().strip_suffix('(').zip(tail.trim_start().strip_prefix(')'))
-            else {
-                return span;
-            };
-            span = Span::new(span.file, before.len()..span.range().end + tail.len() - after.len());
-        }
+        self.model[id].span.with_parentheses(&self.model.sources[self.module.file].text)
     }
 
     /// Writes each member of `new` that is not one of `kept` beside one that is: on a line of its own if they have theirs.

@@ -101,18 +101,6 @@ impl<'a> ClauseText<'a> {
         Edit { span, text: if is_delimited || is_atomic { text.to_owned() } else { format!("({text})") } }
     }
 
-    /// With the parentheses around it.
-    fn widen(&self, mut span: Span) -> Span {
-        loop {
-            let before = self.text[..span.start as usize].trim_end();
-            let after = self.text[span.end as usize..].trim_start();
-            if !before.ends_with('(') || !after.starts_with(')') {
-                return span;
-            }
-            span = Span::new(span.file, before.len() - 1..self.text.len() - after.len() + 1);
-        }
-    }
-
     /// The premises in the order of the text, those under a quantifier too.
     fn premises(&self) -> Vec<&'a Expression> {
         let mut premises = Vec::new();
@@ -141,8 +129,10 @@ impl<'a> ClauseText<'a> {
             place.unwrap_or(premises.len() - 1)
         });
         match place.max() {
-            Some(place) => insert(body.span, self.widen(premises[place].span).end, format!(", {premise}")),
-            None => insert(body.span, self.widen(body.span).start, format!("{premise}, ")),
+            Some(place) => {
+                insert(body.span, premises[place].span.with_parentheses(self.text).end, format!(", {premise}"))
+            }
+            None => insert(body.span, body.span.with_parentheses(self.text).start, format!("{premise}, ")),
         }
     }
 
@@ -151,10 +141,12 @@ impl<'a> ClauseText<'a> {
         let Some(body) = self.body else { return Vec::new() };
         let is_goal = |goal: &&Expression| self.written.types.iter().all(|(span, _)| *span != goal.span);
         let conjunctions = body.walk().filter(|goal| matches!(goal.kind, Kind::Commas(_))).filter(is_goal);
-        let spans = |goal: &Expression| goal.parts().iter().map(|part| self.widen(part.span)).collect::<Vec<_>>();
+        let spans = |goal: &Expression| {
+            goal.parts().iter().map(|part| part.span.with_parentheses(self.text)).collect::<Vec<_>>()
+        };
         let mut edits: Vec<Edit> = conjunctions.flat_map(|conjunction| drop_each(&spans(conjunction))).collect();
         if self.premises().len() == 1 {
-            let [head, body] = [self.head, body].map(|part| self.widen(part.span));
+            let [head, body] = [self.head, body].map(|part| part.span.with_parentheses(self.text));
             edits.push(if head.start < body.start {
                 drop_each(&[head, body]).remove(1)
             } else {
