@@ -20,6 +20,9 @@ pub(crate) use word::{LANES, Logic, Partial, Word};
 
 use crate::terms::{HOLE, Term, Terms};
 
+/// Of the values that a pool keeps while other marks are searched.
+const MOST_IDLE_BYTES: usize = 4 << 20;
+
 /// The value of a term in every lane.
 #[derive(Clone)]
 pub(crate) struct Table<L> {
@@ -89,6 +92,14 @@ impl Pool {
         self.fixed.truncate(1 + self.inputs);
         self.fixed[1..].iter_mut().zip(inputs).for_each(|(word, value)| word.set(self.added % LANES, value));
         self.added += 1;
+    }
+
+    /// Forgets the values of terms if they take much memory. They are computed again when they are needed.
+    pub fn shed(&mut self) {
+        let words: usize = self.entries.iter().map(|entry| entry.table.words.capacity()).sum();
+        if words * size_of::<Word>() > MOST_IDLE_BYTES {
+            self.entries = Vec::new();
+        }
     }
 
     /// The value of a term that [`Self::evaluate`] has given one.

@@ -128,6 +128,7 @@ impl Contest<'_> {
             }
             if search.candidates.surcharge < search.candidates.ceiling.min(effort::dearest_examined(round)) {
                 search.generate(round, marks)?;
+                search.focus.judges.iter_mut().for_each(|judge| judge.pool.shed());
             }
             Ok(())
         });
