@@ -26,6 +26,12 @@ int pthread_attr_setguardsize(pthread_attr_t *attributes, size_t size) { return 
 int pthread_setconcurrency(int level) { return 0; }
 int pthread_setname_np(pthread_t thread, const char *name) { return 0; }
 int pthread_yield(void) { return 0; }
+
+/* A run that cancels a thread is not followed, so these are only remembered. */
+_Thread_local int sys_cancel_state, sys_cancel_type;
+int sys_replace(int *setting, int new, int *old) { if (old) *old = *setting; *setting = new; return 0; }
+int pthread_setcancelstate(int state, int *old) { return sys_replace(&sys_cancel_state, state, old); }
+int pthread_setcanceltype(int type, int *old) { return sys_replace(&sys_cancel_type, type, old); }
 void pthread_testcancel(void) {}
 
 /* Every schedule is searched, whatever the policy and the priority. */

@@ -54,6 +54,8 @@ void srand48(long seed) {}
 int abs(int n) { return n < 0 ? -n : n; }
 long labs(long n) { return n < 0 ? -n : n; }
 long llabs(long n) { return labs(n); }
+typedef struct { int quot, rem; } div_t;
+div_t div(int n, int divisor) { return (div_t) { n / divisor, n % divisor }; }
 float fabsf(float x) { return fabs(x); }
 float sqrtf(float x) { return sqrt(x); }
 double fmin(double x, double y) { return x < y || y != y ? x : y; }

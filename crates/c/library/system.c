@@ -25,7 +25,12 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
 }
 
 int timespec_get(struct timespec *now, int base) { clock_gettime(0, now); return base; }
-int gettimeofday(struct timeval *now, void *zone) { return clock_gettime(0, (struct timespec *) now); }
+
+int gettimeofday(struct timeval *now, struct timezone *zone) {
+    if (zone) *zone = (struct timezone) { sys_opaque(0) };
+    return clock_gettime(0, (struct timespec *) now);
+}
+
 pid_t getpid(void) { return sys_opaque(1001); }
 pid_t gettid(void) { return 1000 + sys_own(); }
 long sysconf(int name) { return sys_opaque(name == 30 ? 4096 : 2); }

@@ -11,10 +11,18 @@ typedef long int64_t, int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t, i
 typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_t, uintmax_t,
     size_t, u_long, ulong, u_int64_t;
 typedef _Bool bool;
+typedef float float_t;
+typedef double double_t;
 typedef char *va_list, *__builtin_va_list;
 
 struct timespec { time_t tv_sec; long tv_nsec; };
 struct timeval { time_t tv_sec; suseconds_t tv_usec; };
+struct tm {
+    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
+    long tm_gmtoff;
+    const char *tm_zone;
+};
+struct timezone { int tz_minuteswest, tz_dsttime; };
 
 /* For programs that leave out an `#include`. */
 enum { false, true, EXIT_SUCCESS = 0, EXIT_FAILURE, EOF = -1, INT_MAX = 0x7fffffff, INT_MIN = -INT_MAX - 1 };

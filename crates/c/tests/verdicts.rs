@@ -178,9 +178,29 @@ fn what_is_not_modelled_matters_only_if_it_is_reached() {
         struct sockaddr_in address;\naddress.sin_family = AF_INET; asm(\"hlt\"); } }";
     check("safe", &text.replace("CONDITION", "argc < 0"));
     check("unknown: line 4 cannot be run", &text.replace("CONDITION", "argc"));
-    check_main("unknown: line 1 calls `fopen`", "fopen(\"/etc/passwd\", \"r\");");
+    check_main("unknown: line 1 calls `fopen`, which is not modelled", "fopen(\"/etc/passwd\", \"r\");");
+    check("safe", "#include <netinet/in.h>\nvoid serve() { struct sockaddr_in address = {0}; } int main() {}");
+    check("safe", "#include <sys/queue.h>\nstruct job { LIST_ENTRY(job) link; }; int main() {}");
+    check("safe", "#include <pthread.h>\nvoid pin() { cpu_set_t cores; } int main() { return 0; }");
+    check_main("unknown: line 1 cannot be run, since `INT_FAST8_MAX`", "return INT_FAST8_MAX;");
+    check_main("unknown: line 1 cannot be run, since `SEM_FAILED`", "void *p = ({ int n; SEM_FAILED; });");
+    check("error at line 1: expected a type", "struct job { LIST_ENTRY(job) link; }; int main() {}");
     check_main("unknown: line 1 uses inline assembly", "asm(\"hlt\");");
     check_main("error at line 1: `cuont` is not declared", "int count; cuont = 1;");
+}
+
+#[test]
+fn what_gcc_only_warns_of_or_hardly_uses_is_read() {
+    check_main("safe", "int v[2] = {1, 2, 3, 4}; char *s = {\"a\", \"b\"}; assert(v[1] == 2 && *s == 'a');");
+    check_main("safe", "struct timeval now; struct timezone zone; gettimeofday(&now, &zone); return zone.tz_dsttime;");
+    check("safe", "#include <errno.h>\nint main() { assert(ENOBUFS == 105 && div(7, 2).rem == 1); }");
+    check(
+        "safe",
+        "typedef int div_t; struct tm { char own; }; int div; int main() { assert(sizeof(struct tm) == 1); }",
+    );
+    let disabling =
+        "int old; pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old); assert(old == PTHREAD_CANCEL_ENABLE);";
+    check("safe", &threads("", disabling, disabling, ""));
 }
 
 #[test]
@@ -210,6 +230,23 @@ fn an_endless_thread_hides_no_race_and_a_stopped_search_says_what_it_covered() {
     let found = verify(&(&*text).into(), &Question::default(), &budget, &|_| {}).unwrap().verdict;
     let Verdict::Undecided(Undecided::Stopped(_, Some(remark))) = found else { panic!("{found:?}") };
     assert!(remark.starts_with("It covered every schedule with at most"), "{remark}");
+}
+
+#[test]
+fn a_search_of_heavy_states_keeps_to_its_limits() {
+    let states_within = |text: &str, budget: Budget| {
+        let found = verify(&text.into(), &Question::default(), &budget, &|_| {}).unwrap();
+        assert!(matches!(found.verdict, Verdict::Undecided(Undecided::Stopped(..))), "{:?}", found.verdict);
+        found.states
+    };
+    // Each step draws a thousand values.
+    let draws = "int v[100000]; int main() { for (int i = 0; i < 100000; i++) v[i] = rand(); assert(v[7] >= 0); }";
+    assert!(states_within(draws, Budget::of_polls(10)) < 20);
+    // Each state has the whole history of the atomic, and so a thousand of them take far more than 2 MB.
+    let writes = "for (int i = 0; i < 5000; i++) atomic_store_explicit(&n, i, memory_order_release);";
+    let reads = "sem_wait(&s); assert(atomic_load_explicit(&n, memory_order_relaxed) >= 0);";
+    let history = threads("atomic_int n; sem_t s;", writes, reads, "");
+    assert!(states_within(&history, Budget::new(2 << 20, || None)) < 250);
 }
 
 #[test]

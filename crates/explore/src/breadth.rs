@@ -54,8 +54,8 @@ fn nearest<S: System, F>(
         if store.len() >= most_states {
             return Ok(Outcome::Unfinished);
         }
-        if pace.is_due(store.get(current as u32).len() * expansion.successors.len()) {
-            store.check(budget, size_of_val(&tree.arrivals[..]))?;
+        if pace.is_due(store.get(current as u32).len() * expansion.successors.len(), system.expense()) {
+            store.check(budget, size_of_val(&tree.arrivals[..]).saturating_add(system.expense().bytes))?;
         }
         for reduction in [reduction, Reduction::None] {
             expansion.expand(system, store.get(current as u32), reduction);

@@ -125,7 +125,7 @@ impl<S: System> Exhaustive<S> {
         survey: Survey<S::Word>,
         budget: &Budget,
     ) -> Result<Outcome<S::Fault>, Stop> {
-        self.check(budget)?;
+        self.check(system, budget)?;
         let alarm = survey.alarm;
         self.chart.add(&mut self.store, survey);
         self.marks.resize(self.store.len(), UNVISITED);
@@ -161,15 +161,15 @@ impl<S: System> Exhaustive<S> {
         Ok(Outcome::Found(Finding { fault, moves }))
     }
 
-    fn check(&self, budget: &Budget) -> Result<(), Stop> {
+    fn check(&self, system: &S, budget: &Budget) -> Result<(), Stop> {
         let ids = self.marks.len() + self.pending.len() + self.open.len();
         let bytes = size_of_val(&self.path[..]).saturating_add(ids * size_of::<u32>());
-        self.store.check(budget, bytes.saturating_add(self.chart.bytes()))
+        self.store.check(budget, bytes.saturating_add(self.chart.bytes()).saturating_add(system.expense().bytes))
     }
 
     fn visit(&mut self, system: &mut S, state: u32, budget: &Budget) -> Result<Option<Found<S>>, Stop> {
-        if self.pace.is_due(self.store.get(state).len() * self.expansion.successors.len()) {
-            self.check(budget)?;
+        if self.pace.is_due(self.store.get(state).len() * self.expansion.successors.len(), system.expense()) {
+            self.check(system, budget)?;
         }
         let low = self.open.len() as u32;
         let pending_start = self.pending.len() as u32;
@@ -245,7 +245,7 @@ impl<S: System> Exhaustive<S> {
             let Some(&id) = queue.get(parent) else { return Err(budget.poll().err().unwrap_or(Stop::Memory)) };
             let state = self.store.get(id);
             self.expansion.expand(system, state, Reduction::None);
-            if self.pace.is_due(state.len() * self.expansion.successors.len()) {
+            if self.pace.is_due(state.len() * self.expansion.successors.len(), system.expense()) {
                 budget.poll()?;
             }
             tree.favour_last_thread(parent, &mut self.expansion.moves);

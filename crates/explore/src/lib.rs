@@ -27,5 +27,5 @@ pub use breadth::{shortest, shortest_race};
 pub use depth::Exhaustive;
 pub use race::{Access, Race, race_in};
 pub use scouting::Survey;
-pub use system::{End, Finding, Move, Outcome, Reduction, Successors, System, Threads};
+pub use system::{End, Expense, Finding, Move, Outcome, Reduction, Successors, System, Threads};
 pub use walk::{Replayed, replay, walk};

@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 use smallscope_core::{Budget, Stop};
 
+use crate::Expense;
+
 /// Keeps ids, offsets and the table's size within 32 bits.
 const MOST_STATES: usize = 1 << 29;
 const MOST_WORDS: usize = 7 << 29;
@@ -153,16 +155,20 @@ fn hash<W: Hash>(state: &[W]) -> u32 {
 /// Spaces out polls of the budget by the amount of work done, since states differ greatly in size.
 #[derive(Default)]
 pub(crate) struct Pace {
-    credit: usize,
+    credit: u64,
+    /// The system's expense at the last call, in words.
+    spent: u64,
 }
 
 impl Pace {
-    const WORDS_PER_POLL: usize = 1 << 14;
-    const WORDS_PER_STATE: usize = 32;
+    const WORDS_PER_POLL: u64 = 1 << 14;
+    const WORDS_PER_STATE: u64 = 32;
 
     /// True at first, and then now and again.
-    pub fn is_due(&mut self, words_handled: usize) -> bool {
-        let left = self.credit.checked_sub(words_handled + Self::WORDS_PER_STATE);
+    pub fn is_due(&mut self, words_handled: usize, expense: Expense) -> bool {
+        let spent = expense.work + expense.bytes as u64 / 8;
+        let fresh = spent.saturating_sub(std::mem::replace(&mut self.spent, spent));
+        let left = self.credit.checked_sub(words_handled as u64 + fresh + Self::WORDS_PER_STATE);
         self.credit = left.unwrap_or(Self::WORDS_PER_POLL);
         left.is_none()
     }

@@ -51,10 +51,23 @@ pub trait System {
         false
     }
 
+    /// What all its steps have cost so far, for a system whose states say little of that by their length.
+    fn expense(&self) -> Expense {
+        Expense::default()
+    }
+
     /// Judges a place that no schedule leaves. It may `enter` any state.
     fn judge_end(&mut self, _end: End<'_, Self::Word>) -> Option<Self::Fault> {
         None
     }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Expense {
+    /// A unit takes some nanoseconds.
+    pub work: u64,
+    /// Held for the states to refer to.
+    pub bytes: usize,
 }
 
 /// A set of threads. All those from the 64th on are in it or out of it together.

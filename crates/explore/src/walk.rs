@@ -22,7 +22,7 @@ pub fn walk<S: System>(
     let mut pace = Pace::default();
     let mut moves: Vec<Move> = Vec::new();
     while moves.len() < most_steps {
-        if pace.is_due(state.len()) {
+        if pace.is_due(state.len(), system.expense()) {
             budget.poll()?;
         }
         let threads = system.enter(&state) as u32;

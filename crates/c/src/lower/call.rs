@@ -9,6 +9,12 @@ use crate::syntax::LIBRARY;
 use crate::syntax::ast::{Expr, ExprKind, FunctionId, VariableId};
 use crate::syntax::types::TypeId;
 
+/// Common functions of C and POSIX that the library lacks. They are no misspellings of those that it has.
+const UNMODELLED: &str = "scanf fscanf getchar getc fgetc fgets gets getline fopen fclose fread fseek ftell feof open close \
+    read pipe fork wait waitpid kill raise signal sigaction sigwait alarm system socket bind listen accept connect send recv \
+    select poll mmap munmap mlock ctime localtime gmtime strftime sem_open sem_close sem_unlink pthread_cancel pthread_kill \
+    pthread_sigmask";
+
 impl Lowerer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, is_main: bool) {
         let function = &self.unit[id];
@@ -71,6 +77,9 @@ impl Lowerer<'_> {
     /// What is said of a call of a function that has no body.
     fn lacks(&self, id: FunctionId) -> String {
         let name = &self.unit[id].name;
+        if UNMODELLED.split(' ').any(|known| known == name) {
+            return format!("calls `{name}`, which is not modelled");
+        }
         let known = self.unit.functions.iter().filter(|other| other.body.is_some() && !other.name.starts_with("sys_"));
         let near = smallscope_core::nearest_name(name, known.map(|other| &*other.name));
         let hint = near.map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default();

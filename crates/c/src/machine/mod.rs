@@ -41,8 +41,6 @@ type Run<T> = Result<T, Halt>;
 
 /// What a step costs besides its ops, in ops.
 const STEP_WORK: u64 = 40;
-/// About what one state of weak memory takes.
-const WEAK_BYTES: usize = 2000;
 
 /// All that a step depends on besides the state and its choices.
 #[derive(Clone, Debug)]
@@ -108,6 +106,8 @@ pub(crate) struct Step {
     /// How many ops it has completed, and how many it had when it made a choice.
     ops: u64,
     chose_at: Option<u64>,
+    /// No symbol of its thread with a lower number is free.
+    first_free_symbol: u32,
     /// Its backward jumps and calls.
     laps: u32,
     /// Whether it has used anything but the registers of its thread.
@@ -165,6 +165,8 @@ pub(crate) struct Machine<'c> {
     /// Where a long step that only computes takes a thread, and whether it serves. It is the same in every state.
     computations: FxHashMap<u32, (u32, bool)>,
     stored_weak: Interner<Weak>,
+    /// What those hold outside the interner.
+    weak_bytes: usize,
     /// The copy that this step has changed.
     open_weak: Option<Weak>,
     extras: Extras,
@@ -198,6 +200,7 @@ impl<'c> Machine<'c> {
             thread_undo: Vec::new(),
             computations: FxHashMap::default(),
             stored_weak: Interner::default(),
+            weak_bytes: 0,
             open_weak: None,
             extras: Extras::default(),
             kept_extras: Extras::default(),
@@ -404,8 +407,11 @@ impl<'c> Machine<'c> {
 
     fn seal(&mut self) {
         self.memory.seal();
-        if let Some(weak) = self.open_weak.take() {
-            self.extras.weak = if weak == Weak::default() { 0 } else { self.stored_weak.add(&[weak]) };
+        let Some(weak) = self.open_weak.take() else { return };
+        let count = self.stored_weak.count();
+        self.extras.weak = if weak == Weak::default() { 0 } else { self.stored_weak.add(&[weak]) };
+        if self.stored_weak.count() > count {
+            self.weak_bytes += self.stored_weak.at(self.extras.weak)[0].bytes();
         }
     }
 
@@ -447,6 +453,6 @@ impl<'c> Machine<'c> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.memory.bytes() + self.stored_threads.bytes() + self.stored_weak.count() * WEAK_BYTES
+        self.memory.bytes() + self.stored_threads.bytes() + self.stored_weak.bytes() + self.weak_bytes
     }
 }

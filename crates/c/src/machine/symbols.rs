@@ -2,6 +2,8 @@
 //! other use tries each value of a narrow range. Of a wide one it gives an opaque value, on which a branch goes both
 //! ways: the search then still covers all that can happen, but what it finds is in doubt.
 
+use rustc_hash::FxHashSet;
+
 use super::execute::apply;
 use super::memory::{ESCAPED, IN_SYMBOL, SET};
 use super::names::Role;
@@ -28,7 +30,7 @@ impl Machine<'_> {
 
     pub(super) fn any_in(&mut self, range: Range) -> Run<Value> {
         self.step.looks_outside = true;
-        let mut number = if self.rules.is_single_run { self.own.header.symbols } else { 0 };
+        let mut number = if self.rules.is_single_run { self.own.header.symbols } else { self.step.first_free_symbol };
         let object = loop {
             let object = self.name(self.current, Role::Symbol(number))?;
             number += 1;
@@ -36,6 +38,7 @@ impl Machine<'_> {
                 break object;
             }
         };
+        self.step.first_free_symbol = number;
         self.own.header.symbols = self.own.header.symbols.max(number);
         self.memory.create(object, 32, SET, 0);
         let symbol = Value { bits: object.into(), kind: Kind::Symbol };
@@ -238,35 +241,42 @@ impl Machine<'_> {
 
     /// Removes the thread's symbols that nothing refers to.
     pub(super) fn collect_symbols(&mut self) {
-        if self.rules.is_single_run {
+        if self.rules.is_single_run || self.own.header.symbols == 0 {
             return;
         }
-        let code = self.code;
+        self.work += u64::from(self.own.header.symbols);
+        let own = self.symbols_of(&self.own);
+        let mut others = None;
         let mut kept = 0;
         for number in 0..self.own.header.symbols {
             let Some(object) = self.names.object(self.current, Role::Symbol(number)) else { continue };
             let Some((_, flags)) = self.memory.describe(object) else { continue };
-            let symbol = Value { bits: object.into(), kind: Kind::Symbol };
-            let has = |thread: &Thread| {
-                thread.live(code, thread.position()).any(|position| thread.registers[position] == symbol)
-            };
-            let is_elsewhere = |machine: &mut Self| {
-                let mut others = (0..machine.thread_count())
-                    .filter(|&other| other != machine.current && machine.header(other).is_some());
-                others.any(|other| has(&machine.thread(other)))
-                    || machine.referring().iter().any(|(_, bytes, shadows)| {
-                        bytes
-                            .windows(4)
-                            .zip(shadows)
-                            .any(|(word, &shadow)| shadow > IN_SYMBOL && word == object.to_le_bytes())
-                    })
-            };
-            if has(&self.own) || (flags & ESCAPED != 0 && is_elsewhere(self)) {
+            if own.contains(&object)
+                || (flags & ESCAPED != 0 && others.get_or_insert_with(|| self.symbols_elsewhere()).contains(&object))
+            {
                 kept = number + 1;
             } else {
                 self.memory.remove(object);
             }
         }
         self.own.header.symbols = kept;
+    }
+
+    fn symbols_of(&self, thread: &Thread) -> Vec<u32> {
+        let values = thread.live(self.code, thread.position()).map(|position| thread.registers[position]);
+        values.filter(|value| value.kind == Kind::Symbol).map(|value| value.bits as u32).collect()
+    }
+
+    /// Those in memory, and in the registers of other threads.
+    fn symbols_elsewhere(&mut self) -> FxHashSet<u32> {
+        let mut symbols = FxHashSet::default();
+        for other in (0..self.thread_count()).filter(|&other| other != self.current && self.header(other).is_some()) {
+            symbols.extend(self.symbols_of(&self.thread(other)));
+        }
+        for (_, bytes, shadows) in self.referring() {
+            let words = bytes.windows(4).zip(shadows).filter(|&(_, shadow)| shadow > IN_SYMBOL);
+            symbols.extend(words.map(|(word, _)| u32::from_le_bytes([word[0], word[1], word[2], word[3]])));
+        }
+        symbols
     }
 }

@@ -11,6 +11,7 @@ mod system;
 pub use headers::folder_of;
 pub use lexer::{Kind, Token, tokens};
 pub use program::{Build, Line, Program, Translation};
+pub(crate) use system::lacks as system_lacks;
 
 use smallscope_core::{Diagnostic, FileId, Span};
 

@@ -4,7 +4,7 @@ use smallscope_core::{Diagnostic, Span};
 
 use super::unsupported;
 
-/// Those that declare nothing that is not built in.
+/// Those that declare little that is not built in.
 const WHOLE: &str = "assert errno features iso646 limits memory stdalign stdarg stdatomic stdbool stddef stdint \
     stdnoreturn alloca semaphore pthread stdio stdlib string strings ctype math smack genmc dat3m";
 const PARTIAL: &str = "aio complex fenv float inttypes locale setjmp signal tgmath threads time uchar wchar wctype \
@@ -39,6 +39,15 @@ const IN_EVERY_HEADER: &str =
 
 /// How the names begin of other macros that a real compiler or header may define.
 const RESERVED_PREFIXES: [&str; 6] = ["_POSIX_", "PTHREAD_", "_SC_", "__ATOMIC_", "__GCC_", "__SIZEOF_"];
+
+/// The types and constants of those that are whole which are not built in, and how the names of more begin.
+const LACKING: &str = "ldiv_t lldiv_t fpos_t max_align_t locale_t wint_t cpu_set_t sigset_t SEM_FAILED BYTE_ORDER \
+    BIG_ENDIAN LITTLE_ENDIAN FD_SETSIZE FOPEN_MAX TMP_MAX HOST_NAME_MAX WNOHANG WUNTRACED";
+const LACKING_PREFIXES: &str = "INT_LEAST UINT_LEAST INT_FAST UINT_FAST WCHAR_ SIG_ATOMIC_ PTHREAD_ CLOCK_ MB_ FP_ M_";
+
+pub(crate) fn lacks(name: &str) -> bool {
+    LACKING.split(' ').any(|known| known == name) || LACKING_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+}
 
 fn lists(stems: &str, path: &str) -> bool {
     path.strip_suffix(".h").is_some_and(|stem| stems.split(' ').any(|known| known == stem))

@@ -3,7 +3,7 @@
 //! thread in every state, so it meets the races that a reduced search puts off while it follows one endless thread.
 
 use smallscope_core::{Budget, Stop};
-use smallscope_explore::{End, Exhaustive, Finding, Outcome, Reduction, Successors, System};
+use smallscope_explore::{End, Exhaustive, Expense, Finding, Outcome, Reduction, Successors, System};
 
 use super::explorer::Explorer;
 use crate::explain::Flaw;
@@ -74,6 +74,10 @@ impl System for Bounded<'_, '_> {
             }),
             None => successors.cut(),
         });
+    }
+
+    fn expense(&self) -> Expense {
+        self.explorer.expense()
     }
 
     fn judge_end(&mut self, end: End<'_, u32>) -> Option<Flaw> {

@@ -1,7 +1,7 @@
 //! The machine as a system for `explore`.
 
 use smallscope_core::Span;
-use smallscope_explore::{End, Move, Successors, System, Threads};
+use smallscope_explore::{End, Expense, Move, Successors, System, Threads};
 
 use super::ending::{Motions, Stuck};
 use super::symmetry::Symmetry;
@@ -306,6 +306,10 @@ impl System for Explorer<'_> {
                 threads.filter(|&other| all | other == all).fold(Threads::NONE, |active, other| active | other)
             }
         }
+    }
+
+    fn expense(&self) -> Expense {
+        Expense { work: self.machine.work, bytes: self.machine.bytes() + self.usage.bytes }
     }
 
     fn judge_end(&mut self, end: End<'_, u32>) -> Option<Flaw> {

@@ -83,12 +83,9 @@ impl Searcher<'_> {
                 Outcome::Found(finding) => return Ok(Conclusion::Found(self.witness(explorer, finding).into())),
                 outcome => outcome != Outcome::Unfinished,
             };
-            let interned = explorer.machine.bytes();
-            if interned >= MOST_INTERNED_BYTES {
+            if explorer.machine.bytes() >= MOST_INTERNED_BYTES {
                 return Err(Stop::Memory);
             }
-            self.budget
-                .hold(interned + explorer.usage.bytes + search.states() * (size_of_val(search.latest()) + 48))?;
             let work = explorer.machine.work;
             let has_gap = explorer.machine.gap.is_some();
             if has_gap {

@@ -14,7 +14,7 @@ mod view;
 pub(crate) use graph::Graph;
 
 use crate::code::Order;
-use view::{Knowledge, Sense, Table, View, marked, seen, written};
+use view::{Knowledge, Sense, Table, View, bytes_of, marked, seen, written};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Weak {
@@ -74,7 +74,18 @@ pub(crate) struct Write {
     pub is_traced: bool,
 }
 
+impl Viewer {
+    fn bytes(&self) -> usize {
+        let known: usize = [&self.now, &self.acquirable, &self.released].into_iter().map(Knowledge::bytes).sum();
+        known + self.released_at.bytes(Knowledge::bytes) + self.own.bytes() + self.before_run.bytes()
+    }
+}
+
 impl Message {
+    fn bytes(&self) -> usize {
+        self.carried.bytes() + self.accessors.bytes() + self.fenced_write.bytes() + self.fenced_reads.bytes()
+    }
+
     fn visit(&mut self, visit: &mut impl FnMut(&mut View, Sense)) {
         self.carried.visit(visit);
         [&mut self.accessors, &mut self.fenced_write, &mut self.fenced_reads]
@@ -84,6 +95,16 @@ impl Message {
 }
 
 impl Weak {
+    /// On the heap.
+    pub fn bytes(&self) -> usize {
+        let of_place =
+            |place: &Place| bytes_of(&place.messages) + place.messages.iter().map(Message::bytes).sum::<usize>();
+        self.places.bytes(of_place)
+            + self.threads.bytes(Viewer::bytes)
+            + self.objects.bytes(Knowledge::bytes)
+            + bytes_of(&self.marks)
+    }
+
     fn visit(&mut self, mut visit: impl FnMut(&mut View, Sense)) {
         let visit = &mut visit;
         self.places.values_mut().flat_map(|place| &mut place.messages).for_each(|message| message.visit(visit));

@@ -18,7 +18,16 @@ pub(super) fn marked(mark: u32) -> i64 {
     -2 - 2 * i64::from(mark)
 }
 
+/// What a vector takes on the heap, with the allocator's rounding.
+pub(super) fn bytes_of<T>(items: &[T]) -> usize {
+    size_of_val(items) * 9 / 8
+}
+
 impl View {
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.0)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -65,6 +74,10 @@ impl<T: Default> Table<T> {
         &mut self.0[at].1
     }
 
+    pub fn bytes(&self, of_value: impl Fn(&T) -> usize) -> usize {
+        bytes_of(&self.0) + self.0.iter().map(|entry| of_value(&entry.1)).sum::<usize>()
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.0.iter_mut().map(|entry| &mut entry.1)
     }
@@ -94,6 +107,11 @@ pub(super) struct Knowledge {
 }
 
 impl Knowledge {
+    pub fn bytes(&self) -> usize {
+        let views = [&self.reach, &self.fences, &self.for_fence, &self.for_access];
+        views.into_iter().map(View::bytes).sum::<usize>() + self.same_place.bytes(View::bytes)
+    }
+
     pub fn join(&mut self, other: &Self) {
         self.reach.join(&other.reach);
         self.fences.join(&other.fences);

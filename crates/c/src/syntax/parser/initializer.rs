@@ -53,6 +53,9 @@ impl Parser<'_> {
         if self.advance().text != "{" {
             return Ok(0);
         }
+        if self.unit.types.record(whole.ty).is_some() {
+            self.size_of(whole.ty, self.peek().span)?;
+        }
         let mut cursors = vec![Cursor { whole, index: 0 }];
         let mut length = 0;
         while !self.eat("}") {
@@ -61,8 +64,10 @@ impl Parser<'_> {
                 cursors.pop();
                 self.step(&mut cursors);
             }
-            let part =
-                self.part(&cursors).ok_or_else(|| Diagnostic::new(self.peek().span, "there are too many values"))?;
+            let Some(part) = self.part(&cursors) else {
+                self.excess_value()?;
+                continue;
+            };
             let first = items.len();
             let designated = cursors.len() - 1;
             if self.sees_list() {
@@ -97,6 +102,15 @@ impl Parser<'_> {
             }
         }
         Ok(length)
+    }
+
+    /// gcc warns of a value for which there is no room, and drops it.
+    fn excess_value(&mut self) -> Parsed<()> {
+        if self.sees_list() {
+            return Err(Diagnostic::new(self.peek().span, "there are too many values"));
+        }
+        self.assignment()?;
+        if self.sees("}") { Ok(()) } else { self.expect(",").map(drop) }
     }
 
     /// Gives the value to the first part that it fits, as if braces had been left out.

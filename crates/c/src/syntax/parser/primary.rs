@@ -81,6 +81,7 @@ impl<'s> Parser<'s> {
             && let StatementKind::Expression(value) = &self.unit[last].kind
         {
             let value = self.value(value.clone());
+            self.refuse_trap(&value)?;
             ty = value.ty;
             self.unit.statements[last.index()].kind = StatementKind::Expression(value);
         }
@@ -137,7 +138,7 @@ impl<'s> Parser<'s> {
                 Ok(Expr { kind: ExprKind::Function(id), ty, span })
             }
             _ => {
-                let fault = self.missing(span, format!("`{}` is not declared", name.text));
+                let fault = self.missing_name(name.text, span, format!("`{}` is not declared", name.text));
                 Err(fault.suggesting(name.text, self.scopes.iter().flat_map(|scope| scope.names.keys().copied())))
             }
         }

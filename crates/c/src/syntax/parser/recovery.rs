@@ -4,9 +4,11 @@
 use smallscope_core::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
-use crate::preprocess::{Kind, unsupported};
+use crate::preprocess::{Kind, system_lacks, unsupported};
 use crate::syntax::ast::{Expr, ExprKind, StatementId, StatementKind};
 use crate::syntax::types::TypeId;
+
+const CANNOT_RUN: &str = "cannot be run, since ";
 
 impl Parser<'_> {
     pub(super) fn unsupported(&mut self, span: Span, what: &str) -> Diagnostic {
@@ -18,6 +20,21 @@ impl Parser<'_> {
     pub(super) fn missing(&mut self, span: Span, message: String) -> Diagnostic {
         self.is_unmodelled = self.is_lenient;
         Diagnostic::new(span, message)
+    }
+
+    /// The same about a name, which any of the system's headers might have declared if it is one of theirs.
+    pub(super) fn missing_name(&mut self, name: &str, span: Span, message: String) -> Diagnostic {
+        let fault = self.missing(span, message);
+        self.is_unmodelled |= system_lacks(name);
+        fault
+    }
+
+    /// A trap has no value to give, so the statement around it becomes one.
+    pub(super) fn refuse_trap(&mut self, value: &Expr) -> Parsed<()> {
+        let ExprKind::Unmodelled(what) = &value.kind else { return Ok(()) };
+        self.is_unmodelled = true;
+        let cause = what.strip_prefix(CANNOT_RUN).map_or_else(|| format!("a statement in it {what}"), str::to_owned);
+        Err(Diagnostic::new(value.span, cause))
     }
 
     pub(super) fn outer_declaration(&mut self) -> Parsed<()> {
@@ -41,7 +58,7 @@ impl Parser<'_> {
         }
         let what = match fault.message.strip_prefix("unsupported C: ") {
             Some(what) => format!("uses {what}, which is not modelled"),
-            None => format!("cannot be run, since {}", fault.message),
+            None => format!("{CANNOT_RUN}{}", fault.message),
         };
         let trap = Expr { kind: ExprKind::Unmodelled(what), ty: TypeId::VOID, span: fault.span };
         Ok(self.add_statement(StatementKind::Expression(trap), self.tokens[start].span, first))

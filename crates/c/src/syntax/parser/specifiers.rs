@@ -133,7 +133,8 @@ impl<'s> Parser<'s> {
                 match self.meaning(token.text) {
                     Some(Meaning::Type(ty)) => found.ty = Some(ty),
                     None if self.sees_unknown_type() => {
-                        return Err(self.missing(token.span, format!("the type `{}` is not declared", token.text)));
+                        let message = format!("the type `{}` is not declared", token.text);
+                        return Err(self.missing_name(token.text, token.span, message));
                     }
                     _ => break,
                 }
@@ -280,7 +281,10 @@ impl<'s> Parser<'s> {
             if self.eat(";") || self.static_assertion()? {
                 continue;
             }
-            let base = self.specifiers()?.ty.ok_or_else(|| self.expected("a type"))?;
+            let Some(base) = self.specifiers()?.ty else {
+                let fault = self.expected("a type");
+                return Err(if self.sees_name() { self.missing(fault.span, fault.message) } else { fault });
+            };
             let shared = self.attributes;
             loop {
                 let declarator = self.declarator(base)?;
