@@ -30,6 +30,11 @@ impl Terms {
         self.any(term, &is_next) || self.parts(term).iter().any(names_next)
     }
 
+    /// The side of an equation that says what the next state is. People write it on the left or on the right.
+    fn next_side(&self, equation: Term) -> Option<Term> {
+        self.operands(equation).iter().copied().find(|&side| self.reads_next_state(side))
+    }
+
     /// The fields and signatures whose next value a formula gives, itself or through its calls.
     pub fn assigned(&mut self, formula: Term) -> Vec<Op> {
         let checkpoint = self.checkpoint();
@@ -42,9 +47,7 @@ impl Terms {
     fn add_assigned(&mut self, formula: Term, calls: usize, assigned: &mut Vec<Op>) {
         for part in self.parts(formula) {
             match self[part].op {
-                Op::EQUAL if self.reads_next_state(self.operands(part)[0]) => {
-                    self.add_relations(self.operands(part)[0], assigned)
-                }
+                Op::EQUAL => self.next_side(part).into_iter().for_each(|side| self.add_relations(side, assigned)),
                 Op::Call(function) if calls > 0 && self.is_formula(part) && !self.is_of_library(function) => {
                     let body = self.import(self.model[function].body);
                     self.add_assigned(body, calls - 1, assigned);
@@ -67,7 +70,7 @@ impl Terms {
 
     /// Whether a formula calls a predicate that gives the next state, and says nothing of that state by itself.
     pub fn takes_operation(&mut self, formula: Term) -> bool {
-        let is_effect = |&part: &Term| self[part].op == Op::EQUAL && self.reads_next_state(self.operands(part)[0]);
+        let is_effect = |&part: &Term| self[part].op == Op::EQUAL && self.next_side(part).is_some();
         !self.any(formula, &|node| node.op.is_temporal())
             && !self.parts(formula).iter().any(is_effect)
             && !self.assigned(formula).is_empty()

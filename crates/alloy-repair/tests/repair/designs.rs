@@ -107,6 +107,50 @@ fn slips_are_mended_where_states_are_atoms() {
     }
 }
 
+/// Its operations have two states and two keys as parameters, and no fact calls them.
+const PINBOARD: &str = "sig Note {} sig Board { pinned: set Note, under: Note -> Note }
+pred cover[b, c: Board, top, low: Note] {
+  low in b.pinned
+  c.under = b.under + top->low
+  c.pinned = b.pinned + top
+}
+pred unpin[b, c: Board, n: Note] {
+  b.under = c.under
+  no b.under[n] + b.under.n implies { c.pinned = b.pinned - n } else {
+    n in b.pinned
+    c.pinned = b.pinned
+  }
+}
+pred isTidy[b: Board] { b.under in b.pinned -> b.pinned }
+check Covering { all b, c: Board, top, low: Note | isTidy[b] and cover[b, c, top, low] implies isTidy[c] }
+check Unpinning { all b, c: Board, n: Note | isTidy[b] and unpin[b, c, n] implies isTidy[c] }
+";
+
+#[test]
+fn a_branch_with_no_effect_gets_the_frame_for_what_the_other_changes() {
+    assert!(passes(PINBOARD));
+    assert_eq!(repaired(&PINBOARD.replace("    c.pinned = b.pinned\n", ""), &best()).source, PINBOARD);
+}
+
+#[test]
+fn keys_that_differ_do_not_pass_for_a_state_that_changes() {
+    let stores = "sig Key {} sig Store { links: Key -> Key }
+        pred link[s, t: Store, from, to: Key] { t.links = s.links + from->to and {#m#(s, t) some s} }
+        check { all s, t: Store, from, to: Key | link[s, t, from, to] implies t.links = s.links }";
+    assert_eq!(rejection(stores), "`link` can never change anything");
+}
+
+#[test]
+fn the_next_state_may_stand_on_the_right() {
+    let design = "sig Note {} sig Board { pinned, read: set Note, top: lone Note }
+        pred raise[b, c: Board] {
+          some n: b.pinned | c.top = n
+          b.pinned = c.pinned and b.read = c.read
+        }
+        check { all b, c: Board | raise[b, c] implies c.top in c.pinned }";
+    assert_eq!(repaired(&design.replace("and b.read", "or b.read"), &best()).source, design);
+}
+
 #[test]
 fn a_step_that_cannot_be_taken_is_brought_back() {
     let both_steps = "lose[b] or some r";

@@ -149,7 +149,7 @@ impl Abilities {
             return self.add(Kind::Value, &function.name, function.span, goal);
         }
         let mut cases = vec![(Kind::Truth, function.body), (Kind::Falsehood, self.formula(Op::NOT, &[function.body]))];
-        if let Some(change) = self.some_change(&function) {
+        for change in self.changes(&function) {
             cases.push((Kind::Effect, self.formula(Op::And, &[function.body, change])));
         }
         for (kind, body) in cases {

@@ -52,37 +52,52 @@ impl Abilities {
         }
     }
 
-    /// Says that something which a predicate speaks of differs between its states: this one and the next, or two
-    /// neighbouring parameters. `None` if it has no such states.
-    pub(super) fn some_change(&mut self, function: &Function) -> Option<ExprId> {
+    /// For each pair of states that a predicate may have, says that something which it speaks of differs between them. They
+    /// are this state and the next, or two neighbouring parameters of one type. Each pair counts by itself, so that two
+    /// keys that differ do not pass for a state that changes.
+    pub(super) fn changes(&mut self, function: &Function) -> Vec<ExprId> {
+        let reached = self.model.reachable([function.body]);
+        let pairs_of_states = if self.is_temporal {
+            vec![self.values_now_and_next(&reached)]
+        } else {
+            function.parameters.windows(2).map(|states| self.values_at([states[0], states[1]], &reached)).collect()
+        };
+        let mut changes = Vec::new();
+        for values in pairs_of_states.into_iter().filter(|values| !values.is_empty()) {
+            let differences: Vec<ExprId> = values.iter().map(|pair| self.formula(DIFFERS, pair)).collect();
+            changes.push(self.formula(Op::Or, &differences));
+        }
+        changes
+    }
+
+    /// Of the relations that are read under a prime.
+    fn values_now_and_next(&mut self, reached: &[ExprId]) -> Vec<[ExprId; 2]> {
         let model = &self.model;
-        let reached = model.reachable([function.body]);
         let primed = model.reachable(reached.iter().copied().filter(|&id| model[id].op == PRIME));
-        let mutable: Vec<Op> =
-            model.mutable_relations().into_iter().filter(|&op| primed.iter().any(|&id| model[id].op == op)).collect();
+        let mut mutable = model.mutable_relations();
+        mutable.retain(|&op| primed.iter().any(|&id| model[id].op == op));
+        let values = |op: Op| {
+            let now = self.model.leaf(op);
+            self.apply(PRIME, &[now]).map(|next| [next, now])
+        };
+        mutable.into_iter().filter_map(values).collect()
+    }
+
+    /// Of the fields that are read.
+    fn values_at(&mut self, states: [VariableId; 2], reached: &[ExprId]) -> Vec<[ExprId; 2]> {
+        let model = &self.model;
+        if model[states[0]].ty != model[states[1]].ty {
+            return Vec::new();
+        }
         let fields: Vec<Op> =
             model.field_ids().map(Op::Field).filter(|&op| reached.iter().any(|&id| model[id].op == op)).collect();
-        let mut pairs = Vec::new();
-        for op in mutable {
-            let now = self.model.leaf(op);
-            pairs.extend(self.apply(PRIME, &[now]).map(|next| [next, now]));
-        }
-        let is_static = !self.is_temporal;
-        for states in function.parameters.windows(2).filter(|_| is_static) {
-            if self.model[states[0]].ty != self.model[states[1]].ty {
-                continue;
-            }
-            let [before, after] = [0, 1].map(|index| self.model.leaf(Op::Variable(states[index])));
-            for &op in &fields {
-                let field = self.model.leaf(op);
-                let values = self.apply(Op::JOIN, &[after, field]).zip(self.apply(Op::JOIN, &[before, field]));
-                let values = values
-                    .or_else(|| self.apply(Op::JOIN, &[field, after]).zip(self.apply(Op::JOIN, &[field, before])));
-                pairs.extend(values.map(<[ExprId; 2]>::from));
-            }
-        }
-        let changes: Vec<ExprId> = pairs.iter().map(|pair| self.formula(DIFFERS, pair)).collect();
-        (!changes.is_empty()).then(|| self.formula(Op::Or, &changes))
+        let [before, after] = states.map(|state| self.model.leaf(Op::Variable(state)));
+        let values = |op: Op| {
+            let field = self.model.leaf(op);
+            let values = self.apply(Op::JOIN, &[after, field]).zip(self.apply(Op::JOIN, &[before, field]));
+            values.or_else(|| self.apply(Op::JOIN, &[field, after]).zip(self.apply(Op::JOIN, &[field, before])))
+        };
+        fields.into_iter().filter_map(values).map(<[ExprId; 2]>::from).collect()
     }
 
     /// `None` unless the result can have a tuple.

@@ -69,7 +69,7 @@ fn what_only_decorates_is_ignored() {
         end box\n== Start ==\na -> b : m /' why '/\nnote over a, b #red\nclass x\nx -> y : no\nend note\n\
         hnote left : x -> y\n...later...\n|||\ndeactivate b\ndestroy b\nlegend right\nx -> y\nendlegend\n@enduml\nx -> y";
     let mermaid = "\
-        ---\ntitle: T\n---\n%%{init: {\n'theme': 'dark'}}%%\nsequenceDiagram\n%% x->>y: no; x\nautonumber\n\
+        ---\ntitle: T\n---\n%%{init: {\n'theme': 'dark'}}%%\nsequenceDiagram\n%% x->>y: no; x\n% y->>x: no\nautonumber\n\
         box Aqua Inside\nactor a\nend\naccDescr {\nx->>y: no\n}\nrect rgb(0, 0, 9)\na->>+b: m\nend\n\
         Note over a,b: x->>y: no\ndeactivate b\nlink a: Home @ https://example.org/#top";
     for text in [plantuml, mermaid] {

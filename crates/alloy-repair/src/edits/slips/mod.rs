@@ -60,7 +60,7 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         }
         if let Some((choice, index @ 1..)) = positions[at].parent.filter(|_| parent == Some(Op::IfElse))
             && terms.is_formula(term)
-            && terms[term].op != Op::And
+            && (terms[term].op != Op::And || terms.assigned(term).is_empty())
         {
             let other = terms.operands(positions[choice].term)[3 - index];
             let mut site = Site { terms, leaves, term, scope: &positions[at].scope };
@@ -90,6 +90,10 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         if let Some(&variable) = site.scope.last().filter(|_| is_for_all && !leaves.is_temporal) {
             frames.retain(|&frame| site.terms.any(frame, &|node| node.op == site.terms[variable].op));
         }
+        if !frames.is_empty() {
+            let settled = assigned_around(site.terms, positions, at);
+            frames.retain(|&frame| !site.terms.any(frame, &|node| settled.contains(&node.op)));
+        }
         let mut additions: Vec<(Operator, Vec<Term>)> = Vec::new();
         for (operator, omitted) in [(Operator::AddFrame, frames), (Operator::AddInitial, site.initial_conditions())] {
             additions.extend((omitted.len() > 1).then(|| (operator, omitted.clone())));
@@ -115,6 +119,20 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         }
     }
     slips
+}
+
+/// The relations whose next value is given beside a position, in the conjunctions around it.
+fn assigned_around(terms: &mut Terms, positions: &Positions, at: usize) -> Vec<Op> {
+    let mut assigned = Vec::new();
+    for (parent, own) in std::iter::successors(positions[at].parent, |&(parent, _)| positions[parent].parent) {
+        let conjunction = positions[parent].term;
+        if terms[conjunction].op == Op::And {
+            let mut others = terms.operands(conjunction).to_vec();
+            others.remove(own);
+            assigned.extend(others.into_iter().flat_map(|member| terms.assigned(member)));
+        }
+    }
+    assigned
 }
 
 /// A guard goes before the effects, and all else at the end.

@@ -18,12 +18,17 @@ impl Site<'_> {
     }
 
     pub(super) fn frames(&mut self) -> Vec<Term> {
+        self.frames_in_step(self.term)
+    }
+
+    /// The effects of `step` show that the term is about a step, and between which states.
+    fn frames_in_step(&mut self, step: Term) -> Vec<Term> {
         if self.leaves.is_temporal {
-            return self.frames_by_primes();
+            return self.frames_by_primes(step);
         }
         let mut frames = self.frames_by_analogy();
         if frames.is_empty() {
-            frames = self.frames_by_states();
+            frames = self.frames_by_states(step);
         }
         frames
     }
@@ -31,7 +36,8 @@ impl Site<'_> {
     /// Those of a branch, for what the other branch gives a next value.
     pub(super) fn frames_beside(&mut self, other: Term) -> Vec<Term> {
         let assigned = self.terms.assigned(other);
-        let mut frames = self.frames();
+        let step = if self.terms.assigned(self.term).is_empty() { other } else { self.term };
+        let mut frames = self.frames_in_step(step);
         frames.retain(|&frame| self.terms.any(frame, &|node| assigned.contains(&node.op)));
         frames
     }
@@ -68,7 +74,7 @@ impl Site<'_> {
     }
 
     /// `r' = r` for what an operation never primes, and the same of the other atoms for what it primes at one atom.
-    fn frames_by_primes(&mut self) -> Vec<Term> {
+    fn frames_by_primes(&mut self, step: Term) -> Vec<Term> {
         let terms = &*self.terms;
         let model = &terms.model;
         let parts = terms.parts(self.term);
@@ -79,7 +85,7 @@ impl Site<'_> {
         let is_choice = terms.conjuncts(self.term).iter().any(|&member| looks_ahead(terms[member].op));
         // A frame belongs in the operation, and not beside a call of it.
         let is_call = matches!(terms[self.term].op, Op::Call(_) | Op::Or);
-        if (own.is_empty() && called.is_empty()) || is_choice || is_call {
+        if (called.is_empty() && !terms.any(step, &|node| node.op == PRIME)) || is_choice || is_call {
             return Vec::new();
         }
         let mut omitted = Vec::new();
@@ -118,17 +124,18 @@ impl Site<'_> {
     }
 
     /// Where two variables are the states before and after: `t.f = s.f`, or `f.t = f.s` if time is the last column.
-    fn frames_by_states(&mut self) -> Vec<Term> {
+    fn frames_by_states(&mut self, step: Term) -> Vec<Term> {
         let parts = self.terms.parts(self.term);
         let mut frames = Vec::new();
         for (index, &after) in self.scope.iter().enumerate() {
             let is_alike = |other: &&Term| self.terms[**other].ty == self.terms[after].ty;
             let Some(&before) = self.scope[..index].iter().rfind(is_alike) else { continue };
-            let has_effect = parts.iter().any(|&part| {
+            let has_effect = self.terms.parts(step).iter().any(|&part| {
                 let reads = |side: usize, state: Term| {
                     self.terms.any(self.terms.operands(part)[side], &|node| node.op == self.terms[state].op)
                 };
-                self.terms[part].op == Op::EQUAL && reads(0, after) && reads(1, before)
+                self.terms[part].op == Op::EQUAL
+                    && [0, 1].into_iter().any(|side| reads(side, after) && reads(1 - side, before))
             });
             let values_of_lets = self.scope.iter().flat_map(|&variable| self.terms.operands(variable));
             let is_ordered = |&sig: &SigId| self.terms.model[sig].always_exact;

@@ -40,12 +40,12 @@ pub(super) fn statements(lines: &[Line]) -> Result<Statements, Diagnostic> {
     Ok(found)
 }
 
-/// A `;` ends a statement and a `#` starts a comment, except in an entity such as `#59;`.
+/// A `;` ends a statement and a `#` starts a comment, except in an entity such as `#59;`. So does a leading `%`, even alone.
 fn pieces(line: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     let mut start = 0;
     let mut position = 0;
-    while !line[start..].trim_start().starts_with("%%") {
+    while !line[start..].trim_start().starts_with('%') {
         let end = line[position..].find([';', '#']).map_or(line.len(), |found| position + found);
         let after_name = line[end..].strip_prefix('#').map(|rest| rest.trim_start_matches(char::is_alphanumeric));
         if let Some(rest) = after_name.and_then(|rest| rest.strip_prefix(';')) {
