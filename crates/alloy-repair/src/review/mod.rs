@@ -111,6 +111,10 @@ impl<'a> Reviewer<'a> {
             if !is_at_stake || !in_given.map_or(Ok(is_changed), |index| self.given_has(index))? {
                 continue;
             }
+            // A missing prime hid that the predicate is about a step, and it may well be the step that changes nothing.
+            if ability.kind == Kind::Effect && in_given.is_none() && changed.is_oversight {
+                continue;
+            }
             if self.is_beside_the_point(model, ability, changed, is_changed) {
                 continue;
             }

@@ -152,6 +152,25 @@ fn the_next_state_may_stand_on_the_right() {
 }
 
 #[test]
+fn a_step_that_only_stutters_gets_its_prime() {
+    let design = "sig Seat {} var sig Taken in Seat {}
+        pred take[s: Seat] { Taken' = Taken + s }
+        pred wait { Taken' = Taken }
+        fact { no Taken and always (wait or some s: Seat | take[s]) }
+        check { always Taken in Taken' } for 2 but 3 steps";
+    assert_eq!(repaired(&design.replace("{ Taken' = Taken }", "{ Taken = Taken }"), &best()).source, design);
+}
+
+#[test]
+fn a_reflexive_closure_is_never_asked_whether_an_atom_reaches_itself() {
+    for rule in ["no iden & ^up", "all n: N | n not in n.^up"] {
+        let design = format!("sig N {{ up: lone N }} fact {{ {rule} }} run {{ some up }}");
+        let repair = repaired(&design.replace('^', "*"), &best());
+        assert_eq!(repair.source, design);
+    }
+}
+
+#[test]
 fn a_step_that_cannot_be_taken_is_brought_back() {
     let both_steps = "lose[b] or some r";
     let slip = LOANS.replace(both_steps, "lose[b] and some r");

@@ -1,7 +1,7 @@
 //! Terms that hardly anyone means as they stand, each with what is meant.
 
 use smallscope_alloy::model::Op;
-use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Quantifier};
+use smallscope_alloy_syntax::ast::{Binary, Binder, Comparison, Quantifier, Unary};
 
 use crate::cost::{Form, form_of};
 use crate::edits::beafix::compare;
@@ -23,6 +23,17 @@ pub(super) fn meant(
         Op::JOIN if is_backward_in_order(terms, &operands) || !terms.type_of(term).has_tuples() => {
             operands.reverse();
             (Operator::SwapOperands, Op::JOIN)
+        }
+        Op::Binary(Binary::Intersection) => {
+            let side = (0..2).find(|&side| terms[operands[1 - side]].op == Op::Iden)?;
+            operands[side] = without_iden(terms, operands[side])?;
+            (Operator::ReplaceUnary, given)
+        }
+        Op::Binary(Binary::Compare { comparison: Comparison::In, .. }) => {
+            let (Op::JOIN, &[start, steps]) = (terms[operands[1]].op, terms.operands(operands[1])) else { return None };
+            let steps = terms.same(start, operands[0]).then(|| without_iden(terms, steps))??;
+            operands[1] = terms.with_operand(operands[1], 1, steps)?;
+            (Operator::ReplaceUnary, given)
         }
         Op::Bind(Binder::Quantifier(Quantifier::All), _) if steps_off_the_end(terms, term) => {
             let is_last = |leaf: &Term| terms.ordering_function(terms[*leaf].op) == Some("last");
@@ -47,6 +58,14 @@ pub(super) fn meant(
         _ => return None,
     };
     Some((operator, terms.make(op, &operands).filter(|&meant| terms.operands_meet(meant))?))
+}
+
+/// `^r` for `*r`. To ask `*r` whether an atom reaches itself is to ask nothing.
+fn without_iden(terms: &mut Terms, closure: Term) -> Option<Term> {
+    let (Op::Unary(Unary::ReflexiveClosure), &[step]) = (terms[closure].op, terms.operands(closure)) else {
+        return None;
+    };
+    terms.make(Op::Unary(Unary::Closure), &[step])
 }
 
 /// Two operations that both say what becomes of a relation seldom hold of one step.
