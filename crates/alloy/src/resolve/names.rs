@@ -65,7 +65,13 @@ impl<'a> Resolver<'a> {
                 .find(|import| import.alias == alias && (module == from || !import.private))
                 .map(|found| found.module)
         });
-        (module.into_iter().collect(), last)
+        match module {
+            // As in the Analyzer, a name that a module does not declare may be one that it can use.
+            Some(module) if !self.modules[module].names.contains_key(last) => {
+                (Cow::from(&self.modules[module].visible), last)
+            }
+            _ => (module.into_iter().collect(), last),
+        }
     }
 
     pub(super) fn find(&self, from: usize, name: &str) -> SmallVec<[Declaration<'a>; 4]> {

@@ -64,6 +64,15 @@ fn modules_are_shared_by_their_arguments() {
 }
 
 #[test]
+fn a_qualified_name_may_be_one_that_its_module_opens() {
+    let files = [("clock.als", "module clock\nopen util/ordering[Tick]\nsig Tick {}")];
+    passes_with(
+        &accepted(read_with("open clock as c\ncheck { one c/first and no c/last.next }", &files)),
+        usual_options(),
+    );
+}
+
+#[test]
 fn a_local_file_shadows_the_library() {
     let files = [("util/boolean.als", "one sig Maybe {}")];
     passes_with(&accepted(read_with("open util/boolean\ncheck { one Maybe }", &files)), usual_options());
