@@ -65,6 +65,15 @@ impl Offers<'_> {
             for connective in CONNECTIVES.into_iter().filter(|&other| other != op && index > 0) {
                 self.make(Operator::ReplaceConnective, connective, &[before, after]);
             }
+            // An `and` for one `or` of several binds only its neighbours.
+            if op == Op::Or && index > 0 && members.len() > 2 {
+                let Some(both) = self.terms.junction(Op::And, &members[index - 1..=index]) else { continue };
+                self.make(
+                    Operator::ReplaceConnective,
+                    op,
+                    &[&members[..index - 1], &[both], &members[index + 1..]].concat(),
+                );
+            }
         }
     }
 

@@ -12,7 +12,8 @@ use smallscope_sat::{CircuitSolver, Lit};
 use super::sampling::Sampler;
 use super::translation::{Grid, Translation, blank, lits_in};
 use crate::pool::{
-    Axis, Contexts, Fit, Gather, Kernels, LayoutId, Logic, Machine, Partial, Pool, Program, Table, Word,
+    Axis, Contexts, Fit, Gather, Kernels, LayoutId, Logic, MOST_BUSY_BYTES, Machine, Partial, Pool, Program, Table,
+    Word,
 };
 use crate::problem::{Group, Problem};
 use crate::terms::{Term, Terms};
@@ -170,6 +171,7 @@ impl Judge {
     /// The counterexamples to a candidate in the pool, or the lanes that it fails in a snapshot of the pool.
     pub fn refuting_lanes(&mut self, snapshot: Option<&mut Pool>, terms: &Terms, candidate: Term) -> Option<Word> {
         let verdict = self.guide.as_ref().filter(|_| snapshot.is_some()).unwrap_or(&self.verdict);
+        self.pool.shed(MOST_BUSY_BYTES);
         let pool = snapshot.unwrap_or(&mut self.pool);
         let value = pool.evaluate(&mut self.kernels, terms, candidate)?;
         let fit =

@@ -20,8 +20,9 @@ pub(crate) use word::{LANES, Logic, Partial, Word};
 
 use crate::terms::{HOLE, Term, Terms};
 
-/// Of the values that a pool keeps while other marks are searched.
-const MOST_IDLE_BYTES: usize = 4 << 20;
+/// Of the values that a judge's pool keeps while other marks are searched, and while its own is.
+pub(crate) const MOST_IDLE_BYTES: usize = 4 << 20;
+pub(crate) const MOST_BUSY_BYTES: usize = 48 << 20;
 
 /// The value of a term in every lane.
 #[derive(Clone)]
@@ -46,6 +47,8 @@ pub(crate) struct Pool {
     added: usize,
     /// Indexed by term.
     entries: Vec<Entry>,
+    /// What their tables take.
+    bytes: usize,
     machine: Machine<Word>,
     partial_machine: Machine<Partial>,
 }
@@ -75,7 +78,7 @@ impl Pool {
     fn of(fixed: Vec<Word>, added: usize) -> Self {
         let machine = Default::default();
         let partial_machine = Default::default();
-        Self { inputs: fixed.len() - 1, fixed, added, entries: Vec::new(), machine, partial_machine }
+        Self { inputs: fixed.len() - 1, fixed, added, entries: Vec::new(), bytes: 0, machine, partial_machine }
     }
 
     /// A copy that later instances do not join, so that its values last.
@@ -94,11 +97,11 @@ impl Pool {
         self.added += 1;
     }
 
-    /// Forgets the values of terms if they take much memory. They are computed again when they are needed.
-    pub fn shed(&mut self) {
-        let words: usize = self.entries.iter().map(|entry| entry.table.words.capacity()).sum();
-        if words * size_of::<Word>() > MOST_IDLE_BYTES {
+    /// Forgets the values of terms if they take more than `most_bytes`. They are computed again when they are needed.
+    pub fn shed(&mut self, most_bytes: usize) {
+        if self.bytes > most_bytes {
             self.entries = Vec::new();
+            self.bytes = 0;
         }
     }
 
@@ -151,7 +154,9 @@ impl Pool {
         let kernel = &kernels[id];
         let result = &mut rest[0].table;
         let sources = kernel.gathers.iter().zip(tables().map(|table| &table.words[..]));
+        let room = result.words.capacity();
         let doubt = self.machine.run(&kernel.program, kernel.runs, sources, &self.fixed, &mut result.words);
+        self.bytes += (result.words.capacity() - room) * size_of::<Word>();
         result.layout = kernel.layout;
         result.doubt = tables().fold(doubt, |doubt, table| doubt | table.doubt);
         kernels.work += (80 + kernel.runs * kernel.program.cost()) as u64;

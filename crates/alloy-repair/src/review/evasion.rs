@@ -113,6 +113,11 @@ pub(crate) fn is_conclusion(focus: &Focus<'_>, failing: &[usize]) -> bool {
     {
         return false;
     }
+    // A `run` that fails may show that the predicate asks too much.
+    let runs = failing.iter().map(|&command| &given.commands[command]).filter(|command| !command.is_check);
+    if marks_under(given, runs.map(|run| run.goal)).contains(&focus.mark) {
+        return false;
+    }
     let mut reached = Vec::new();
     for check in failing.iter().map(|&command| &given.commands[command]).filter(|command| command.is_check) {
         add_calls(given, given[check.goal].operands[0], 0, &mut reached);

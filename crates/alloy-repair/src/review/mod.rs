@@ -58,13 +58,16 @@ pub(crate) struct Reviewer<'a> {
     roomy_prober: Prober,
     /// The first failing command that must have no instance, with its counterexamples.
     failing_check: Option<(usize, Prober)>,
+    failing_run: Option<usize>,
     given_warnings: Option<BTreeMap<warnings::Kind, Vec<String>>>,
 }
 
 impl<'a> Reviewer<'a> {
     pub fn new(problem: &'a Problem<'a>, failing: &[usize]) -> Self {
         let given = Abilities::of_model(problem.given);
-        let prober = |command: usize| Prober::new(&problem.given.commands[command], problem.analysis_options());
+        let prober = |command: usize| {
+            Prober::new(&scopes::bounded(problem.given.commands[command].clone()), problem.analysis_options())
+        };
         let check = failing.iter().copied().find(|&command| !problem.obligations[command].wants_instance);
         Self {
             problem,
@@ -73,8 +76,14 @@ impl<'a> Reviewer<'a> {
             last_lost: None,
             forced: Vec::new(),
             prober: prober(failing[0]),
-            roomy_prober: Prober::new(&scopes::roomy(problem.given, failing[0]), problem.analysis_options()),
+            roomy_prober: Prober::new(
+                &scopes::bounded(scopes::roomy(problem.given, failing[0])),
+                problem.analysis_options(),
+            ),
             failing_check: check.map(|check| (check, prober(check))),
+            failing_run: failing.iter().copied().find(|&command| {
+                !problem.given.commands[command].is_check && problem.obligations[command].wants_instance
+            }),
             given_warnings: None,
         }
     }
@@ -96,6 +105,11 @@ impl<'a> Reviewer<'a> {
     pub fn objection(&mut self, repaired: &Model, changed: &Changed) -> Result<Option<String>, Halt> {
         if let Some(warning) = self.new_warning(repaired) {
             return Ok(Some(format!("it adds a warning: {}", warning.message)));
+        }
+        if let Some(run) = self.failing_run.filter(|_| !changed.is_specified)
+            && let Some(reason) = scopes::empty_success(self.problem, repaired, run)?
+        {
+            return Ok(Some(reason));
         }
         let abilities = Abilities::of_model(repaired);
         let model = &abilities.model;
@@ -164,6 +178,8 @@ impl<'a> Reviewer<'a> {
             Kind::Truth if model.commands.iter().zip(&self.problem.obligations).any(is_run) => true,
             // A predicate that nothing uses may well describe what must not happen.
             Kind::Truth => changed.is_oversight && !is_used() && !changed.paragraphs.contains(&ability.owner),
+            // What was left free could fill up at once, and the operations may take longer than any trace is.
+            Kind::SeveralTuples => changed.is_oversight && model.has_mutable_declarations(),
             // A rule that is meant for all atoms makes its predicate hold of all.
             Kind::Falsehood => changed.is_oversight && !is_changed,
             _ => false,

@@ -1,8 +1,8 @@
 //! How a repair fares in the commands' scopes with nothing asked of it, and in larger ones.
 
-use smallscope_alloy::model::{Command, Op, SigId, SigScope, Type};
+use smallscope_alloy::model::{Command, Op, Scope, SigId, SigScope, Type};
 use smallscope_alloy::{Halt, Model, Options};
-use smallscope_alloy_syntax::ast::{Multiplicity, Quantifier};
+use smallscope_alloy_syntax::ast::{Binder, Multiplicity, Quantifier};
 use smallscope_core::Stop;
 
 use crate::LargerScope;
@@ -11,6 +11,8 @@ use crate::problem::{Problem, marks_under};
 
 /// The least effort allowed for one command in a larger scope: some ten milliseconds.
 const POLLS_IN_LARGER_SCOPE: u64 = 16;
+/// Some tenths of a second.
+const POLLS_FOR_EMPTINESS: u64 = 300;
 const DEFAULT_SCOPE: u32 = 3;
 
 /// How the facts of `repaired` leave no instance in some command's scope, or empty a signature that could have atoms.
@@ -40,6 +42,46 @@ pub(crate) fn vacuity(problem: &Problem<'_>, repaired: &Model) -> Result<Option<
         }
     }
     Ok(None)
+}
+
+/// Why a `run` that failed has an instance only for want of atoms: of a signature that had to have some, or over which the
+/// `run` says something of all.
+pub(super) fn empty_success(problem: &Problem<'_>, repaired: &Model, run: usize) -> Result<Option<String>, Halt> {
+    let command = &repaired.commands[run];
+    let reached = repaired.reachable([command.goal]);
+    let is_under = |sig: SigId, is_wanted: fn(Op) -> bool| {
+        let mut wanted = reached.iter().map(|&id| &repaired[id]).filter(|expr| is_wanted(expr.op));
+        wanted.any(|expr| expr.operands.iter().any(|&operand| repaired[operand].op == Op::Sig(sig)))
+    };
+    let has_atoms = |model: &Model, sig: SigId| {
+        matches!(model[sig].qualifiers.multiplicity, Multiplicity::One | Multiplicity::Some)
+    };
+    for sig in repaired.declared_sigs().filter(|&sig| !has_atoms(repaired, sig) && !repaired[sig].qualifiers.mutable) {
+        let is_range = is_under(sig, |op| matches!(op, Op::Bind(Binder::Quantifier(Quantifier::All), _)));
+        let is_expected = has_atoms(problem.given, sig) || (is_range && repaired[sig].is_top_level());
+        if !is_expected || is_under(sig, |op| op == Op::Counted(Quantifier::No)) {
+            continue;
+        }
+        let mut model = repaired.clone();
+        let atoms = model.leaf(Op::Sig(sig));
+        let has_some = model.formula(Op::Counted(Quantifier::Some), &[atoms]);
+        let goal = model.formula(Op::And, &[command.goal, has_some]);
+        let found =
+            problem.solve(&model, &Command { goal, ..command.clone() }, &problem.budget.at_most(POLLS_FOR_EMPTINESS));
+        problem.budget.poll()?;
+        if matches!(found, Ok(None)) {
+            return Ok(Some(format!("`{}` has an instance only where `{}` is empty", command.label, model[sig].name)));
+        }
+    }
+    Ok(None)
+}
+
+/// With the usual limit on its steps, if it has none. To prove a loss for traces of any length would take too long.
+pub(super) fn bounded(mut command: Command) -> Command {
+    if let Some((least, most @ u32::MAX)) = &mut command.scope.steps {
+        *most = Scope::default().states().1.max(*least);
+    }
+    command
 }
 
 /// A command with every scope one greater.

@@ -10,6 +10,7 @@ use super::mark::MarkSearch;
 use crate::LargerScope;
 use crate::cost::{Cost, FAILS_IN_LARGER_SCOPE};
 use crate::oracle::Latitude;
+use crate::pool::MOST_IDLE_BYTES;
 use crate::splice::{Patch, Step};
 
 /// The best repairs so far, the cheapest first.
@@ -128,7 +129,7 @@ impl Contest<'_> {
             }
             if search.candidates.surcharge < search.candidates.ceiling.min(effort::dearest_examined(round)) {
                 search.generate(round, marks)?;
-                search.focus.judges.iter_mut().for_each(|judge| judge.pool.shed());
+                search.focus.judges.iter_mut().for_each(|judge| judge.pool.shed(MOST_IDLE_BYTES));
             }
             Ok(())
         });

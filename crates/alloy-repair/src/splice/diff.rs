@@ -1,6 +1,6 @@
 //! The smallest stretches of text to replace so that one expression reads as another.
 
-use smallscope_alloy::model::{ExprId, Op, VariableId};
+use smallscope_alloy::model::{ExprId, Op, VariableGroup, VariableId};
 use smallscope_alloy_syntax::ast::{Binary, Binder, ExprKind};
 use smallscope_alloy_syntax::comments;
 use smallscope_core::{Edit, Span};
@@ -27,8 +27,10 @@ impl Writer<'_> {
                 let span = Span { end: before.span.start + was.to_string().len() as u32, ..before.span };
                 edits.push(Edit { span, text: word.to_string() });
             }
+            (Op::Bind(..), Op::Bind(..)) if self.diff_disjointness(old, new, edits) => return,
             (was, op) if can_descend && self.is_same_operator(was, op) => {}
             (Op::And, Op::Or) | (Op::Or, Op::And) if self.diff_connective(old, new, parent, edits) => return,
+            (Op::Or, Op::Or) if self.diff_neighbours(old, new, edits) => return,
             (Op::And, Op::And) if self.diff_block(old, new, edits) => return,
             (_, Op::And)
                 if after.operands.contains(&old)
@@ -57,6 +59,30 @@ impl Writer<'_> {
             && self.care < Care::Reprinted
     }
 
+    /// Puts `disj` before some variables or takes it away, if that is all that changed.
+    fn diff_disjointness(&self, old: ExprId, new: ExprId, edits: &mut Vec<Edit>) -> bool {
+        let [before, after] = [old, new].map(|id| &self.model[id]);
+        let (Op::Bind(was, these), Op::Bind(binder, those)) = (before.op, after.op) else { return false };
+        let groups = || self.model[these].iter().zip(&self.model[those]);
+        if was != binder
+            || self.care == Care::Reprinted
+            || before.operands.len() != after.operands.len()
+            || !before.operands.iter().zip(&after.operands).all(|(&old, &new)| self.is_same(old, new))
+            || !groups().all(|(one, other)| one.variables == other.variables)
+        {
+            return false;
+        }
+        let edit = |(given, _): (&VariableGroup, _)| {
+            let name = self.model[given.variables[0]].span;
+            let head = self.around(before.span.contains(name).then_some(name)?).0;
+            let kept = if given.disjoint { head.trim_end().strip_suffix("disj")? } else { head };
+            let text = format!("{}{}", if given.disjoint { "" } else { "disj " }, self.model.sources.text(name));
+            Some(Edit { span: Span { start: kept.len() as u32, ..name }, text })
+        };
+        let own: Option<Vec<Edit>> = groups().filter(|(one, other)| one.disjoint != other.disjoint).map(edit).collect();
+        own.map(|own| edits.extend(own)).is_some()
+    }
+
     /// Exchanges the word between two members, if that is all that changed and the grouping stays.
     fn diff_connective(
         &self,
@@ -83,7 +109,30 @@ impl Writer<'_> {
         if !stays_whole || !stays_apart(left) || !stays_apart(right) {
             return false;
         }
-        let gap = Span { start: self.model[left].span.end, end: self.model[right].span.start, ..self.model[old].span };
+        self.exchange_word(self.model[left].span, self.model[right].span, edits)
+    }
+
+    /// Joins two neighbours of a longer disjunction with `and`, if that is all that changed.
+    fn diff_neighbours(&self, old: ExprId, new: ExprId, edits: &mut Vec<Edit>) -> bool {
+        let [before, after] = [old, new].map(|id| &self.model[id].operands[..]);
+        let at = before.iter().zip(after).take_while(|(old, new)| old == new).count();
+        let (Some(pair @ &[left, right]), Some(&both)) = (before.get(at..at + 2), after.get(at)) else { return false };
+        let is_joined = self.model[both].op == Op::And && self.model[both].operands[..] == *pair;
+        if self.care > Care::Plain
+            || !is_joined
+            || before[at + 2..] != after[at + 1..]
+            || !pair.iter().all(|&id| self.is_written(id))
+        {
+            return false;
+        }
+        let [left, right] = [left, right].map(|id| self.with_parentheses(id));
+        !self.model.sources.text(Span { start: left.end, end: right.start, ..left }).contains(['(', ')'])
+            && self.exchange_word(left, right, edits)
+    }
+
+    /// Of `and` and `or`, unless more than that word and parentheses stand between the two.
+    fn exchange_word(&self, left: Span, right: Span, edits: &mut Vec<Edit>) -> bool {
+        let gap = Span { start: left.end, end: right.start, ..left };
         let between = self.model.sources.text(gap);
         let word = between.trim_matches(|c: char| c.is_whitespace() || c == '(' || c == ')');
         let other = [("and", "or"), ("or", "and"), ("&&", "||"), ("||", "&&")].into_iter().find(|pair| pair.0 == word);
@@ -203,9 +252,14 @@ impl Writer<'_> {
                 && index + 1 == self.model[parent].operands.len();
             is_body && source[span.range()].starts_with('{') && !head.trim_end().ends_with(['|', '(', '{'])
         });
+        // Both reach as far to the right as they can, and the given one did no harm by that.
+        let is_as_open = self.care == Care::Plain
+            && [old, new].iter().all(|&id| matches!(self.model[id].op, Op::Bind(Binder::Quantifier(_), _)))
+            && self.is_on_own_line(old)
+            && !source[span.range()].ends_with('}');
         if is_barless {
             text = format!("{{ {text} }}");
-        } else if !is_delimited && parent.is_some_and(needs_group) {
+        } else if !is_delimited && !is_as_open && parent.is_some_and(needs_group) {
             text = format!("({text})");
         }
         let kept: Vec<String> = comments(&text, dialect).into_iter().map(str::to_owned).collect();
@@ -268,7 +322,7 @@ impl Writer<'_> {
 
     fn declare_alike(&self, old: Op, new: Op) -> bool {
         let (Op::Bind(_, old), Op::Bind(_, new)) = (old, new) else { return true };
-        let spelled = |bindings: &[smallscope_alloy::model::VariableGroup]| -> Vec<(bool, Vec<&str>)> {
+        let spelled = |bindings: &[VariableGroup]| -> Vec<(bool, Vec<&str>)> {
             let names =
                 |variables: &[VariableId]| variables.iter().map(|&each| self.model[each].name.as_str()).collect();
             bindings.iter().map(|group| (group.disjoint, names(&group.variables))).collect()

@@ -31,7 +31,7 @@ impl Terms {
     }
 
     /// The side of an equation that says what the next state is. People write it on the left or on the right.
-    fn next_side(&self, equation: Term) -> Option<Term> {
+    pub fn next_side(&self, equation: Term) -> Option<Term> {
         self.operands(equation).iter().copied().find(|&side| self.reads_next_state(side))
     }
 

@@ -170,6 +170,72 @@ fn a_reflexive_closure_is_never_asked_whether_an_atom_reaches_itself() {
     }
 }
 
+const PARCELS: &str = "enum Stage { Packed, Sent, Received, Withdrawn }
+sig Parcel { var stage: Stage }
+pred send[p: Parcel] {
+  p.stage = Packed
+  stage' = stage ++ p->Sent
+}
+pred receive[p: Parcel] {
+  p.stage = Sent
+  stage' = stage ++ p->Received
+}
+pred withdraw[p: Parcel] {
+  p.stage = Packed
+  stage' = stage ++ p->Withdrawn
+}
+pred wait { stage' = stage }
+fact { Parcel.stage in Packed and always (wait or some p: Parcel | send[p] or receive[p] or withdraw[p]) }
+check { always all p: Parcel | p.stage = Withdrawn implies historically p.stage != Sent } for 2 but 1.. steps
+";
+
+#[test]
+fn a_change_of_stage_gets_the_stage_that_it_starts_from() {
+    let slip =
+        PARCELS.replace("  p.stage = Packed\n  stage' = stage ++ p->Withdrawn", "  stage' = stage ++ p->Withdrawn");
+    assert_eq!(summaries(&repaired(&slip, &best())), ["the condition `p.stage = Packed` is added"]);
+}
+
+#[test]
+fn an_operation_is_not_disabled_where_traces_have_any_length() {
+    let marked = PARCELS.replace("p.stage = Sent\n", "{#m#(p) p.stage = Sent}\n")
+        + "check { always Received not in Parcel.stage } for 2 but 1.. steps";
+    assert!(rejection(&marked).contains("receive"));
+}
+
+#[test]
+fn a_run_is_not_mended_by_leaving_out_its_atoms() {
+    let design = "some sig Guest { host: Guest } fact { no iden & host }
+        run { all g: Guest | g.host = g }";
+    let found = answer(design, &best());
+    assert!(!matches!(&found, Ok(Answer::Repaired(repairs)) if !repairs[0].source.contains("some sig")), "{found:?}");
+}
+
+#[test]
+fn disj_is_put_in_and_taken_out_in_place() {
+    let design = "sig Team { has: set Player } sig Player {}\nfact {\n  all disj a, b : Team {\n    no a.has & b.has\n  }\n  no t: Team | no t.has\n}\nrun { some Team }";
+    assert_eq!(repaired(&design.replace("disj ", ""), &best()).source, design);
+    let design = "sig N { r: set N } fact { all a, b : N { a->b in r } } check { iden :> N in r }";
+    assert_eq!(repaired(&design.replace("all", "all disj"), &best()).source, design);
+}
+
+#[test]
+fn one_or_of_several_becomes_an_and() {
+    let design = "sig N {} sig A, B, C in N {} fact { all n: N | (n in A) or (n in B and n in C) }
+        check { all n: N - A | n in B & C } run { some N - A } run { some A - B - C }";
+    let repair = repaired(&design.replace("B and", "B or"), &best());
+    assert_eq!(repair.changes[0].operators, [Operator::ReplaceConnective]);
+    assert_eq!(repair.source, design);
+}
+
+#[test]
+fn an_invariant_that_no_run_can_meet_may_be_mended() {
+    let design = "sig Room {} sig Talk { room: Room }
+        pred apart { all disj a, b: Talk | a.room != b.room }
+        check { lone Talk implies apart } run { apart and some Talk }";
+    assert_eq!(repaired(&design.replace("disj ", ""), &best()).source, design);
+}
+
 #[test]
 fn a_step_that_cannot_be_taken_is_brought_back() {
     let both_steps = "lose[b] or some r";

@@ -52,15 +52,17 @@ impl Abilities {
         }
     }
 
-    /// For each pair of states that a predicate may have, says that something which it speaks of differs between them. They
-    /// are this state and the next, or two neighbouring parameters of one type. Each pair counts by itself, so that two
-    /// keys that differ do not pass for a state that changes.
+    /// For each pair of states that a predicate may have, says that something which it speaks of differs between them.
+    /// Each pair counts by itself, so that two keys that differ do not pass for a state that changes.
     pub(super) fn changes(&mut self, function: &Function) -> Vec<ExprId> {
         let reached = self.model.reachable([function.body]);
         let pairs_of_states = if self.is_temporal {
             vec![self.values_now_and_next(&reached)]
         } else {
-            function.parameters.windows(2).map(|states| self.values_at([states[0], states[1]], &reached)).collect()
+            self.pairs_of_states(function, &reached)
+                .into_iter()
+                .map(|states| self.values_at(states, &reached))
+                .collect()
         };
         let mut changes = Vec::new();
         for values in pairs_of_states.into_iter().filter(|values| !values.is_empty()) {
@@ -83,15 +85,30 @@ impl Abilities {
         mutable.into_iter().filter_map(values).collect()
     }
 
-    /// Of the fields that are read.
-    fn values_at(&mut self, states: [VariableId; 2], reached: &[ExprId]) -> Vec<[ExprId; 2]> {
+    /// In a model without primes: two neighbouring parameters of one type, or a parameter and its `next` in an ordering.
+    fn pairs_of_states(&mut self, function: &Function, reached: &[ExprId]) -> Vec<[ExprId; 2]> {
         let model = &self.model;
-        if model[states[0]].ty != model[states[1]].ty {
-            return Vec::new();
+        let is_next = |id: ExprId| matches!(model[id].op, Op::Call(called) if model[called].name == "next" && model.module_in(model[called].span.file).is_none());
+        let step_from = |&state: &VariableId| {
+            reached.iter().find_map(|&id| match (model[id].op, &model[id].operands[..]) {
+                (Op::JOIN, &[now, next]) if model[now].op == Op::Variable(state) && is_next(next) => Some([now, id]),
+                _ => None,
+            })
+        };
+        let mut pairs: Vec<[ExprId; 2]> = function.parameters.iter().filter_map(step_from).collect();
+        for states in function.parameters.windows(2) {
+            if self.model[states[0]].ty == self.model[states[1]].ty {
+                pairs.push([0, 1].map(|index| self.model.leaf(Op::Variable(states[index]))));
+            }
         }
+        pairs
+    }
+
+    /// Of the fields that are read.
+    fn values_at(&mut self, [before, after]: [ExprId; 2], reached: &[ExprId]) -> Vec<[ExprId; 2]> {
+        let model = &self.model;
         let fields: Vec<Op> =
             model.field_ids().map(Op::Field).filter(|&op| reached.iter().any(|&id| model[id].op == op)).collect();
-        let [before, after] = states.map(|state| self.model.leaf(Op::Variable(state)));
         let values = |op: Op| {
             let field = self.model.leaf(op);
             let values = self.apply(Op::JOIN, &[after, field]).zip(self.apply(Op::JOIN, &[before, field]));

@@ -42,6 +42,13 @@ pub(super) fn meant(
             operands[0] = terms.make(Op::Binary(Binary::Difference), &[operands[0], last])?;
             (Operator::SubtractSet, given)
         }
+        Op::Bind(binder @ Binder::Quantifier(Quantifier::All), bindings)
+            if pair_that_must_differ(terms, term).is_some() =>
+        {
+            let mut groups = terms.model[bindings].clone();
+            groups[pair_that_must_differ(terms, term)?].disjoint = true;
+            (Operator::ToggleDisjoint, Op::Bind(binder, terms.bindings(groups)))
+        }
         Op::Bind(Binder::Quantifier(word), bindings) => {
             let body = operands[operands.len() - 1];
             let is_general = leaves.outer.iter().all(|&parameter| terms.is_initial_state(parameter));
@@ -117,6 +124,30 @@ fn is_conditional(terms: &Terms, body: Term) -> bool {
     match terms[body].op {
         Op::Let(_) => is_conditional(terms, terms.operands(body)[1]),
         op => matches!(op, Op::Binary(Binary::Implies) | Op::IfElse),
+    }
+}
+
+/// The group of `all x, y: S | x.f != y.f`, which fails where the two are one atom.
+fn pair_that_must_differ(terms: &mut Terms, quantified: Term) -> Option<usize> {
+    let Op::Bind(_, bindings) = terms[quantified].op else { return None };
+    let body = *terms.operands(quantified).last()?;
+    terms.model[bindings].clone().iter().position(|group| {
+        let (&[first, second], false) = (&group.variables[..], group.disjoint) else { return false };
+        let first = terms.leaf(Op::Variable(first));
+        terms.substituted(body, Op::Variable(second), first).is_some_and(|of_one| sets_itself_apart(terms, of_one))
+    })
+}
+
+/// Whether it is `x.f != x.f` or `no x.f & x.f`, perhaps on condition that something equals itself.
+fn sets_itself_apart(terms: &Terms, formula: Term) -> bool {
+    let has_twin_sides = |term: Term, op: Op| matches!(terms.operands(term), &[left, right] if terms[term].op == op && terms.same(left, right));
+    match (terms[formula].op, terms.operands(formula)) {
+        (Op::Binary(Binary::Implies), &[premise, claim]) => {
+            terms.conjuncts(premise).into_iter().all(|each| has_twin_sides(each, Op::EQUAL))
+                && sets_itself_apart(terms, claim)
+        }
+        (Op::Counted(Quantifier::No), &[common]) => has_twin_sides(common, Op::Binary(Binary::Intersection)),
+        _ => has_twin_sides(formula, compare(Comparison::Equal, true)),
     }
 }
 

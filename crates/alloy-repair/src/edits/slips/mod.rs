@@ -104,6 +104,7 @@ pub(crate) fn slips(terms: &mut Terms, leaves: &Leaves, positions: &Positions) -
         additions.extend(preconditions.iter().map(|&guard| (Operator::AddGuard, vec![guard])));
         additions.extend(site.calls().into_iter().map(|call| (Operator::AddCall, vec![call])));
         additions.extend(site.guards().into_iter().take(MOST_GUARDS).map(|guard| (Operator::AddGuard, vec![guard])));
+        additions.extend(site.tests_of_flags().into_iter().map(|guard| (Operator::AddGuard, vec![guard])));
         if site.scope.is_empty() {
             additions.extend(site.properties().into_iter().map(|property| (Operator::AddProperty, vec![property])));
         }
@@ -164,6 +165,22 @@ impl Site<'_> {
         self.declared(|op| matches!(op, Op::Field(_)))
     }
 
+    /// Whether it is a `one sig`.
+    fn is_constant(&self, term: Term) -> bool {
+        matches!(self.terms[term].op, Op::Sig(sig) if self.terms.model[sig].qualifiers.multiplicity == Multiplicity::One)
+    }
+
+    fn constants(&self) -> impl Iterator<Item = Term> {
+        self.leaves.declared.iter().copied().filter(|&leaf| self.is_constant(leaf))
+    }
+
+    /// Those that a set may have.
+    fn constants_in(&mut self, set: Term) -> Vec<Term> {
+        let mut constants: Vec<Term> = self.constants().collect();
+        constants.retain(|&each| self.terms.overlap(self.terms[each].ty, self.terms[set].ty));
+        constants
+    }
+
     fn join(&mut self, left: Term, right: Term) -> Option<Term> {
         self.terms.make(Op::JOIN, &[left, right]).filter(|&join| self.terms.type_of(join).has_tuples())
     }
@@ -212,9 +229,7 @@ impl Site<'_> {
     /// Tests of emptiness and membership on the signatures and on what is a step or two from a variable or a `one sig`.
     fn guards(&mut self) -> Vec<Term> {
         let fields = self.fields();
-        let is_single = |&leaf: &Term| matches!(self.terms[leaf].op, Op::Sig(sig) if self.terms.model[sig].qualifiers.multiplicity == Multiplicity::One);
-        let mut values: Vec<Term> =
-            self.scope.iter().copied().chain(self.leaves.declared.iter().copied().filter(is_single)).collect();
+        let mut values: Vec<Term> = self.scope.iter().copied().chain(self.constants()).collect();
         let mut start = 0;
         for step in 0..2 {
             let reached = values.split_off(start);
@@ -249,6 +264,25 @@ impl Site<'_> {
                     guards.extend(tests.into_iter().flatten());
                 }
             }
+        }
+        guards
+    }
+
+    /// Whether a signature that is `var` has a constant, and whether it has all that it may.
+    fn tests_of_flags(&mut self) -> Vec<Term> {
+        let mut guards = Vec::new();
+        let sigs = self.declared(|op| matches!(op, Op::Sig(_)));
+        let is_mutable =
+            |sig: &Term| matches!(self.terms[*sig].op, Op::Sig(sig) if self.terms.model[sig].qualifiers.mutable);
+        let (flags, wholes): (Vec<Term>, Vec<Term>) = sigs.into_iter().partition(is_mutable);
+        for flag in flags.into_iter().filter(|_| self.leaves.is_temporal) {
+            for constant in self.constants_in(flag) {
+                let tests =
+                    [false, true].map(|negated| self.terms.make(compare(Comparison::In, negated), &[constant, flag]));
+                guards.extend(tests.into_iter().flatten());
+            }
+            let whole = wholes.iter().find(|&&whole| self.terms[whole].ty == self.terms[flag].ty);
+            guards.extend(whole.and_then(|&whole| self.terms.make(Op::EQUAL, &[flag, whole])));
         }
         guards
     }

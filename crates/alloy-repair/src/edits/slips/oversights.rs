@@ -188,6 +188,14 @@ impl Site<'_> {
                 primed.and_then(
                     |primed| if relation == left { Some(primed) } else { self.terms.with_operand(left, 1, primed) },
                 );
+            // Where the next value is given already, this is a guard.
+            let gives_it = |&other: &Term| {
+                let next = (self.terms[other].op == Op::EQUAL).then(|| self.terms.next_side(other)).flatten();
+                next.is_some_and(|next| [primed, side].into_iter().flatten().any(|own| self.terms.same(own, next)))
+            };
+            if members.iter().any(gives_it) {
+                continue;
+            }
             let Some(effect) = side.and_then(|side| self.terms.with_operand(member, 0, side)) else { continue };
             let mut members = members.clone();
             members[index] = effect;
