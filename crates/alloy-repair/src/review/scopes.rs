@@ -44,8 +44,8 @@ pub(crate) fn vacuity(problem: &Problem<'_>, repaired: &Model) -> Result<Option<
     Ok(None)
 }
 
-/// Why a `run` that failed has an instance only for want of atoms: of a signature that had to have some, or over which the
-/// `run` says something of all.
+/// Why a `run` that failed has an instance only for want of atoms: of a signature that had to have some, or over
+/// which the `run` says something of all.
 pub(super) fn empty_success(problem: &Problem<'_>, repaired: &Model, run: usize) -> Result<Option<String>, Halt> {
     let command = &repaired.commands[run];
     let reached = repaired.reachable([command.goal]);

@@ -85,10 +85,13 @@ impl Abilities {
         mutable.into_iter().filter_map(values).collect()
     }
 
-    /// In a model without primes: two neighbouring parameters of one type, or a parameter and its `next` in an ordering.
+    /// Without primes: two neighbouring parameters of one type, or a parameter and its `next` in an ordering.
     fn pairs_of_states(&mut self, function: &Function, reached: &[ExprId]) -> Vec<[ExprId; 2]> {
         let model = &self.model;
-        let is_next = |id: ExprId| matches!(model[id].op, Op::Call(called) if model[called].name == "next" && model.module_in(model[called].span.file).is_none());
+        let is_next = |id: ExprId| {
+            let Op::Call(called) = model[id].op else { return false };
+            model[called].name == "next" && model.module_in(model[called].span.file).is_none()
+        };
         let step_from = |&state: &VariableId| {
             reached.iter().find_map(|&id| match (model[id].op, &model[id].operands[..]) {
                 (Op::JOIN, &[now, next]) if model[now].op == Op::Variable(state) && is_next(next) => Some([now, id]),

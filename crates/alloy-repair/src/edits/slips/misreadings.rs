@@ -140,7 +140,9 @@ fn pair_that_must_differ(terms: &mut Terms, quantified: Term) -> Option<usize> {
 
 /// Whether it is `x.f != x.f` or `no x.f & x.f`, perhaps on condition that something equals itself.
 fn sets_itself_apart(terms: &Terms, formula: Term) -> bool {
-    let has_twin_sides = |term: Term, op: Op| matches!(terms.operands(term), &[left, right] if terms[term].op == op && terms.same(left, right));
+    let has_twin_sides = |term: Term, op: Op| {
+        terms[term].op == op && matches!(terms.operands(term), &[left, right] if terms.same(left, right))
+    };
     match (terms[formula].op, terms.operands(formula)) {
         (Op::Binary(Binary::Implies), &[premise, claim]) => {
             terms.conjuncts(premise).into_iter().all(|each| has_twin_sides(each, Op::EQUAL))

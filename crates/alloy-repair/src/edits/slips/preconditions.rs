@@ -1,5 +1,5 @@
-//! The guards that an effect takes for granted: what is taken away was there, what is put in was not, and what goes to a
-//! named state comes from another.
+//! The guards that an effect takes for granted: what is taken away was there, what is put in was not, and what goes
+//! to a named state comes from another.
 
 use smallscope_alloy::model::Op;
 use smallscope_alloy_syntax::ast::{Binary, Comparison, Quantifier};

@@ -40,7 +40,8 @@ pub(super) fn statements(lines: &[Line]) -> Result<Statements, Diagnostic> {
     Ok(found)
 }
 
-/// A `;` ends a statement and a `#` starts a comment, except in an entity such as `#59;`. So does a leading `%`, even alone.
+/// A `;` ends a statement and a `#` starts a comment, except in an entity such as `#59;`. A statement that begins
+/// with `%` is a comment too: Mermaid documents `%%`, and takes one.
 fn pieces(line: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     let mut start = 0;
