@@ -42,29 +42,40 @@ pub(super) fn meant(
             operands[0] = terms.make(Op::Binary(Binary::Difference), &[operands[0], last])?;
             (Operator::SubtractSet, given)
         }
-        Op::Bind(binder @ Binder::Quantifier(Quantifier::All), bindings)
-            if pair_that_must_differ(terms, term).is_some() =>
-        {
-            let mut groups = terms.model[bindings].clone();
-            groups[pair_that_must_differ(terms, term)?].disjoint = true;
-            (Operator::ToggleDisjoint, Op::Bind(binder, terms.bindings(groups)))
-        }
         Op::Bind(Binder::Quantifier(word), bindings) => {
-            let body = operands[operands.len() - 1];
-            let is_general = leaves.outer.iter().all(|&parameter| terms.is_initial_state(parameter));
-            let is_rule = matches!(ancestors, [None | Some(Op::And), None]) && is_general;
-            let meant = match word {
-                // One of several steps takes an operation for some arguments, and not for all at once.
-                Quantifier::All if ancestors[0] == Some(Op::Or) && terms.takes_operation(term) => Quantifier::Some,
-                Quantifier::All if denies_repeats(terms, term, body) => Quantifier::Some,
-                Quantifier::Some if is_rule || is_conditional(terms, body) || is_frame(terms, body) => Quantifier::All,
-                _ => return None,
-            };
-            (Operator::ReplaceQuantifier, Op::Bind(Binder::Quantifier(meant), bindings))
+            if word == Quantifier::All
+                && let Some(group) = pair_that_must_differ(terms, term)
+            {
+                let mut groups = terms.model[bindings].clone();
+                groups[group].disjoint = true;
+                (Operator::ToggleDisjoint, Op::Bind(Binder::Quantifier(word), terms.bindings(groups)))
+            } else {
+                let meant = meant_quantifier(terms, leaves, term, word, ancestors)?;
+                (Operator::ReplaceQuantifier, Op::Bind(Binder::Quantifier(meant), bindings))
+            }
         }
         _ => return None,
     };
     Some((operator, terms.make(op, &operands).filter(|&meant| terms.operands_meet(meant))?))
+}
+
+fn meant_quantifier(
+    terms: &mut Terms,
+    leaves: &Leaves,
+    term: Term,
+    word: Quantifier,
+    ancestors: [Option<Op>; 2],
+) -> Option<Quantifier> {
+    let body = *terms.operands(term).last()?;
+    let is_general = leaves.outer.iter().all(|&parameter| terms.is_initial_state(parameter));
+    let is_rule = matches!(ancestors, [None | Some(Op::And), None]) && is_general;
+    Some(match word {
+        // One of several steps takes an operation for some arguments, and not for all at once.
+        Quantifier::All if ancestors[0] == Some(Op::Or) && terms.takes_operation(term) => Quantifier::Some,
+        Quantifier::All if denies_repeats(terms, term, body) => Quantifier::Some,
+        Quantifier::Some if is_rule || is_conditional(terms, body) || is_frame(terms, body) => Quantifier::All,
+        _ => return None,
+    })
 }
 
 /// `^r` for `*r`. To ask `*r` whether an atom reaches itself is to ask nothing.
@@ -132,7 +143,10 @@ fn pair_that_must_differ(terms: &mut Terms, quantified: Term) -> Option<usize> {
     let Op::Bind(_, bindings) = terms[quantified].op else { return None };
     let body = *terms.operands(quantified).last()?;
     terms.model[bindings].clone().iter().position(|group| {
-        let (&[first, second], false) = (&group.variables[..], group.disjoint) else { return false };
+        if group.disjoint {
+            return false;
+        }
+        let [first, second] = group.variables[..] else { return false };
         let first = terms.leaf(Op::Variable(first));
         terms.substituted(body, Op::Variable(second), first).is_some_and(|of_one| sets_itself_apart(terms, of_one))
     })

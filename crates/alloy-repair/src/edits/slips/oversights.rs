@@ -126,11 +126,12 @@ impl Site<'_> {
     /// Where two variables are the states before and after: `t.f = s.f`, or `f.t = f.s` if time is the last column.
     fn frames_by_states(&mut self, step: Term) -> Vec<Term> {
         let parts = self.terms.parts(self.term);
+        let parts_of_step = self.terms.parts(step);
         let mut frames = Vec::new();
         for (index, &after) in self.scope.iter().enumerate() {
             let is_alike = |other: &&Term| self.terms[**other].ty == self.terms[after].ty;
             let Some(&before) = self.scope[..index].iter().rfind(is_alike) else { continue };
-            let has_effect = self.terms.parts(step).iter().any(|&part| {
+            let has_effect = parts_of_step.iter().any(|&part| {
                 let reads = |side: usize, state: Term| {
                     self.terms.any(self.terms.operands(part)[side], &|node| node.op == self.terms[state].op)
                 };

@@ -61,7 +61,10 @@ impl Site<'_> {
         let (Op::Binary(Binary::PRODUCT), &[key, target]) = (self.terms[tuple].op, self.terms.operands(tuple)) else {
             return None;
         };
-        self.is_constant(target).then(|| self.join(key, before))?.map(|state| (state, target))
+        if !self.is_constant(target) {
+            return None;
+        }
+        Some((self.join(key, before)?, target))
     }
 
     /// The same in the present state, if it is a plain path.
